@@ -1,0 +1,54 @@
+/* The run's inputs, and the name of each one's output. */
+#pragma once
+
+#include <limits.h>
+
+#include "core/error.h"
+#include "core/format.h"
+
+typedef struct {
+    char *const *operands; /* files, directories or "-" */
+    int operand_count;
+    const char *list_path; /* -T, or NULL */
+    bool null_separated, recursive, parents;
+    bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
+    const char *output; /* -o as written; NULL with `in_place` */
+    bool in_place;
+    Format format;                     /* -f, or FORMAT_UNKNOWN */
+    uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
+    const char *log_path;              /* NULL or "-" if the log is no file */
+    const char *const *also_read;      /* pipeline and overlay files, ending with NULL */
+} FileListParams;
+
+/* It never changes once built, so threads may share it. */
+typedef struct FileList FileList;
+
+/* Lists the inputs and refuses, as ERR_USAGE, outputs that collide or that the run reads. It writes
+ * nothing. What cannot be listed becomes an entry that fails when it is opened. */
+FileList *file_list_build(const FileListParams *params, Error *err);
+void file_list_free(FileList *list); /* accepts NULL */
+
+size_t file_list_count(const FileList *list);
+/* Whether directories were given and nothing held a picture, as opposed to an empty shard. */
+bool file_list_found_nothing(const FileList *list);
+/* The directory that -o stands for, or NULL for standard output and in place. */
+const char *file_list_output_directory(const FileList *list);
+
+/* The files that walks passed over, most frequent first. */
+typedef struct {
+    char extension[16]; /* in lower case; empty for none, or for the rarest together */
+    size_t count;
+} IgnoredFiles;
+
+int file_list_ignored(const FileList *list, const IgnoredFiles **ignored);
+
+typedef struct {
+    const char *input;     /* "-" for standard input; NULL with a source stage */
+    bool walked;           /* found in a directory, so it has to be a regular file */
+    int listing_errno;     /* why it could not be listed, or 0 */
+    char output[PATH_MAX]; /* "-" for standard output */
+    Format format;         /* FORMAT_UNKNOWN: the input's */
+} FileEntry;
+
+/* Fails, with `input` set, if the output's name is too long. */
+bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error *err);

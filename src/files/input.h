@@ -1,0 +1,23 @@
+/* Reads an input whole, into memory that the caller picks once it knows the size. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/buffer.h"
+#include "files/file_list.h"
+
+typedef struct {
+    int fd;
+    struct stat status;
+    size_t size;
+    Buffer streamed; /* a pipe's bytes, which had to be read to be counted */
+} Input;
+
+/* Never blocks on what a walk found. A pipe that gives more than `stream_limit` bytes fails. */
+bool input_open(Input *input, const FileEntry *entry, size_t stream_limit, Error *err);
+/* Fills `to` with `size` bytes. It may be called again. */
+bool input_read(const Input *input, uint8_t *to, Error *err);
+void input_close(Input *input);
+
+/* Reads the file that an output would replace. `*exists` is false if there is none. */
+bool input_read_existing(const char *path, Buffer *contents, bool *exists, Error *err);

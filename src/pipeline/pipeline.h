@@ -1,0 +1,52 @@
+/* A parsed pipeline, and the plans that it gives for each kind of input. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/error.h"
+#include "ops/op.h"
+
+enum { MAX_STAGES = 256 };
+
+typedef struct {
+    bool exact;
+    bool to_srgb; /* for the pictures that stages load */
+    uint64_t max_pixels;
+} PipelineParams;
+
+/* A mistake in a pipeline, with all that is needed to show it. */
+typedef struct {
+    Error error;     /* with the file and line, and the name that was meant, where there are any */
+    char line[256];  /* the text around the mistake; empty if it has no place */
+    size_t at, span; /* the bytes of `line` to put the caret under */
+    char usage[256]; /* the stage's usage line, or empty */
+} Diagnostic;
+
+/* Any thread may plan with it. */
+typedef struct Pipeline Pipeline;
+
+/* `text` is the pipeline itself or @FILE. Loads the files that stages name. */
+Pipeline *pipeline_parse(const char *text, const PipelineParams *params, Diagnostic *diagnostic);
+void pipeline_free(Pipeline *pipeline); /* accepts NULL */
+
+/* Whether the first stage makes its own picture, so that there is no input. */
+bool pipeline_has_source(const Pipeline *pipeline);
+/* The files that it read, its own included. NULL after the last. */
+const char *pipeline_file(const Pipeline *pipeline, int index);
+/* A hash of the stages, their values and the pictures they loaded, but not of their spelling. */
+uint64_t pipeline_fingerprint(const Pipeline *pipeline);
+
+/* All that a plan depends on. With a source stage, only `drop_alpha` counts. */
+typedef struct {
+    Shape shape;     /* as stored */
+    int orientation; /* EXIF's 1 to 8, to be undone first */
+    bool has_luma, can_reduce;
+    bool drop_alpha; /* the output cannot hold alpha: flatten it on white */
+} PlanInput;
+
+/* Plans come from a bounded cache, and last until they are released. */
+const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err);
+void plan_release(const Plan *plan); /* accepts NULL */
+
+/* One line, without its end, for --dry-run. */
+void plan_describe(const Plan *plan, FILE *to);
