@@ -1,0 +1,69 @@
+/* A stage describes itself, and plans the ops that do its work. The parser, the help, the manual
+ * and the completions all read these descriptions.
+ *
+ * To add one, write src/stages/NAME.c (gamma in tone.c is a short model) and name it in list.c. */
+#pragma once
+
+#include "core/error.h"
+
+typedef struct Param Param;
+typedef struct Planner Planner; /* stages/planner.h */
+typedef struct Loader Loader;   /* stages/planner.h */
+
+/* Room for any usage line, or any description of a value. */
+enum { STAGE_TEXT_SIZE = 256 };
+
+/* How one kind of value is read. stages/params.h has the common kinds. */
+typedef struct {
+    /* `text` is trimmed and unquoted. The message follows the value's key: "must be odd, got 4". */
+    bool (*parse)(const Param *param, const char *text, void *value, Error *err);
+    /* Writes up to STAGE_TEXT_SIZE bytes, such as "an odd number from 3 to 15". */
+    void (*describe)(const Param *param, char *text);
+    size_t size; /* of the value */
+} ParamType;
+
+struct Param {
+    const char *name;        /* its key */
+    const char *alias;       /* another key that is accepted, or NULL */
+    const char *placeholder; /* stands for it in the usage line: "SIGMA", "WxH" */
+    const ParamType *type;
+    size_t at;                  /* where the value goes in the stage's arguments */
+    double min, max;            /* for numbers */
+    const char *const *choices; /* the words that it takes, ended by NULL; or NULL */
+    bool required;
+    bool keyed;           /* can only be given as key=value */
+    const char *fallback; /* the default, as a user would write it; with NULL it stays zeros */
+    const char *help;     /* a phrase */
+};
+
+typedef struct {
+    const char *name;
+    const char *summary;     /* a phrase of up to 56 characters */
+    const char *description; /* one paragraph of plain ASCII, not wrapped */
+    const char *example;     /* a whole pipeline */
+    const char *synonyms;    /* what other tools call it, between spaces; or NULL */
+    const Param *params;
+    int param_count;
+    size_t args_size;
+    bool is_source; /* makes its own picture, so it stands first */
+
+    /* Optional. Checks the values together, and does once what every plan would repeat. */
+    bool (*prepare)(void *args, Loader *loader, Error *err);
+    /* Adds the ops for the planner's current shape. Many threads call it at once. */
+    bool (*plan)(const void *args, Planner *planner);
+    /* Optional. Frees what `prepare` took, even if it failed. */
+    void (*release)(void *args);
+} Stage;
+
+/* Every stage, in the manual's order, ended by NULL. */
+extern const Stage *const stage_list[];
+
+/* Ignores letter case. If there is none, the error names the stage that was probably meant. */
+const Stage *stage_find(const char *name, Error *err);
+
+/* "blur[:SIZE[,SIGMA]][,axis=xy|x|y][,border=reflect|clamp]" */
+void stage_usage(const Stage *stage, char text[STAGE_TEXT_SIZE]);
+/* The same without the keyed values, for lists: "blur[:SIZE[,SIGMA]]" */
+void stage_short_usage(const Stage *stage, char text[STAGE_TEXT_SIZE]);
+/* What a value may be, and its default: "a number from 0 to 10; 1 by default" */
+void param_describe(const Param *param, char text[STAGE_TEXT_SIZE]);
