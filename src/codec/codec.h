@@ -40,6 +40,8 @@ typedef struct {
     bool can_reduce;      /* DecodeRequest.reduction is allowed */
     const char *loss;     /* what rewriting the file would lose, such as "16-bit depth"; or NULL */
     size_t decode_memory; /* what the decoder needs beside the file and the rows it is given */
+    Bytes exif;           /* from the TIFF header on; empty if there is none */
+    size_t metadata_size; /* no less than the metadata takes once it is unpacked */
     bool has_scan;        /* `scan` is set, and its pixels need no colour conversion */
     JpegScan scan;
 } Probe;

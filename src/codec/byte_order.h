@@ -1,0 +1,26 @@
+/* Reading and writing the big-endian integers of JPEG, PNG and ICC. */
+#pragma once
+
+#include "core/base.h"
+
+static inline unsigned load_be16(const uint8_t *at)
+{
+    return (unsigned)at[0] << 8 | at[1];
+}
+
+static inline uint32_t load_be32(const uint8_t *at)
+{
+    return (uint32_t)load_be16(at) << 16 | load_be16(at + 2);
+}
+
+static inline void store_be16(uint8_t *at, unsigned value)
+{
+    at[0] = (uint8_t)(value >> 8);
+    at[1] = (uint8_t)value;
+}
+
+static inline void store_be32(uint8_t *at, uint32_t value)
+{
+    store_be16(at, value >> 16);
+    store_be16(at + 2, value);
+}
