@@ -20,8 +20,8 @@ NEWEST_ARCH := $(lastword $(CUDA_ARCH))
 NVCC_ALL_FLAGS := -std=c++17 -Icuda $(ALL_CPPFLAGS) $(NVCCFLAGS) \
     $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
     -gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH) \
-    -Xcompiler -Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics \
-    $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+    -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics \
+    $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
 GPU_OBJECTS := $(call objects,$(CUDA_SOURCES))
 # The static runtime lets the program start on a machine with no driver.
 GPU_LIBS := $(addprefix -L,$(wildcard $(CUDA_ROOT)/lib64 $(CUDA_ROOT)/lib)) \

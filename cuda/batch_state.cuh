@@ -1,0 +1,61 @@
+/* What batch.cu records and replay.cu runs. */
+#pragma once
+
+#include "replay.cuh"
+
+/* A launch, or if `start` is NULL the beginning of a step. */
+struct Command {
+    LaunchStarter start;
+    const void *kernel;
+    Grid grid;
+    size_t params_at;
+
+    const char *step;
+    double *seconds;
+};
+
+struct StagedKey {
+    const void *key;
+    size_t size, at;
+    uint64_t recording; /* an entry from an earlier recording is free */
+};
+
+constexpr size_t STAGED_KEY_SLOTS = 4096;
+
+struct Batch {
+    BatchMemory memory;
+    size_t arena_used, arena_peak, staging_used;
+    uint64_t recording;
+    StagedKey keys[STAGED_KEY_SLOTS];
+    size_t key_count;
+
+    Buffer commands, params, textures;
+    cudaError_t recording_status; /* a failure that the upload will report */
+
+    bool timed;
+    Buffer events;
+};
+
+void batch_drop_textures(Batch *batch);
+
+/* A Buffer's contents as an array, for a range-based for. */
+template <class T>
+struct Items {
+    T *first;
+    size_t count;
+
+    explicit Items(const Buffer &buffer)
+        : first(reinterpret_cast<T *>(buffer.data)), count(buffer.size / sizeof(T))
+    {
+    }
+
+    T *begin() const
+    {
+        return first;
+    }
+
+    T *end() const
+    {
+        return first + count;
+    }
+};

@@ -1,0 +1,99 @@
+/* Runs a recorded batch on a stream. */
+#include <stdlib.h>
+
+#include "batch_state.cuh"
+#include "check.cuh"
+
+namespace {
+
+/* Records the batch's event number `index`, which it creates the first time. */
+bool mark_time(Batch *batch, size_t index, cudaStream_t stream, Error *err)
+{
+    if (!batch->timed)
+        return true;
+    if (index == Items<cudaEvent_t>(batch->events).count) {
+        cudaEvent_t event = nullptr;
+        if (!buffer_reserve(&batch->events, batch->events.size + sizeof(cudaEvent_t), err) ||
+            !cuda_ok(cudaEventCreate(&event), "creating an event", err) ||
+            !buffer_append(&batch->events, &event, sizeof(cudaEvent_t), err))
+            return false;
+    }
+    cudaEvent_t event = Items<cudaEvent_t>(batch->events).first[index];
+    return cuda_ok(cudaEventRecord(event, stream), "recording an event", err);
+}
+
+bool add_up_times(const Batch *batch, Error *err)
+{
+    const cudaEvent_t *event = Items<cudaEvent_t>(batch->events).first;
+    for (const Command &command : Items<Command>(batch->commands)) {
+        if (command.start)
+            continue;
+        float milliseconds = 0;
+        if (!cuda_ok(cudaEventElapsedTime(&milliseconds, event[0], event[1]), "timing a step", err))
+            return false;
+        *command.seconds += milliseconds * 1e-3;
+        event++;
+    }
+    return true;
+}
+
+} // namespace
+
+Batch *batch_create(bool timed)
+{
+    auto *batch = static_cast<Batch *>(calloc(1, sizeof(Batch)));
+    if (batch)
+        batch->timed = timed;
+    return batch;
+}
+
+void batch_destroy(Batch *batch)
+{
+    if (!batch)
+        return;
+    batch_drop_textures(batch);
+    for (cudaEvent_t event : Items<cudaEvent_t>(batch->events))
+        release_quietly(cudaEventDestroy(event));
+    buffer_free(&batch->commands);
+    buffer_free(&batch->params);
+    buffer_free(&batch->textures);
+    buffer_free(&batch->events);
+    free(batch);
+}
+
+bool batch_upload(Batch *batch, cudaStream_t stream, Error *err)
+{
+    return cuda_ok(batch->recording_status, "preparing a batch", err) &&
+           cuda_ok(cudaMemcpyAsync(batch->memory.arena, batch->memory.staging,
+                                   batch_needs(batch).staging, cudaMemcpyHostToDevice, stream),
+                   "uploading a batch's tables", err);
+}
+
+bool batch_replay(Batch *batch, cudaStream_t stream, Error *err)
+{
+    size_t steps = 0;
+    bool ok = true;
+    for (const Command &command : Items<Command>(batch->commands)) {
+        if (command.start) {
+            void *params = batch->params.data + command.params_at;
+            ok = cuda_ok(command.start(command.kernel, command.grid, params, stream),
+                         "starting a kernel", err);
+        } else {
+            if (steps)
+                gpu_trace_end();
+            gpu_trace_begin(command.step);
+            ok = mark_time(batch, steps++, stream, err);
+        }
+        if (!ok)
+            break;
+    }
+    if (steps)
+        gpu_trace_end();
+    return ok && mark_time(batch, steps, stream, err);
+}
+
+bool batch_finish(Batch *batch, cudaStream_t stream, Error *err)
+{
+    return cuda_ok(cudaStreamSynchronize(stream), "running a batch", err) &&
+           (!batch->timed || add_up_times(batch, err));
+}
