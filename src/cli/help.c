@@ -1,0 +1,166 @@
+#include "cli/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/option_table.h"
+#include "stages/stage.h"
+
+enum { PAGE_WIDTH = 79, OPTION_WIDTH = 25, STAGE_WIDTH = 20, KEY_WIDTH = 10, LABEL_SIZE = 64 };
+
+/* Words that run on from line to line. */
+typedef struct {
+    int column, indent;
+} Flow;
+
+static void flow_word(Flow *flow, const char *word, int length)
+{
+    if (flow->column > flow->indent && flow->column + 1 + length > PAGE_WIDTH) {
+        putchar('\n');
+        flow->column = 0;
+    }
+    int gap = flow->column < flow->indent ? flow->indent - flow->column : flow->column > 0;
+    flow->column += printf("%*s%.*s", gap, "", length, word);
+}
+
+static void flow_text(Flow *flow, const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, " ");
+        flow_word(flow, text, (int)length);
+        text += length + strspn(text + length, " ");
+    }
+}
+
+/* Starts a row of a list. Its text goes to the right of the label, or below a long one. */
+static Flow start_row(const char *label, int width)
+{
+    Flow flow = {.column = printf("  %s", label), .indent = width + 4};
+    if (flow.column + 2 > flow.indent) {
+        putchar('\n');
+        flow.column = 0;
+    }
+    return flow;
+}
+
+static void print_option(const Option *option)
+{
+    char letter[] = "    ", label[LABEL_SIZE];
+    if (option->letter)
+        snprintf(letter, sizeof letter, "-%c, ", option->letter);
+    if (option->value_is_optional)
+        snprintf(label, sizeof label, "%s--%s[=%s]", letter, option->name, option->value_name);
+    else
+        snprintf(label, sizeof label, "%s--%s %s", letter, option->name,
+                 option->value_name ? option->value_name : "");
+    Flow flow = start_row(label, OPTION_WIDTH);
+    flow_text(&flow, option->summary);
+    if (option->type == VALUE_NUMBER)
+        printf(" (%d to %d)", (int)option->min, (int)option->max);
+    if (option->type == VALUE_NUMBER && option->fallback)
+        printf("; %d by default", (int)option->fallback);
+    putchar('\n');
+}
+
+static void print_options(void)
+{
+    for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++) {
+        if (option->heading)
+            printf("%s%s:\n", option == option_table ? "" : "\n", option->heading);
+        print_option(option);
+    }
+}
+
+static void print_stages(void)
+{
+    for (const Stage *const *stage = stage_list; *stage; stage++) {
+        char usage[STAGE_TEXT_SIZE];
+        stage_short_usage(*stage, usage);
+        Flow flow = start_row(usage, STAGE_WIDTH + 8);
+        flow_text(&flow, (*stage)->summary);
+        putchar('\n');
+    }
+}
+
+static void print_stage(const Stage *stage)
+{
+    char text[STAGE_TEXT_SIZE];
+    stage_usage(stage, text);
+    printf("%s\n\n", text);
+    flow_text(&(Flow){0}, stage->description);
+    puts(stage->param_count ? "\n" : "");
+
+    for (const Param *param = stage->params; param < stage->params + stage->param_count; param++) {
+        char help[2 * STAGE_TEXT_SIZE];
+        param_describe(param, text);
+        snprintf(help, sizeof help, "%s: %s", param->help, text);
+        Flow flow = start_row(param->name, KEY_WIDTH);
+        flow_text(&flow, help);
+        putchar('\n');
+    }
+    printf("\nExample:\n  imgkiln -o %s '%s'%s\n", stage->is_source ? "out.png" : "out/",
+           stage->example, stage->is_source ? "" : " photos/");
+}
+
+static void print_stage_names(void)
+{
+    Flow flow = {.indent = 2};
+    for (const Stage *const *stage = stage_list; *stage; stage++)
+        flow_text(&flow, (*stage)->name);
+    putchar('\n');
+}
+
+static void print_short_options(void)
+{
+    for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++)
+        if (option->is_common)
+            print_option(option);
+
+    Flow flow = {.indent = 2};
+    for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++) {
+        char name[LABEL_SIZE];
+        snprintf(name, sizeof name, "--%s", option->name);
+        if (!option->is_common)
+            flow_text(&flow, name);
+    }
+    putchar('\n');
+}
+
+static void print_overview(void)
+{
+    puts("Filter JPEG and PNG pictures in batches, on the GPU or the CPU. Examples:\n"
+         "  imgkiln -o out/ 'gray|blur:5,1.5|resize:512x512' photos/\n"
+         "  imgkiln -o thumb.jpg fit:512x512 IMG_0042.JPG\n"
+         "  imgkiln -r --incremental -o 'site/{dir}/{name}-800.{ext}' fit:800x assets/\n"
+         "  imgkiln -o - -f png sobel - <in.jpg >edges.png\n"
+         "\n"
+         "Usage: imgkiln [OPTION]... PIPELINE INPUT...\n"
+         "An INPUT is a file, a directory or -. A PIPELINE is stages joined by |:");
+    print_stage_names();
+    puts("\nOptions:");
+    print_short_options();
+    puts("\nMore: --help=blur (or any stage), --help=stages, --help=options, man imgkiln");
+}
+
+bool help_print(const char *topic, Error *err)
+{
+    if (!topic) {
+        print_overview();
+    } else if (strcasecmp(topic, "options") == 0) {
+        print_options();
+    } else if (strcasecmp(topic, "stages") == 0) {
+        print_stages();
+    } else {
+        const Stage *stage = stage_find(topic, err);
+        if (!stage)
+            return false;
+        print_stage(stage);
+    }
+    return true;
+}
+
+bool help_has_topic(const char *word)
+{
+    return strcasecmp(word, "options") == 0 || strcasecmp(word, "stages") == 0 ||
+           stage_find(word, &(Error){0});
+}

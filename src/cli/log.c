@@ -1,0 +1,188 @@
+#include "cli/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/text.h"
+#include "core/clock.h"
+
+/* Writes are whole lines, and short enough to stay whole in a pipe that shards share. */
+enum { FLUSH_BYTES = PIPE_BUF / 2 };
+/* A slow run's lines go out at once, for whoever is watching the log. */
+static const double FLUSH_SECONDS = 0.01;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    const char *name;
+    int fd;
+    FILE *pending; /* in memory, over `bytes`; NULL unless the log is open */
+    char *bytes;
+    size_t size;
+    double flushed_at;
+    int failure; /* the errno that ended all writing, or 0 */
+} sink;
+
+static void put_text_field(const char *key, const char *value, FILE *to)
+{
+    fprintf(to, ",\"%s\":", key);
+    text_put_json(value, to);
+}
+
+/* 0 stands for a number that is not known. */
+static void put_number_field(const char *key, size_t value, FILE *to)
+{
+    if (value)
+        fprintf(to, ",\"%s\":%zu", key, value);
+    else
+        fprintf(to, ",\"%s\":null", key);
+}
+
+static void put_exact_name(const char *key, const char *name, FILE *to)
+{
+    if (!name || text_is_utf8(name))
+        return;
+    fprintf(to, ",\"%s\":\"", key);
+    text_put_base64(name, to);
+    fputc('"', to);
+}
+
+static void put_warnings(const Warnings *warnings, FILE *to)
+{
+    fputs(",\"warnings\":[", to);
+    for (int i = 0; warnings && i < warnings->count; i++) {
+        if (i)
+            fputc(',', to);
+        text_put_json(warnings->messages[i], to);
+    }
+    fputc(']', to);
+}
+
+static const char *processor(const FileReport *report, bool on_gpu)
+{
+    if (!report->processed)
+        return NULL;
+    return on_gpu ? "cuda" : "cpu";
+}
+
+static void put_entry(const FileReport *report, FILE *to)
+{
+    static const char *const status_names[FILE_STATUS_COUNT] = {
+        [FILE_OK] = "ok",
+        [FILE_SKIPPED] = "skipped",
+        [FILE_FAILED] = "failed",
+        [FILE_DIFFERS] = "differs",
+    };
+    bool has_result = report->plan && report->status != FILE_FAILED;
+    Shape result = has_result ? report->plan->result : (Shape){0};
+
+    fputs("{\"input\":", to);
+    text_put_json(report->input, to);
+    put_exact_name("input_base64", report->input, to);
+    put_text_field("output", report->output, to);
+    put_exact_name("output_base64", report->output, to);
+    put_text_field("status", status_names[report->status], to);
+    put_text_field("error", report->error, to);
+    put_warnings(report->warnings, to);
+    put_number_field("width", (size_t)result.width, to);
+    put_number_field("height", (size_t)result.height, to);
+    put_number_field("bytes", report->bytes, to);
+    put_number_field("source_width", (size_t)report->source.width, to);
+    put_number_field("source_height", (size_t)report->source.height, to);
+    put_number_field("orientation", (size_t)report->orientation, to);
+    put_text_field("backend", processor(report, report->filtered_on_gpu), to);
+    put_text_field("decoder", processor(report, report->decoded_on_gpu), to);
+    put_text_field("encoder", processor(report, report->encoded_on_gpu), to);
+    fputs("}\n", to);
+}
+
+/* Takes the unfinished line off the end of a file that filled up after `written` more bytes. */
+static void drop_partial_line(size_t written)
+{
+    const char *line_end = memrchr(sink.bytes, '\n', written);
+    size_t whole = line_end ? (size_t)(line_end - sink.bytes) + 1 : 0;
+    off_t end = lseek(sink.fd, 0, SEEK_CUR);
+    if (whole < written && end >= 0 && ftruncate(sink.fd, end - (off_t)(written - whole)) == 0)
+        lseek(sink.fd, 0, SEEK_END);
+}
+
+static void write_pending(void)
+{
+    size_t written = 0;
+    while (written < sink.size && !sink.failure) {
+        ssize_t count = write(sink.fd, sink.bytes + written, sink.size - written);
+        if (count >= 0) {
+            written += (size_t)count;
+        } else if (errno != EINTR) {
+            sink.failure = errno;
+            drop_partial_line(written);
+        }
+    }
+    rewind(sink.pending);
+    fflush(sink.pending);
+    sink.flushed_at = clock_now();
+}
+
+static bool check_failure(Error *err)
+{
+    if (sink.failure)
+        return error_from_errno(err, ERR_FATAL, sink.failure, "%s: cannot write the log",
+                                sink.name);
+    return true;
+}
+
+bool log_open(const char *path, Error *err)
+{
+    bool is_standard = strcmp(path, "-") == 0;
+    /* Opening a FIFO waits, so a signal must be able to take the lock meanwhile. */
+    int fd = is_standard ? dup(STDOUT_FILENO)
+                         : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY, 0666);
+    int failure = fd < 0 ? errno : 0;
+
+    pthread_mutex_lock(&lock);
+    sink.name = is_standard ? "standard output" : path;
+    sink.fd = fd;
+    sink.failure = failure;
+    if (!failure) {
+        sink.pending = open_memstream(&sink.bytes, &sink.size);
+        sink.failure = sink.pending ? 0 : ENOMEM;
+    }
+    bool ok = check_failure(err);
+    pthread_mutex_unlock(&lock);
+    return ok;
+}
+
+bool log_add(const FileReport *report, Error *err)
+{
+    pthread_mutex_lock(&lock);
+    if (sink.pending && !sink.failure) {
+        put_entry(report, sink.pending);
+        if (fflush(sink.pending) != 0 || ferror(sink.pending))
+            sink.failure = ENOMEM;
+        else if (sink.size >= FLUSH_BYTES || clock_now() - sink.flushed_at >= FLUSH_SECONDS)
+            write_pending();
+    }
+    bool ok = check_failure(err);
+    pthread_mutex_unlock(&lock);
+    return ok;
+}
+
+bool log_close(Error *err)
+{
+    pthread_mutex_lock(&lock);
+    if (sink.pending) {
+        write_pending();
+        fclose(sink.pending);
+        free(sink.bytes);
+        sink.pending = NULL;
+        if (close(sink.fd) != 0 && !sink.failure)
+            sink.failure = errno;
+    }
+    bool ok = check_failure(err);
+    pthread_mutex_unlock(&lock);
+    return ok;
+}

@@ -1,0 +1,240 @@
+#include "cli/option_table.h"
+
+#include "sched/sched.h"
+
+static const Choice formats[] = {
+    {"jpg", FORMAT_JPEG}, {"jpeg", FORMAT_JPEG}, {"png", FORMAT_PNG}, {0}};
+static const Choice subsamplings[] = {{"420", SUBSAMPLING_420}, {"444", SUBSAMPLING_444}, {0}};
+static const Choice backends[] = {
+    {"auto", BACKEND_AUTO}, {"cpu", BACKEND_CPU}, {"cuda", BACKEND_CUDA}, {0}};
+static const Choice metadata[] = {{"exif", KEEP_EXIF},
+                                  {"xmp", KEEP_XMP},
+                                  {"text", KEEP_TEXT},
+                                  {"gps", KEEP_GPS},
+                                  {"all", KEEP_ALL},
+                                  {"none", 0},
+                                  {0}};
+
+/* clang-format off */
+const Option option_table[OPTION_COUNT] = {
+    [OPTION_RECURSIVE] = {
+        .heading = "Inputs",
+        .name = "recursive", .letter = 'r', .is_common = true,
+        .summary = "walk subdirectories too",
+        .manual = "Walk subdirectories too. A walk follows links to files but not to directories, "
+                  "and stays out of the output directory."},
+    [OPTION_FILES_FROM] = {
+        .name = "files-from", .letter = 'T', .type = VALUE_FILE, .value_name = "FILE",
+        .only_once = true,
+        .summary = "read the inputs' names from FILE, one a line",
+        .manual = "Take inputs from the list in FILE, one a line, beside any operands; `-` is "
+                  "standard input. A byte order mark, CRLF and empty lines are accepted."},
+    [OPTION_NULL] = {
+        .name = "null", .letter = '0',
+        .summary = "the list's names end with NUL",
+        .manual = "The names in the list of `-T` end with NUL, as `find -print0` writes them."},
+    [OPTION_SHARD] = {
+        .name = "shard", .type = VALUE_SHARD, .value_name = "I/N", .only_once = true,
+        .summary = "do part I of N, for a cluster",
+        .manual = "Do only the files for which the CRC-32 of the relative path, modulo N, is I-1. "
+                  "Shards 1/N to N/N together write what a single run writes."},
+    [OPTION_SRGB] = {
+        .name = "srgb", .is_common = true,
+        .changes_bytes = true,
+        .summary = "convert from the colour profile to sRGB",
+        .manual = "Convert from the picture's colour profile to sRGB before the first stage, and "
+                  "write no profile. It costs nothing where the profile is sRGB already."},
+    [OPTION_EXACT] = {
+        .name = "exact",
+        .changes_bytes = true,
+        .summary = "take no shortcuts in decoding a JPEG",
+        .manual = "Turn off two shortcuts: taking a JPEG's luma plane as stored when the first "
+                  "stage is `gray`, and decoding a JPEG at 1/2, 1/4 or 1/8 size when it is about "
+                  "to shrink 3.5 times or more."},
+    [OPTION_NO_ORIENT] = {
+        .name = "no-orient",
+        .changes_bytes = true,
+        .summary = "ignore the EXIF orientation",
+        .manual = "Take the pixels as stored, without turning them upright by EXIF."},
+    [OPTION_ALLOW_TRUNCATED] = {
+        .name = "allow-truncated",
+        .changes_bytes = true,
+        .summary = "write what can be decoded of a file cut short",
+        .manual = "Write what can be decoded of a file that was cut short, with a warning."},
+
+    [OPTION_OUTPUT] = {
+        .heading = "Outputs",
+        .name = "output", .letter = 'o', .type = VALUE_FILE, .value_name = "PATH",
+        .only_once = true, .is_common = true,
+        .summary = "a directory, a file, a {name} template or -",
+        .manual = "Where to write: a directory, a file, a template, or `-` for standard output. "
+                  "It is required unless `--in-place` is given."},
+    [OPTION_PARENTS] = {
+        .name = "parents",
+        .summary = "keep listed files' relative paths",
+        .manual = "A file that is named or listed keeps its path below the output directory, and "
+                  "not its name alone. The path must be relative and free of `..` parts."},
+    [OPTION_IN_PLACE] = {
+        .name = "in-place", .is_common = true,
+        .summary = "replace each input, keeping its metadata",
+        .manual = "Replace each input once, syncing the new file to disk first and keeping its "
+                  "mode. A link's target is what changes. Implies `--keep all` unless `--keep` is "
+                  "given. A file that would lose bit depth, frames or embedded pictures fails."},
+    [OPTION_FORCE] = {
+        .name = "force",
+        .summary = "replace in place even if depth or frames are lost",
+        .manual = "With `--in-place`, replace even a file that loses bit depth, frames or "
+                  "embedded pictures."},
+    [OPTION_NO_CLOBBER] = {
+        .name = "no-clobber", .letter = 'n',
+        .summary = "skip inputs whose output exists",
+        .manual = "Skip inputs whose output exists."},
+    [OPTION_INCREMENTAL] = {
+        .name = "incremental", .type = VALUE_DIRECTORY, .value_name = "DIR",
+        .value_is_optional = true, .is_common = true,
+        .summary = "skip inputs whose output is up to date",
+        .manual = "Skip inputs whose content, pipeline, overlay, options and imgkiln version are "
+                  "as when their output was written, if it is still there and unchanged. The "
+                  "record is a hidden file for each shard, in DIR or the output directory."},
+    [OPTION_CHECK] = {
+        .name = "check",
+        .summary = "write nothing; name outputs that would change",
+        .manual = "Write no picture, and name each output that is missing or differs from what "
+                  "would be written. A PNG that is only compressed otherwise does not differ."},
+    [OPTION_DRY_RUN] = {
+        .name = "dry-run", .is_common = true,
+        .summary = "write nothing; show each output and its plan",
+        .manual = "Write no picture, and print each input, its output and its plan."},
+
+    [OPTION_FORMAT] = {
+        .heading = "Encoding",
+        .name = "format", .letter = 'f', .type = VALUE_CHOICE, .value_name = "jpg|png",
+        .choices = formats, .is_common = true,
+        .changes_bytes = true,
+        .summary = "the format to write",
+        .manual = "The format to write, which also gives outputs in a directory their extension. "
+                  "Without it, the output's extension decides, or else the input's format."},
+    [OPTION_QUALITY] = {
+        .name = "quality", .letter = 'q', .type = VALUE_NUMBER, .value_name = "N",
+        .min = 1, .max = 100, .fallback = 85, .is_common = true,
+        .changes_bytes = true,
+        .summary = "JPEG quality",
+        .manual = "JPEG quality, on libjpeg's scale."},
+    [OPTION_SUBSAMPLING] = {
+        .name = "subsampling", .type = VALUE_CHOICE, .value_name = "420|444",
+        .choices = subsamplings,
+        .changes_bytes = true,
+        .summary = "JPEG colour at half or full resolution",
+        .manual = "Store a JPEG's colour at half or at full resolution. The default is 420 below "
+                  "quality 90, and 444 from there."},
+    [OPTION_PROGRESSIVE] = {
+        .name = "progressive",
+        .changes_bytes = true,
+        .summary = "write progressive JPEGs",
+        .manual = "Write progressive JPEGs. They are always encoded on the CPU."},
+    [OPTION_OPTIMIZE] = {
+        .name = "optimize",
+        .changes_bytes = true,
+        .summary = "write smaller JPEGs with the same pixels",
+        .manual = "Fit the Huffman tables to each JPEG, which makes it smaller and changes no "
+                  "pixel. Such files are always encoded on the CPU."},
+    [OPTION_COMPRESSION] = {
+        .name = "compression", .type = VALUE_NUMBER, .value_name = "N",
+        .min = 0, .max = 9, .fallback = 1,
+        .changes_bytes = true,
+        .summary = "PNG effort",
+        .manual = "How hard to compress a PNG. It changes no pixel."},
+    [OPTION_DENSITY] = {
+        .name = "density", .type = VALUE_NUMBER, .value_name = "DPI", .min = 1, .max = UINT16_MAX,
+        .changes_bytes = true,
+        .summary = "the dots an inch to record",
+        .manual = "Record this many dots an inch, in place of the input's density."},
+    [OPTION_KEEP] = {
+        .name = "keep", .type = VALUE_CHOICES, .value_name = "LIST", .choices = metadata,
+        .is_common = true,
+        .changes_bytes = true,
+        .summary = "metadata to keep: exif,xmp,text,gps or all",
+        .manual = "The metadata to keep, with commas between: `exif`, `xmp`, `text` (IPTC and "
+                  "comments) and `gps`; or `all` or `none`, the default. Without `gps` the "
+                  "position leaves EXIF and XMP alike. What is kept says that the picture is "
+                  "upright, unless `--no-orient` is given, and loses its stale thumbnail."},
+
+    [OPTION_BACKEND] = {
+        .heading = "Running",
+        .name = "backend", .letter = 'b', .type = VALUE_CHOICE, .value_name = "NAME",
+        .choices = backends, .fallback = BACKEND_AUTO, .is_common = true,
+        .summary = "auto, cpu or cuda; all write the same bytes",
+        .manual = "Where to work: `cpu`, `cuda` or `auto`, the default, which brings in the GPU "
+                  "when there is one and the work pays for starting it. All write the same bytes."},
+    [OPTION_DEVICE] = {
+        .name = "device", .type = VALUE_DEVICES, .value_name = "LIST",
+        .summary = "the GPUs to use, as in 0,1",
+        .manual = "The GPUs to use, by the numbers that `--list-devices` shows, with commas "
+                  "between. The default is 0."},
+    [OPTION_JOBS] = {
+        .name = "jobs", .letter = 'j', .type = VALUE_NUMBER, .value_name = "N",
+        .min = 1, .max = 1024,
+        .summary = "worker threads; one a core by default",
+        .manual = "The number of worker threads. The default is the number of cores that the "
+                  "process's affinity and cgroup allow."},
+    [OPTION_MAX_PIXELS] = {
+        .name = "max-pixels", .type = VALUE_PIXELS, .value_name = "N", .fallback = 500000000,
+        .summary = "refuse larger pictures; 500M by default",
+        .manual = "Fail a file if it, or any stage's result, has more pixels than this. N may end "
+                  "in `K`, `M` or `G`, for powers of 1000. The default is 500M."},
+    [OPTION_MAX_MEMORY] = {
+        .name = "max-memory", .type = VALUE_BYTES, .value_name = "SIZE",
+        .summary = "the memory for pictures, as in 4G",
+        .manual = "The memory that pictures may take at once. SIZE may end in `K`, `M`, `G` or "
+                  "`T`, for powers of 1024. The default is half of what is available. Large files "
+                  "wait their turn, and one that can never fit fails."},
+    [OPTION_FAIL_FAST] = {
+        .name = "fail-fast",
+        .summary = "stop at the first failure",
+        .manual = "Stop at the first failure. By default the other files are still done."},
+
+    [OPTION_LOG] = {
+        .heading = "Reporting",
+        .name = "log", .type = VALUE_FILE, .value_name = "FILE", .only_once = true,
+        .is_common = true,
+        .summary = "write a line of JSON for each input",
+        .manual = "Write a line of JSON for each input to FILE; `-` is standard output."},
+    [OPTION_STATS] = {
+        .name = "stats",
+        .summary = "show where time and memory went",
+        .manual = "At the end, show the time by phase and by operation, the buffers allocated and "
+                  "reused, and the peaks of host, pinned and device memory."},
+    [OPTION_QUIET] = {
+        .name = "quiet",
+        .summary = "show no warnings, progress or summary",
+        .manual = "Show no warnings, progress bar or summary. Failures are still named."},
+    [OPTION_VERBOSE] = {
+        .name = "verbose", .letter = 'v',
+        .summary = "name each file as it is done",
+        .manual = "Name each file as it is done, and say what the run decides about the GPU."},
+    [OPTION_LIST_DEVICES] = {
+        .name = "list-devices",
+        .summary = "list the GPUs",
+        .manual = "List the GPUs, or say why none can be used, and exit."},
+    [OPTION_HELP] = {
+        .name = "help", .letter = 'h', .type = VALUE_TOPIC, .value_name = "STAGE",
+        .value_is_optional = true,
+        .summary = "show help, or explain a stage",
+        .manual = "Show a screen of help, or explain one stage, and exit. `--help=stages` lists "
+                  "every stage, and `--help=options` every option."},
+    [OPTION_VERSION] = {
+        .name = "version", .letter = 'V',
+        .summary = "show the version",
+        .manual = "Show the version and exit."},
+};
+/* clang-format on */
+
+const Conflict option_conflicts[] = {
+    {OPTION_IN_PLACE, OPTION_OUTPUT},        {OPTION_IN_PLACE, OPTION_FORMAT},
+    {OPTION_IN_PLACE, OPTION_INCREMENTAL},   {OPTION_IN_PLACE, OPTION_ALLOW_TRUNCATED},
+    {OPTION_IN_PLACE, OPTION_NO_CLOBBER},    {OPTION_NO_CLOBBER, OPTION_FORCE},
+    {OPTION_NO_CLOBBER, OPTION_INCREMENTAL}, {OPTION_NO_CLOBBER, OPTION_CHECK},
+    {OPTION_CHECK, OPTION_DRY_RUN},          {OPTION_QUIET, OPTION_VERBOSE},
+};
+
+const size_t option_conflict_count = COUNT(option_conflicts);

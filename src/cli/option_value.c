@@ -1,0 +1,164 @@
+#include "cli/option_value.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Moves `*text` past a run of digits. Unlike strtoull, it takes no space, sign or overflow. */
+static bool take_number(const char **text, uint64_t *number)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *number = strtoull(*text, &end, 10);
+    *text = end;
+    return errno == 0;
+}
+
+static bool parse_number(const Option *option, const char *text, uint64_t *number, Error *err)
+{
+    if (take_number(&text, number) && !*text && *number >= option->min && *number <= option->max)
+        return true;
+    return error_set(err, ERR_USAGE, "a whole number from %" PRIu64 " to %" PRIu64, option->min,
+                     option->max);
+}
+
+/* A number, perhaps with a fraction, and perhaps K, M, G or T for a power of `step`. */
+static bool take_amount(const char **text, double step, uint64_t *amount)
+{
+    static const char prefixes[] = "KMGT";
+    size_t length = strspn(*text, "0123456789.");
+    char *end;
+    double value = strtod(*text, &end);
+    if (length == 0 || end != *text + length)
+        return false;
+
+    const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
+    if (!prefix && memchr(*text, '.', length))
+        return false;
+    for (const char *power = prefixes; prefix && power <= prefix; power++)
+        value *= step;
+    if (value < 1 || value >= (double)INT64_MAX)
+        return false;
+    *amount = (uint64_t)(value + 0.5);
+    *text = prefix ? end + 1 : end;
+    return true;
+}
+
+static bool parse_pixels(const char *text, uint64_t *pixels, Error *err)
+{
+    if (take_amount(&text, 1000, pixels) && !*text)
+        return true;
+    return error_set(err, ERR_USAGE, "a number of pixels, such as 2000000 or 50M");
+}
+
+static bool parse_bytes(const char *text, uint64_t *bytes, Error *err)
+{
+    if (take_amount(&text, 1024, bytes)) {
+        bool has_prefix = isalpha((unsigned char)text[-1]);
+        if (!*text || strcasecmp(text, "B") == 0 || (has_prefix && strcasecmp(text, "iB") == 0))
+            return true;
+    }
+    return error_set(err, ERR_USAGE, "a size, such as 512M or 4G");
+}
+
+static const Choice *find_choice(const Option *option, const char *text, size_t length)
+{
+    for (const Choice *choice = option->choices; choice->name; choice++)
+        if (strlen(choice->name) == length && strncasecmp(choice->name, text, length) == 0)
+            return choice;
+    return NULL;
+}
+
+static bool expect_choices(const Option *option, const char *lead, Error *err)
+{
+    error_set(err, ERR_USAGE, "%s%s", lead, option->choices[0].name);
+    for (const Choice *choice = option->choices + 1; choice->name; choice++) {
+        const Error so_far = *err;
+        error_set(err, ERR_USAGE, "%s%s%s", so_far.message, choice[1].name ? ", " : " or ",
+                  choice->name);
+    }
+    return false;
+}
+
+static bool parse_choice(const Option *option, const char *text, uint64_t *value, Error *err)
+{
+    const Choice *choice = find_choice(option, text, strlen(text));
+    if (!choice)
+        return expect_choices(option, "", err);
+    *value = choice->value;
+    return true;
+}
+
+static bool parse_choices(const Option *option, const char *text, uint64_t *set, Error *err)
+{
+    bool is_list = strchr(text, ',') != NULL;
+    *set = 0;
+    do {
+        size_t length = strcspn(text, ",");
+        const Choice *choice = find_choice(option, text, length);
+        if (!choice)
+            return expect_choices(option, "a list of ", err);
+        if (is_list && choice->value == 0)
+            return error_set(err, ERR_USAGE, "'%s' by itself", choice->name);
+        *set |= choice->value;
+        text += length;
+    } while (*text++);
+    return true;
+}
+
+static bool read_list(const char *text, char separator, OptionValue *value)
+{
+    value->list_count = 0;
+    do {
+        uint64_t number;
+        if (value->list_count == MAX_GPUS || !take_number(&text, &number) || number > INT32_MAX)
+            return false;
+        value->list[value->list_count++] = (int)number;
+    } while (*text++ == separator);
+    return text[-1] == '\0';
+}
+
+static bool parse_shard(const char *text, OptionValue *value, Error *err)
+{
+    if (read_list(text, '/', value) && value->list_count == 2 && value->list[0] >= 1 &&
+        value->list[0] <= value->list[1])
+        return true;
+    return error_set(err, ERR_USAGE, "I/N with I from 1 to N, such as 1/8");
+}
+
+static bool parse_devices(const char *text, OptionValue *value, Error *err)
+{
+    if (read_list(text, ',', value))
+        return true;
+    return error_set(err, ERR_USAGE, "up to %d device numbers, such as 0 or 0,1", MAX_GPUS);
+}
+
+bool option_value_parse(const Option *option, const char *text, OptionValue *value, Error *err)
+{
+    switch (option->type) {
+    case VALUE_NUMBER:
+        return parse_number(option, text, &value->number, err);
+    case VALUE_PIXELS:
+        return parse_pixels(text, &value->number, err);
+    case VALUE_BYTES:
+        return parse_bytes(text, &value->number, err);
+    case VALUE_CHOICE:
+        return parse_choice(option, text, &value->number, err);
+    case VALUE_CHOICES:
+        return parse_choices(option, text, &value->number, err);
+    case VALUE_SHARD:
+        return parse_shard(text, value, err);
+    case VALUE_DEVICES:
+        return parse_devices(text, value, err);
+    case VALUE_NONE:
+    case VALUE_FILE:
+    case VALUE_DIRECTORY:
+    case VALUE_TOPIC:
+        break;
+    }
+    return *text || error_set(err, ERR_USAGE, "a name");
+}

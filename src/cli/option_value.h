@@ -1,0 +1,16 @@
+/* Reads one option's value, strictly: all of the text must mean something. */
+#pragma once
+
+#include "cli/option_table.h"
+#include "ops/gpu.h"
+
+typedef struct {
+    bool given;
+    const char *text;   /* as written, or NULL */
+    uint64_t number;    /* a number, or the values of the choices together; else the fallback */
+    int list[MAX_GPUS]; /* the devices, or a shard's I and N */
+    int list_count;
+} OptionValue;
+
+/* The message says what the option takes, without naming it. */
+bool option_value_parse(const Option *option, const char *text, OptionValue *value, Error *err);

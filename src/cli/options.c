@@ -1,0 +1,144 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+/* What getopt_long returns for an operand, and for the first long option. */
+enum { CODE_OPERAND = 1, CODE_FIRST_LONG = 256 };
+
+typedef struct {
+    char letters[2 * OPTION_COUNT + 3];
+    struct option names[OPTION_COUNT + 1];
+} GetoptTables;
+
+static int argument_rule(const Option *option)
+{
+    if (option->type == VALUE_NONE)
+        return no_argument;
+    return option->value_is_optional ? optional_argument : required_argument;
+}
+
+static void fill_tables(GetoptTables *tables)
+{
+    /* '-' returns operands in their place, whatever POSIXLY_CORRECT says, and ':' leaves the
+     * complaints to us. */
+    *tables = (GetoptTables){.letters = "-:"};
+    char *letter = tables->letters + strlen(tables->letters);
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const Option *option = &option_table[id];
+        int rule = argument_rule(option);
+        tables->names[id] = (struct option){option->name, rule, NULL, CODE_FIRST_LONG + id};
+        if (!option->letter)
+            continue;
+        *letter++ = option->letter;
+        if (rule == required_argument)
+            *letter++ = ':';
+    }
+}
+
+static const Option *option_of_code(int code)
+{
+    if (code >= CODE_FIRST_LONG)
+        return &option_table[code - CODE_FIRST_LONG];
+    for (int id = 0; code && id < OPTION_COUNT; id++)
+        if (option_table[id].letter == code)
+            return &option_table[id];
+    return NULL;
+}
+
+static bool is_named(const char *name)
+{
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (strcmp(option_table[id].name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_option_word(const char *word)
+{
+    if (word[0] != '-' || !word[1])
+        return false;
+    if (word[1] == '-')
+        return is_named(word + 2);
+    return !word[2] && option_of_code(word[1]);
+}
+
+static bool explain_unknown_name(const char *word, Error *err)
+{
+    return error_set(err, ERR_USAGE, "unknown option %s", word);
+}
+
+/* `word` is the argument that getopt_long stopped in. */
+static bool explain_refusal(int code, const char *word, Error *err)
+{
+    const Option *option = option_of_code(optopt);
+    if (option && code == ':')
+        return error_set(err, ERR_USAGE, "--%s needs a value: %s", option->name,
+                         option->value_name);
+    if (option)
+        return error_set(err, ERR_USAGE, "--%s takes no value", option->name);
+    if (word[1] == '-')
+        return explain_unknown_name(word, err);
+    return error_set(err, ERR_USAGE,
+                     "unknown option %s; a file whose name starts with a dash goes after --", word);
+}
+
+static bool store(Options *options, const Option *option, const char *text, Error *err)
+{
+    OptionValue *value = &options->values[option - option_table];
+    if (value->given && option->only_once)
+        return error_set(err, ERR_USAGE, "--%s can be given only once", option->name);
+    value->given = true;
+    value->text = text;
+    if (!text || option_value_parse(option, text, value, err))
+        return true;
+    const Error expected = *err;
+    return error_set(err, ERR_USAGE, "--%s takes %s, not '%s'", option->name, expected.message,
+                     text);
+}
+
+/* `word` is the argument that holds the option, and getopt_long has just returned `code`. */
+static bool take_option(Options *options, int code, const char *word, char **argv, Error *err)
+{
+    if (code == '?' || code == ':')
+        return explain_refusal(code, word, err);
+    /* Else -quality would be -q with the value "uality", and -output a directory named "utput". */
+    if (word[1] != '-' && is_named(word + 1))
+        return error_set(err, ERR_USAGE, "unknown option %s; did you mean -%s?", word, word);
+
+    const Option *option = option_of_code(code);
+    if (optarg && optarg == argv[optind - 1] && is_option_word(optarg))
+        return error_set(err, ERR_USAGE, "--%s needs a value, %s, but is followed by the option %s",
+                         option->name, option->value_name, optarg);
+    return store(options, option, optarg, err);
+}
+
+bool options_parse(Options *options, int argc, char **argv, Error *err)
+{
+    *options = (Options){.operands = argv + 1};
+    for (int id = 0; id < OPTION_COUNT; id++)
+        options->values[id].number = option_table[id].fallback;
+    GetoptTables tables;
+    fill_tables(&tables);
+
+    while (optind < argc) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, tables.letters, tables.names, NULL);
+        if (code == -1)
+            break;
+        if (code == CODE_OPERAND)
+            options->operands[options->operand_count++] = optarg;
+        else if (!take_option(options, code, word, argv, err))
+            return false;
+    }
+    while (optind < argc)
+        options->operands[options->operand_count++] = argv[optind++];
+    return true;
+}
+
+bool option_is_stream(const Options *options, OptionId id)
+{
+    const char *text = option_text(options, id);
+    return text && strcmp(text, "-") == 0;
+}

@@ -1,0 +1,158 @@
+#include "cli/report.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "cli/console.h"
+#include "cli/log.h"
+#include "cli/text.h"
+
+enum { MAX_EXTENSIONS_NAMED = 8 };
+
+static const char *name_of(const FileReport *file)
+{
+    if (file->input)
+        return strcmp(file->input, "-") == 0 ? "standard input" : file->input;
+    return file->output ? file->output : "the pipeline";
+}
+
+static bool list_plan(const FileReport *file, Error *err)
+{
+    flockfile(stdout);
+    if (file->input) {
+        text_put_escaped(file->input, stdout);
+        fputc(' ', stdout);
+    }
+    fputs("-> ", stdout);
+    text_put_escaped(file->output, stdout);
+    fputs(": ", stdout);
+    if (file->status == FILE_OK && file->plan)
+        plan_describe(file->plan, stdout);
+    else
+        fputs("skipped", stdout);
+    fputc('\n', stdout);
+    bool ok = console_check_output(err);
+    funlockfile(stdout);
+    return ok;
+}
+
+static void tell_success(const Report *report, const FileReport *file)
+{
+    if (file->status == FILE_SKIPPED)
+        console_message("%s: skipped", name_of(file));
+    else if (report->mode == MODE_CHECK)
+        console_message("%s: %s is up to date", name_of(file), file->output);
+    else if (report->mode == MODE_WRITE && file->plan)
+        console_message("%s: wrote %s, %dx%d, %zu bytes, on the %s", name_of(file), file->output,
+                        file->plan->result.width, file->plan->result.height, file->bytes,
+                        file->filtered_on_gpu ? "GPU" : "CPU");
+}
+
+static void tell(const Report *report, const FileReport *file)
+{
+    for (int i = 0; !report->quiet && file->warnings && i < file->warnings->count; i++)
+        console_message("%s: warning: %s", name_of(file), file->warnings->messages[i]);
+    if (file->status == FILE_FAILED)
+        console_message("%s: %s", name_of(file), file->error);
+    else if (file->status == FILE_DIFFERS)
+        console_message("%s: %s", file->output, file->error);
+    else if (report->verbose)
+        tell_success(report, file);
+}
+
+/* Every worker calls this for every file, so an ordinary one costs a single atomic add. */
+static bool file_done(void *context, const FileReport *file, Error *err)
+{
+    Report *report = context;
+    if (file->status != FILE_OK)
+        atomic_fetch_add_explicit(&report->counts[file->status], 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&report->done, 1, memory_order_relaxed);
+
+    tell(report, file);
+    if (report->logs && !log_add(file, err))
+        return false;
+    return !report->lists_plans || file->status == FILE_FAILED || list_plan(file, err);
+}
+
+static void notice(void *context, bool is_warning, const char *message)
+{
+    const Report *report = context;
+    if (is_warning ? !report->quiet : report->verbose)
+        console_message("%s%s", is_warning ? "warning: " : "", message);
+}
+
+Reporter report_reporter(Report *report)
+{
+    return (Reporter){.file_done = file_done, .notice = notice, .context = report};
+}
+
+typedef struct {
+    char text[512];
+} Line;
+
+PRINTF_LIKE(2) static void append(Line *line, const char *format, ...)
+{
+    size_t used = strlen(line->text);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line->text + used, sizeof line->text - used, format, args);
+    va_end(args);
+}
+
+static void append_count(Line *line, size_t count, const char *what)
+{
+    if (count)
+        append(line, ", %zu %s", count, what);
+}
+
+static void append_ignored(Line *line, const FileList *files)
+{
+    const IgnoredFiles *ignored;
+    int kinds = file_list_ignored(files, &ignored), named = 0;
+    size_t others = 0;
+    for (int i = 0; i < kinds; i++) {
+        if (ignored[i].extension[0] && named < MAX_EXTENSIONS_NAMED)
+            append(line, "%s %zu .%s", named++ ? "," : "; ignored", ignored[i].count,
+                   ignored[i].extension);
+        else
+            others += ignored[i].count;
+    }
+    if (others)
+        append(line, "%s %zu other", named ? "," : "; ignored", others);
+}
+
+void report_summary(const Report *report, const FileList *files, double seconds)
+{
+    static const char *const success[] = {
+        [MODE_WRITE] = "written", [MODE_CHECK] = "up to date", [MODE_DRY_RUN] = "to write"};
+    size_t done = report->done, skipped = report->counts[FILE_SKIPPED];
+    size_t differing = report->counts[FILE_DIFFERS], failed = report->counts[FILE_FAILED];
+
+    Line line = {""};
+    append(&line, "%zu %s", done - skipped - differing - failed, success[report->mode]);
+    append_count(&line, skipped, "skipped");
+    append_count(&line, differing, "out of date");
+    append_count(&line, failed, "failed");
+    append_count(&line, file_list_count(files) - done, "not reached");
+    append(&line, " in %.2f s", seconds);
+    if (done > 1 && report->mode != MODE_DRY_RUN) {
+        double rate = (double)done / seconds;
+        append(&line, " (%.*f files/s)", rate < 10 ? 1 : 0, rate);
+    }
+    append_ignored(&line, files);
+    console_message("%s", line.text);
+}
+
+void report_nothing_found(const FileList *files, bool recursive)
+{
+    Line line = {"found no JPEG or PNG files"};
+    append_ignored(&line, files);
+    console_message("%s%s", line.text, recursive ? "" : "; -r looks in subdirectories too");
+}
+
+Status report_status(const Report *report)
+{
+    if (report->counts[FILE_FAILED])
+        return STATUS_FAILED;
+    return report->counts[FILE_DIFFERS] ? STATUS_DIFFERS : STATUS_OK;
+}

@@ -1,0 +1,25 @@
+/* Tells the user what became of each file, and of the run. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "cli/status.h"
+#include "sched/sched.h"
+
+typedef struct {
+    RunMode mode;
+    bool quiet, verbose;
+    bool logs;        /* the log is open */
+    bool lists_plans; /* on standard output */
+    atomic_size_t done;
+    atomic_size_t counts[FILE_STATUS_COUNT]; /* but for FILE_OK, which is the rest of `done` */
+} Report;
+
+Reporter report_reporter(Report *report);
+
+/* The line that ends a batch. */
+void report_summary(const Report *report, const FileList *files, double seconds);
+/* Says that the directories held no picture, and what they held instead. */
+void report_nothing_found(const FileList *files, bool recursive);
+
+Status report_status(const Report *report);

@@ -1,0 +1,115 @@
+#include "cli/settings.h"
+
+#include <string.h>
+
+PipelineParams settings_for_pipeline(const Options *options)
+{
+    return (PipelineParams){
+        .exact = option_given(options, OPTION_EXACT),
+        .to_srgb = option_given(options, OPTION_SRGB),
+        .max_pixels = option_number(options, OPTION_MAX_PIXELS),
+    };
+}
+
+FileListParams settings_for_files(const Options *options)
+{
+    const OptionValue *shard = &options->values[OPTION_SHARD];
+    return (FileListParams){
+        .operands = options->operands + 1,
+        .operand_count = options->operand_count - 1,
+        .list_path = option_text(options, OPTION_FILES_FROM),
+        .null_separated = option_given(options, OPTION_NULL),
+        .recursive = option_given(options, OPTION_RECURSIVE),
+        .parents = option_given(options, OPTION_PARENTS),
+        .output = option_text(options, OPTION_OUTPUT),
+        .in_place = option_given(options, OPTION_IN_PLACE),
+        .format = (Format)option_number(options, OPTION_FORMAT),
+        .shard_index = shard->given ? (uint32_t)shard->list[0] : 1,
+        .shard_count = shard->given ? (uint32_t)shard->list[1] : 1,
+        .log_path = option_text(options, OPTION_LOG),
+    };
+}
+
+static CodecParams codec_params(const Options *options)
+{
+    bool keeps_all = option_given(options, OPTION_IN_PLACE) && !option_given(options, OPTION_KEEP);
+    const ReadOptions read = {
+        .max_pixels = option_number(options, OPTION_MAX_PIXELS),
+        .to_srgb = option_given(options, OPTION_SRGB),
+        .ignore_orientation = option_given(options, OPTION_NO_ORIENT),
+        .allow_truncated = option_given(options, OPTION_ALLOW_TRUNCATED),
+    };
+    const WriteOptions write = {
+        .quality = (int)option_number(options, OPTION_QUALITY),
+        .subsampling = (Subsampling)option_number(options, OPTION_SUBSAMPLING),
+        .progressive = option_given(options, OPTION_PROGRESSIVE),
+        .optimize = option_given(options, OPTION_OPTIMIZE),
+        .compression = (int)option_number(options, OPTION_COMPRESSION),
+        .density = (int)option_number(options, OPTION_DENSITY),
+        .keep = keeps_all ? KEEP_ALL : (unsigned)option_number(options, OPTION_KEEP),
+    };
+    return (CodecParams){read, write};
+}
+
+static RunMode run_mode(const Options *options)
+{
+    if (option_given(options, OPTION_CHECK))
+        return MODE_CHECK;
+    return option_given(options, OPTION_DRY_RUN) ? MODE_DRY_RUN : MODE_WRITE;
+}
+
+RunParams settings_for_run(const Options *options)
+{
+    const OptionValue *devices = &options->values[OPTION_DEVICE];
+    RunParams run = {
+        .codec = codec_params(options),
+        .output.in_place = option_given(options, OPTION_IN_PLACE),
+        .output.no_clobber = option_given(options, OPTION_NO_CLOBBER),
+        .mode = run_mode(options),
+        .force = option_given(options, OPTION_FORCE),
+        .fail_fast = option_given(options, OPTION_FAIL_FAST),
+        .timed = option_given(options, OPTION_STATS),
+        .backend = (Backend)option_number(options, OPTION_BACKEND),
+        .device_count = devices->given ? devices->list_count : 1,
+        .jobs = (int)option_number(options, OPTION_JOBS),
+        .max_memory = option_number(options, OPTION_MAX_MEMORY),
+    };
+    memcpy(run.devices, devices->list, sizeof run.devices);
+    return run;
+}
+
+/* FNV-1a, over a number's bytes from the lowest, so that it is the same on every machine. */
+static uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+    for (int shift = 0; shift < 64; shift += 8)
+        hash = (hash ^ (number >> shift & 0xff)) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* Covers all that an output's bytes depend on, but for its input. */
+static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline)
+{
+    uint64_t hash = hash_number(UINT64_C(0xcbf29ce484222325), pipeline_fingerprint(pipeline));
+    for (const char *letter = IMGKILN_VERSION; *letter; letter++)
+        hash = hash_number(hash, (uint64_t)*letter);
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const Option *option = &option_table[id];
+        if (option->changes_bytes)
+            hash = hash_number(hash, option->type == VALUE_NONE ? option_given(options, id)
+                                                                : option_number(options, id));
+    }
+    return hash;
+}
+
+RecordParams settings_for_record(const Options *options, const RunParams *run)
+{
+    const char *directory = option_text(options, OPTION_INCREMENTAL);
+    FileListParams files = settings_for_files(options);
+    return (RecordParams){
+        .directory = directory ? directory : file_list_output_directory(run->files),
+        .shard_index = files.shard_index,
+        .shard_count = files.shard_count,
+        .recipe = recipe_hash(options, run->pipeline),
+        .read_only = run->mode != MODE_WRITE,
+    };
+}

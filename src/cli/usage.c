@@ -1,0 +1,170 @@
+#include "cli/usage.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+#include "cli/text.h"
+#include "sched/sched.h"
+#include "stages/stage.h"
+
+static bool reads_standard_input(const Options *options)
+{
+    for (int i = 1; i < options->operand_count; i++)
+        if (strcmp(options->operands[i], "-") == 0)
+            return true;
+    return false;
+}
+
+/* Whether the log goes to standard output, be it as "-" or under another name. */
+static bool logs_to_standard_output(const Options *options)
+{
+    struct stat log, output;
+    if (!option_given(options, OPTION_LOG))
+        return false;
+    if (option_is_stream(options, OPTION_LOG))
+        return true;
+    return stat(option_text(options, OPTION_LOG), &log) == 0 && !S_ISCHR(log.st_mode) &&
+           fstat(STDOUT_FILENO, &output) == 0 && log.st_dev == output.st_dev &&
+           log.st_ino == output.st_ino;
+}
+
+static bool check_standard_output(const Options *options, Error *err)
+{
+    static const OptionId need_files[] = {OPTION_CHECK, OPTION_INCREMENTAL};
+    if (!option_is_stream(options, OPTION_OUTPUT))
+        return true;
+    for (size_t i = 0; i < COUNT(need_files); i++)
+        if (option_given(options, need_files[i]))
+            return error_set(err, ERR_USAGE, "--%s needs outputs that are files, not -o -",
+                             option_table[need_files[i]].name);
+    if (logs_to_standard_output(options))
+        return error_set(err, ERR_USAGE,
+                         "the picture and the log cannot both go to standard output");
+    if (!option_given(options, OPTION_DRY_RUN) && isatty(STDOUT_FILENO))
+        return error_set(err, ERR_USAGE,
+                         "standard output is a terminal, which is no place for a picture; "
+                         "redirect it, or name a file with -o");
+    return true;
+}
+
+static bool check_standard_input(const Options *options, Error *err)
+{
+    if (!reads_standard_input(options))
+        return true;
+    if (option_is_stream(options, OPTION_FILES_FROM))
+        return error_set(err, ERR_USAGE,
+                         "the list and a picture cannot both come from standard input");
+    if (isatty(STDIN_FILENO))
+        return error_set(err, ERR_USAGE,
+                         "standard input is a terminal, so no picture can come from it; "
+                         "redirect it, or name a file");
+    return true;
+}
+
+bool usage_check_options(const Options *options, Error *err)
+{
+    for (size_t i = 0; i < option_conflict_count; i++) {
+        Conflict pair = option_conflicts[i];
+        if (option_given(options, pair.first) && option_given(options, pair.second))
+            return error_set(err, ERR_USAGE, "--%s cannot be used with --%s",
+                             option_table[pair.first].name, option_table[pair.second].name);
+    }
+    if (option_given(options, OPTION_NULL) && !option_given(options, OPTION_FILES_FROM))
+        return error_set(err, ERR_USAGE, "--null needs a list; for standard input, add -T -");
+    if (option_given(options, OPTION_DEVICE) &&
+        option_number(options, OPTION_BACKEND) == BACKEND_CPU)
+        return error_set(err, ERR_USAGE, "--device cannot be used with --backend cpu");
+    if (options->operand_count == 0)
+        return error_set(err, ERR_USAGE, "no pipeline was given");
+    return check_standard_output(options, err) && check_standard_input(options, err);
+}
+
+static bool exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+/* Whether the text is @FILE, or opens with a stage's name. */
+static bool looks_like_pipeline(const char *text)
+{
+    char name[STAGE_TEXT_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(text, ":| "), text);
+    return text[0] == '@' || stage_find(name, &(Error){0});
+}
+
+/* An input that is no file and looks like a pipeline, or NULL. */
+static const char *stray_pipeline(const Options *options)
+{
+    for (int i = 1; i < options->operand_count; i++) {
+        const char *operand = options->operands[i];
+        if (looks_like_pipeline(operand) && !exists(operand))
+            return operand;
+    }
+    return NULL;
+}
+
+static bool explain_missing_output(const Options *options, Error *err)
+{
+    const char *last = options->operands[options->operand_count - 1];
+    if (options->operand_count > 2 && !exists(last))
+        return error_set(err, ERR_USAGE, "no output was given; did you mean -o %s?", last);
+    return error_set(err, ERR_USAGE, "no output was given; add -o PATH, or --in-place");
+}
+
+bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *err)
+{
+    bool has_inputs = options->operand_count > 1 || option_given(options, OPTION_FILES_FROM);
+    bool in_place = option_given(options, OPTION_IN_PLACE);
+    const char *stray = stray_pipeline(options);
+    if (stray)
+        return error_set(err, ERR_USAGE,
+                         "%s: no such file; stages go in one argument, as in '%s|%s'", stray,
+                         options->operands[0], stray);
+    if (!in_place && !option_given(options, OPTION_OUTPUT))
+        return explain_missing_output(options, err);
+    if (pipeline_has_source(pipeline) && (has_inputs || in_place))
+        return error_set(err, ERR_USAGE, "this pipeline makes its own picture, and takes no input");
+    if (!pipeline_has_source(pipeline) && !has_inputs)
+        return error_set(err, ERR_USAGE,
+                         "no input was given; a pipeline that holds | needs quotes around it");
+    return true;
+}
+
+static void show_caret(const Diagnostic *diagnostic)
+{
+    /* A tab's width depends on the terminal, and any space means the same in a pipeline. */
+    char line[sizeof diagnostic->line];
+    memcpy(line, diagnostic->line, sizeof line);
+    for (char *tab = strchr(line, '\t'); tab; tab = strchr(tab, '\t'))
+        *tab = ' ';
+
+    size_t at = min_size(diagnostic->at, strlen(line));
+    char tail[sizeof line] = "";
+    int width = clamp_int(text_columns(line + at, diagnostic->span), 1, sizeof tail);
+    memset(tail, '~', (size_t)width - 1);
+    console_detail("  %s", line);
+    console_detail("  %*s^%s", text_columns(line, at), "", tail);
+}
+
+void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic)
+{
+    const char *first = options->operands[0];
+    bool is_input = !looks_like_pipeline(first) && (exists(first) || strcmp(first, "-") == 0);
+    const char *stray = stray_pipeline(options);
+    if (is_input && stray) {
+        console_message("the pipeline comes before the inputs: put '%s' before '%s'", stray, first);
+    } else if (is_input) {
+        console_message("no pipeline was given before the input '%s'; to convert only, use 'copy', "
+                        "and to read a pipeline from a file, @FILE",
+                        first);
+    } else {
+        console_message("%s", diagnostic->error.message);
+        if (diagnostic->line[0])
+            show_caret(diagnostic);
+        if (diagnostic->usage[0])
+            console_detail("usage: %s", diagnostic->usage);
+    }
+}

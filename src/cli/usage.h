@@ -1,0 +1,13 @@
+/* Finds what is wrong with a command as a whole, and says what was probably meant. */
+#pragma once
+
+#include "cli/options.h"
+#include "pipeline/pipeline.h"
+
+/* Refuses options that cannot go together. */
+bool usage_check_options(const Options *options, Error *err);
+/* Refuses inputs and outputs that are missing, or that do not suit the pipeline or the streams. */
+bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *err);
+
+/* Shows why the first operand is no pipeline. */
+void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic);
