@@ -59,6 +59,11 @@ typedef struct {
     size_t memory_budget, peak_budgeted;
 } RunStats;
 
-/* False means that the run could not go on. A GPU start-up that is no longer needed may still be
- * under way on return, so leave the process by _exit. */
+/* With BACKEND_CUDA, starts the GPU on a thread of its own, so that listing can overlap with it;
+ * otherwise does nothing. It reads `mode`, `timed`, `backend`, the devices, `jobs` and `max_memory`
+ * alone. Call it after gpu_prepare, with signals blocked, and leave the process by _exit. */
+void sched_start_gpu(const RunParams *params);
+
+/* Runs once in a process. False means that the run could not go on. A GPU start-up that is no
+ * longer needed may still be under way on return, so leave the process by _exit. */
 bool sched_run(const RunParams *params, RunStats *stats, Error *err);

@@ -1,0 +1,179 @@
+#include "sched/batch.h"
+
+#include <stdlib.h>
+
+#include "sched/batch_run.h"
+#include "sched/host.h"
+#include "sched/lane_pool.h"
+
+/* A batch closes once it holds this much work for the host, which other workers could be doing. */
+static const double MAX_HOST_SECONDS = 0.005;
+
+/* A larger file that the host decodes stays out of pinned memory, and closes its batch. */
+enum { SMALL_FILE_BYTES = 256 << 10 };
+
+/* A JPEG is taken to be at most this many times smaller than its pixels. */
+enum { LEAST_COMPRESSION = 4 };
+
+/* Where a job lies in the lane: its decoded pixels, if the host decodes it, and then its file. */
+typedef struct {
+    size_t pixel_bytes;
+    bool holds_file; /* otherwise the worker's buffer does */
+    size_t result_bytes;
+} Seat;
+
+Batch *batch_create(void)
+{
+    Batch *batch = calloc(1, sizeof *batch);
+    for (int i = 0; batch && i < LANE_MAX_TASKS; i++)
+        batch->jobs[i] = &batch->storage[i];
+    return batch;
+}
+
+bool batch_suits(const Run *run, const Job *job)
+{
+    if (job->probe.has_scan)
+        return true;
+    if (run->params->backend == BACKEND_CUDA)
+        return job->plan->op_count > 0 || job->codes_on_gpu;
+    return cost_favours_gpu(&job->cost);
+}
+
+static size_t lane_bytes(Shape shape)
+{
+    return size_mul(lane_stride(shape), (size_t)shape.height);
+}
+
+/* A file that has not been looked at is expected to be a JPEG that the lane decodes. */
+static Seat seat_for(const Job *job)
+{
+    Seat seat = {.holds_file = true};
+    if (!job->plan)
+        return seat;
+    if (!job->probe.has_scan) {
+        seat.pixel_bytes = lane_bytes(job->plan->decoded);
+        seat.holds_file = job->size <= SMALL_FILE_BYTES;
+    }
+    seat.result_bytes = lane_bytes(job->plan->result) / (job->codes_on_gpu ? LEAST_COMPRESSION : 1);
+    return seat;
+}
+
+static size_t input_bytes(const Job *job, Seat seat)
+{
+    return max_size(size_add(seat.pixel_bytes, seat.holds_file ? job->size : 0), 1);
+}
+
+static size_t pinned_bytes(const Job *job, Seat seat)
+{
+    return size_add(input_bytes(job, seat), seat.result_bytes);
+}
+
+/* It includes what the CPU would need, since the lane may decline the job, and a worker that holds
+ * a batch cannot wait for memory. */
+static Footprint need_for(const Batch *batch, const Job *job, Seat seat)
+{
+    const GpuStart *gpu = lane_pool_outcome();
+    size_t pinned = size_add(batch->pinned, pinned_bytes(job, seat));
+    Footprint need = job->peak;
+    need.file -= seat.holds_file ? job->size : 0;
+    need.pinned = pinned - min_size(pinned, gpu->pinned / (size_t)gpu->lane_count);
+    return need;
+}
+
+/* Runs the batch first, and then waits for memory, if it has to. NULL leaves the job to the CPU. */
+static uint8_t *take_seat(Worker *worker, Batch *batch, const Job *job, Seat seat)
+{
+    if (worker_try_cover(worker, need_for(batch, job, seat))) {
+        uint8_t *memory = lane_reserve(batch->lane, input_bytes(job, seat));
+        if (memory || batch->count == 0)
+            return memory;
+    }
+    batch_run(worker, batch);
+    Footprint need = need_for(batch, job, seat);
+    if (!batch->lane || footprint_total(need) > worker->run->budget.limit)
+        return NULL;
+    if (!worker_try_cover(worker, need))
+        worker_wait_for(worker, need);
+    return lane_reserve(batch->lane, input_bytes(job, seat));
+}
+
+static bool load(Worker *worker, Job *job, Seat seat, uint8_t *memory, Error *err)
+{
+    if (seat.holds_file)
+        return job_load(worker, job, memory + seat.pixel_bytes, err);
+    return buffer_reset(&worker->contents, job->size, err) &&
+           job_load(worker, job, worker->contents.data, err);
+}
+
+static bool make_task(Worker *worker, Job *job, uint8_t *memory, LaneTask *task, Error *err)
+{
+    const WriteOptions *options = &worker->run->params->codec.write;
+    *task = (LaneTask){.plan = job->plan,
+                       .scan = job->probe.has_scan ? &job->probe.scan : NULL,
+                       .quality = job->codes_on_gpu ? options->quality : 0,
+                       .subsample = encode_subsamples(options)};
+    if (task->scan || !job->entry.input)
+        return true;
+    Shape shape = job->plan->decoded;
+    Image pixels = {.stride = lane_stride(shape), .shape = shape};
+    task->pixels = pixels.pixels = memory;
+    return host_decode(worker, job, &pixels, err);
+}
+
+/* Counts in the job whose task has just been made, and runs the batch if that fills it. */
+static void admit(Worker *worker, Batch *batch, Job **slot, Seat seat)
+{
+    Job *job = *slot;
+    job_close_input(job);
+    if (batch->count == 0) {
+        size_t part = run_unclaimed(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
+        batch->fair_count = (int)min_size(part, LANE_MAX_TASKS);
+    }
+    batch->pinned += pinned_bytes(job, seat);
+    if (!job->probe.has_scan || !job->codes_on_gpu)
+        batch->host_seconds += job->cost.fixed;
+    bool has_room = lane_admit(batch->lane, &batch->tasks[batch->count]);
+    *slot = batch->jobs[batch->count];
+    batch->jobs[batch->count++] = job;
+
+    if (!has_room || !seat.holds_file || batch->count == batch->fair_count ||
+        batch->host_seconds > MAX_HOST_SECONDS)
+        batch_run(worker, batch);
+}
+
+/* Whether a job that was loaded at `seat` can stay there. */
+static bool fits(Worker *worker, const Batch *batch, const Job *job, Seat seat)
+{
+    Seat wanted = seat_for(job);
+    return wanted.pixel_bytes == seat.pixel_bytes && wanted.holds_file == seat.holds_file &&
+           worker_try_cover(worker, need_for(batch, job, wanted));
+}
+
+/* What a file needs is known only once it has been read. If its seat then turns out to be wrong, it
+ * is read again into the right one. */
+bool batch_add(Worker *worker, Batch *batch, Job **slot)
+{
+    Job *job = *slot;
+    Error err;
+    for (;;) {
+        Seat seat = seat_for(job);
+        uint8_t *memory = take_seat(worker, batch, job, seat);
+        if (!memory)
+            return false;
+        if (!load(worker, job, seat, memory, &err))
+            break;
+        bool suits = batch_suits(worker->run, job);
+        if (suits && fits(worker, batch, job, seat)) {
+            if (!make_task(worker, job, memory, &batch->tasks[batch->count], &err))
+                break;
+            admit(worker, batch, slot, seat_for(job));
+            return true;
+        }
+        lane_unreserve(batch->lane);
+        if (!suits)
+            return false;
+    }
+    lane_unreserve(batch->lane);
+    job_fail(worker, job, &err);
+    return true;
+}

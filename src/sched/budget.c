@@ -1,0 +1,70 @@
+#include "sched/budget.h"
+
+#include <math.h>
+
+static double mebibytes(size_t bytes)
+{
+    return (double)bytes / (1 << 20);
+}
+
+bool budget_allows(const Budget *budget, size_t bytes, Error *err)
+{
+    if (bytes <= budget->limit)
+        return true;
+    return error_set(err, ERR_MEMORY,
+                     "needs %.0fM of memory, more than the %.6gM that --max-memory allows",
+                     ceil(mebibytes(bytes)), floor(mebibytes(budget->limit) * 1000) / 1000);
+}
+
+/* A file that runs alone is not held back by what is set aside, so that it has the same fate with a
+ * GPU as without. */
+static bool has_room(const Budget *budget, size_t bytes)
+{
+    return budget->taken == 0 ||
+           size_add(size_add(budget->set_aside, budget->taken), bytes) <= budget->limit;
+}
+
+static void count_taken(Budget *budget, size_t bytes)
+{
+    budget->taken += bytes;
+    budget->peak = max_size(budget->peak, budget->set_aside + budget->taken);
+}
+
+bool budget_try_take(Budget *budget, size_t bytes)
+{
+    pthread_mutex_lock(&budget->lock);
+    bool taken = bytes <= budget->limit && !budget_is_short(budget) && has_room(budget, bytes);
+    if (taken)
+        count_taken(budget, bytes);
+    pthread_mutex_unlock(&budget->lock);
+    return taken;
+}
+
+void budget_take(Budget *budget, size_t bytes)
+{
+    pthread_mutex_lock(&budget->lock);
+    uint64_t ticket = budget->tickets_given++;
+    budget->waiting++;
+    while (ticket != budget->tickets_served || !has_room(budget, bytes))
+        pthread_cond_wait(&budget->changed, &budget->lock);
+    budget->waiting--;
+    budget->tickets_served++;
+    count_taken(budget, bytes);
+    pthread_cond_broadcast(&budget->changed);
+    pthread_mutex_unlock(&budget->lock);
+}
+
+void budget_give(Budget *budget, size_t bytes)
+{
+    pthread_mutex_lock(&budget->lock);
+    budget->taken -= bytes;
+    pthread_cond_broadcast(&budget->changed);
+    pthread_mutex_unlock(&budget->lock);
+}
+
+void budget_set_aside(Budget *budget, size_t bytes)
+{
+    pthread_mutex_lock(&budget->lock);
+    budget->set_aside += bytes;
+    pthread_mutex_unlock(&budget->lock);
+}

@@ -1,0 +1,38 @@
+/* The memory that a run may use, which workers take shares of. Those that have to wait are served
+ * in turn, and nobody overtakes them. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "core/error.h"
+
+typedef struct {
+    size_t limit;
+    size_t set_aside, taken, peak;
+    uint64_t tickets_given, tickets_served;
+    atomic_int waiting;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+} Budget;
+
+#define BUDGET_OF(bytes)                                                                           \
+    {                                                                                              \
+        .limit = (bytes), .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER   \
+    }
+
+/* Fails, naming the limit, if no amount of waiting would give `bytes`. */
+bool budget_allows(const Budget *budget, size_t bytes, Error *err);
+/* Takes `bytes` if they are free and nobody waits. */
+bool budget_try_take(Budget *budget, size_t bytes);
+/* Waits for `bytes`, which the budget allows. The caller holds none, so waits form no cycle. */
+void budget_take(Budget *budget, size_t bytes);
+void budget_give(Budget *budget, size_t bytes);
+/* Counts memory that is held until the run ends. */
+void budget_set_aside(Budget *budget, size_t bytes);
+
+/* Whether somebody waits, so that what is not in use should be given back. */
+static inline bool budget_is_short(const Budget *budget)
+{
+    return atomic_load_explicit(&budget->waiting, memory_order_relaxed) > 0;
+}

@@ -1,0 +1,26 @@
+/* Decides whether the work that is left pays for starting the GPU, from the files seen so far. */
+#pragma once
+
+#include <pthread.h>
+
+#include "sched/cost.h"
+
+typedef struct {
+    size_t file_count;
+    int workers;
+    size_t claimed, samples;
+    double recent_files, recent_movable, recent_overhead; /* sums that forget older files */
+    double estimated, measured; /* the movable work that the CPU has finished */
+    pthread_mutex_t lock;
+} Forecast;
+
+#define FORECAST_OF(files, worker_count)                                                           \
+    {                                                                                              \
+        .file_count = (files), .workers = (worker_count), .lock = PTHREAD_MUTEX_INITIALIZER        \
+    }
+
+/* Takes note of a file that is about to be done, when `claimed` files have been claimed in all.
+ * True means that the GPU should start. */
+bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed);
+/* Corrects the estimates by the time that a file's movable work really took. */
+void forecast_correct(Forecast *forecast, double estimated, double measured);

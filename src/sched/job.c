@@ -1,0 +1,167 @@
+#include "sched/job.h"
+
+#include <string.h>
+
+static bool can_skip(const RunParams *params, const FileEntry *entry)
+{
+    if (entry->listing_errno != 0 || strcmp(entry->output, "-") == 0)
+        return false;
+    return (params->output.no_clobber && output_exists(entry->output)) ||
+           (params->record && record_is_current(params->record, entry));
+}
+
+static bool open_input(Worker *worker, Job *job, Error *err)
+{
+    if (!job->entry.input)
+        return true;
+    /* A pipe's bytes are held twice: as they came, and where they are loaded. */
+    const Budget *budget = &worker->run->budget;
+    Phase phase = phase_begin(worker, "open", &worker->stats.read);
+    job->is_open = input_open(&job->input, &job->entry, budget->limit / 2, err);
+    phase_end(phase);
+    if (!job->is_open)
+        return false;
+    job->input_status = job->input.status;
+    job->size = job->input.size;
+    job->peak.file = size_add(job->size, job->input.streamed.size);
+    return budget_allows(budget, job->peak.file, err);
+}
+
+bool job_start(Worker *worker, Job *job, size_t index)
+{
+    /* A job is some kilobytes, most of which are never used, so it is not cleared whole. */
+    job->index = index;
+    job->report = (FileReport){.warnings = &job->warnings};
+    job->is_open = false;
+    job->size = 0;
+    job->plan = NULL;
+    job->peak = (Footprint){0};
+    job->warnings.count = 0;
+
+    const RunParams *params = worker->run->params;
+    Error err;
+    bool named = file_list_entry(params->files, index, &job->entry, &err);
+    job->report.input = job->entry.input;
+    job->report.output = named ? job->entry.output : NULL;
+    if (named && can_skip(params, &job->entry)) {
+        job_finish(worker, job, FILE_SKIPPED);
+        return false;
+    }
+    if (!named || !open_input(worker, job, &err)) {
+        job_fail(worker, job, &err);
+        return false;
+    }
+    return true;
+}
+
+static bool read_and_probe(Worker *worker, Job *job, uint8_t *to, Error *err)
+{
+    Phase phase = phase_begin(worker, "read", &worker->stats.read);
+    bool ok = input_read(&job->input, to, err);
+    phase_end(phase);
+    if (!ok)
+        return false;
+
+    phase = phase_begin(worker, "probe", &worker->stats.probe);
+    ok = codec_probe(worker->codec, (Bytes){to, job->size}, &job->probe, &job->warnings, err);
+    phase_end(phase);
+    if (!ok)
+        return false;
+    job->report.source = job->probe.shape;
+    job->report.orientation = job->probe.orientation;
+
+    const RunParams *params = worker->run->params;
+    if (params->output.in_place && job->probe.loss && !params->force)
+        return error_set(err, ERR_INPUT, "replacing it would lose its %s; --force allows that",
+                         job->probe.loss);
+    return true;
+}
+
+static Format output_format(const Job *job)
+{
+    if (job->entry.format != FORMAT_UNKNOWN)
+        return job->entry.format;
+    return job->entry.input ? job->probe.format : FORMAT_PNG;
+}
+
+static bool make_plan(Worker *worker, Job *job, Error *err)
+{
+    const RunParams *params = worker->run->params;
+    const Probe *probe = &job->probe;
+    Format format = output_format(job);
+    bool upright = params->codec.read.ignore_orientation || !job->entry.input;
+    PlanInput input = {.shape = probe->shape,
+                       .orientation = upright ? 1 : probe->orientation,
+                       .has_luma = probe->has_luma,
+                       .can_reduce = probe->can_reduce,
+                       .drop_alpha = format == FORMAT_JPEG};
+    Phase phase = phase_begin(worker, "plan", &worker->stats.plan);
+    job->plan = pipeline_plan(params->pipeline, &input, err);
+    phase_end(phase);
+    if (!job->plan)
+        return false;
+    job->target = (Target){
+        .format = format, .shape = job->plan->result, .source = probe, .warnings = &job->warnings};
+    return true;
+}
+
+/* The CPU's needs decide whether a file fits, wherever it runs, so that its fate is the same. */
+static bool measure(Worker *worker, Job *job, Error *err)
+{
+    size_t encoder = encode_memory(worker->codec, &job->target);
+    if (worker->run->params->mode == MODE_CHECK)
+        encoder = size_mul(encoder, 2); /* for the output that is there */
+    job->peak.codec = size_add(job->probe.decode_memory, encoder);
+    job->peak.ops = cpu_plan_memory(job->plan);
+    job->codes_on_gpu = encode_is_baseline(worker->codec, &job->target);
+    job->cost = cost_estimate(&job->probe, job->plan, job->codes_on_gpu);
+    return budget_allows(&worker->run->budget, footprint_total(job->peak), err);
+}
+
+bool job_load(Worker *worker, Job *job, uint8_t *to, Error *err)
+{
+    plan_release(job->plan);
+    job->plan = NULL;
+    job->warnings.count = 0;
+    if (!job->entry.input)
+        job->probe = (Probe){0};
+    else if (!read_and_probe(worker, job, to, err))
+        return false;
+    return make_plan(worker, job, err) && measure(worker, job, err);
+}
+
+void job_close_input(Job *job)
+{
+    if (job->is_open)
+        input_close(&job->input);
+    job->is_open = false;
+}
+
+void job_drop(Job *job)
+{
+    job_close_input(job);
+    plan_release(job->plan);
+    job->plan = NULL;
+}
+
+void job_finish(Worker *worker, Job *job, FileStatus status)
+{
+    Run *run = worker->run;
+    if (status == FILE_FAILED && run->params->fail_fast)
+        run_stop_at(run, job->index);
+    job->report.status = status;
+    job->report.plan = job->plan;
+    const Reporter *reporter = &run->params->reporter;
+    Error err;
+    if (!reporter->file_done(reporter->context, &job->report, &err))
+        run_abort(run, &err);
+    job_drop(job);
+}
+
+void job_fail(Worker *worker, Job *job, const Error *err)
+{
+    if (err->kind == ERR_FATAL)
+        run_abort(worker->run, err);
+    job->report.error = err->message;
+    job_finish(worker, job, FILE_FAILED);
+}

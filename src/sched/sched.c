@@ -1,0 +1,146 @@
+#include "sched/sched.h"
+
+#include "sched/dispatch.h"
+#include "sched/lane_pool.h"
+#include "sched/machine.h"
+
+/* More lanes than this leave a card no busier. */
+enum { LANES_PER_GPU = 16 };
+/* A lane's worker sleeps while the card works, so unless --jobs says otherwise a few cores feed
+ * more lanes than that. */
+enum { LANES_PER_CORE = 2 };
+_Static_assert(LANES_PER_GPU *MAX_GPUS <= MAX_LANES, "the pool holds every lane");
+
+/* The lanes' standing pinned buffers take at most one part in this many of the budget. */
+enum { PINNED_PARTS = 4 };
+enum { LEAST_DEFAULT_BUDGET = 32 << 20 };
+
+/* An input, the output's directory, the output, and one for the libraries. */
+enum { DESCRIPTORS_PER_WORKER = 4 };
+
+static size_t memory_budget(const RunParams *params)
+{
+    if (params->max_memory)
+        return params->max_memory;
+    return max_size(machine_memory("") / 2, LEAST_DEFAULT_BUDGET);
+}
+
+static int job_count(const RunParams *params)
+{
+    return params->jobs ? params->jobs : machine_cores("");
+}
+
+static GpuParams gpu_params(const RunParams *params, int jobs, size_t budget)
+{
+    int lanes = params->jobs ? jobs : jobs * LANES_PER_CORE;
+    return (GpuParams){.ordinals = params->devices,
+                       .ordinal_count = params->device_count,
+                       .lane_count = min_int(lanes, LANES_PER_GPU * params->device_count),
+                       .pinned_limit = budget / PINNED_PARTS,
+                       .timed = params->timed};
+}
+
+static bool needs_gpu(const RunParams *params)
+{
+    return params->backend == BACKEND_CUDA && params->mode != MODE_DRY_RUN;
+}
+
+void sched_start_gpu(const RunParams *params)
+{
+    if (!needs_gpu(params))
+        return;
+    GpuParams gpu = gpu_params(params, job_count(params), memory_budget(params));
+    lane_pool_start(&gpu);
+}
+
+static bool await_gpu(const Run *run, Error *err)
+{
+    lane_pool_start(&run->gpu);
+    if (lane_pool_await() == GPU_READY)
+        return true;
+    *err = lane_pool_outcome()->error;
+    err->kind = ERR_DEVICE;
+    return false;
+}
+
+static bool may_use_gpu(const RunParams *params)
+{
+    return needs_gpu(params) ||
+           (params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN && gpu_may_exist());
+}
+
+/* The most threads that the run may come to, so that none runs out of descriptors. */
+static int thread_limit(const Run *run)
+{
+    int wanted = max_int(run->jobs, run->may_use_gpu ? run->gpu.lane_count : 0);
+    if (run->file_count <= 1)
+        return wanted;
+    int descriptors = machine_free_descriptors(wanted * DESCRIPTORS_PER_WORKER);
+    return max_int(descriptors / DESCRIPTORS_PER_WORKER, 1);
+}
+
+static void work(void *run)
+{
+    dispatch_files(run);
+}
+
+static void explain_cpu_only(const Run *run)
+{
+    GpuState state = lane_pool_state();
+    const char *reason = "the work was too little to pay for starting the GPU";
+    if (!run->may_use_gpu)
+        reason = "no GPU was found";
+    else if (state == GPU_UNUSABLE)
+        reason = lane_pool_outcome()->error.message;
+    else if (state != GPU_ASLEEP)
+        reason = "the work was done before the GPU had started";
+    run_notice(run, false, "ran on the CPU: %s", reason);
+}
+
+static void gather_stats(const Run *run, RunStats *stats)
+{
+    stats->workers = run->crew.size;
+    stats->peak_budgeted = run->budget.peak;
+    if (run->gpu_joined) {
+        const GpuStart *start = lane_pool_outcome();
+        stats->lanes = start->lane_count;
+        stats->gpu_start = start->seconds;
+        stats->gpu = gpu_stats(start->gpu);
+    }
+}
+
+bool sched_run(const RunParams *params, RunStats *stats, Error *err)
+{
+    size_t count = file_list_count(params->files);
+    size_t budget = memory_budget(params);
+    int jobs = job_count(params);
+    *stats = (RunStats){.memory_budget = budget};
+    Run run = {.end = count,
+               .params = params,
+               .file_count = count,
+               .jobs = jobs,
+               .may_use_gpu = may_use_gpu(params),
+               .gpu = gpu_params(params, jobs, budget),
+               .budget = BUDGET_OF(budget),
+               .forecast = FORECAST_OF(count, jobs),
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .stats = stats,
+               .error = err};
+    if (needs_gpu(params) && !await_gpu(&run, err))
+        return false;
+    /* Threads beyond one for each file start only when a picture is worth sharing. */
+    CrewParams crew = {.work = work,
+                       .context = &run,
+                       .first_size = (int)min_size((size_t)jobs, count),
+                       .limit = thread_limit(&run)};
+    if (!crew_run(&run.crew, &crew, err))
+        return false;
+
+    gather_stats(&run, stats);
+    if (params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN && !run.gpu_joined)
+        explain_cpu_only(&run);
+    /* Files stay unclaimed only if no worker had the memory to start. */
+    if (run_unclaimed(&run) > 0)
+        return error_out_of_memory(err);
+    return !run.aborted;
+}

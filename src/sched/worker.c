@@ -1,0 +1,107 @@
+#include "sched/worker.h"
+
+#include "core/clock.h"
+
+/* Host buffers that hold more than this together are not kept for the next file. */
+enum { OUTSIZE_BYTES = 96 << 20 };
+
+size_t footprint_total(Footprint footprint)
+{
+    return size_add(size_add(footprint.file, footprint.codec),
+                    size_add(footprint.ops, footprint.pinned));
+}
+
+bool worker_init(Worker *worker, Run *run, Error *err)
+{
+    *worker = (Worker){.run = run};
+    worker->codec = codec_create(&run->params->codec, err);
+    if (worker->codec)
+        worker->cpu = cpu_lane_create(run->crew.bands, err);
+    if (worker->cpu)
+        worker->writer = output_writer_create(&run->params->output, err);
+    return worker->writer != NULL;
+}
+
+static void add_stats(RunStats *sum, const RunStats *part)
+{
+    sum->read += part->read;
+    sum->probe += part->probe;
+    sum->plan += part->plan;
+    sum->gpu_wait += part->gpu_wait;
+    sum->write += part->write;
+    timings_add(&sum->cpu, &part->cpu);
+}
+
+void worker_free(Worker *worker)
+{
+    worker_shed(worker);
+    output_writer_destroy(worker->writer);
+    cpu_lane_destroy(worker->cpu);
+    codec_destroy(worker->codec);
+
+    Run *run = worker->run;
+    pthread_mutex_lock(&run->lock);
+    add_stats(run->stats, &worker->stats);
+    pthread_mutex_unlock(&run->lock);
+}
+
+bool worker_try_cover(Worker *worker, Footprint need)
+{
+    const Footprint *share = &worker->share;
+    Footprint grown = {.file = max_size(share->file, need.file),
+                       .codec = max_size(share->codec, need.codec),
+                       .ops = max_size(share->ops, need.ops),
+                       .pinned = max_size(share->pinned, need.pinned)};
+    size_t more = footprint_total(grown) - footprint_total(*share);
+    if (more > 0 && !budget_try_take(&worker->run->budget, more))
+        return false;
+    worker->share = grown;
+    return true;
+}
+
+void worker_wait_for(Worker *worker, Footprint need)
+{
+    worker_shed(worker);
+    budget_take(&worker->run->budget, footprint_total(need));
+    worker->share = need;
+}
+
+bool worker_holds_too_much(const Worker *worker)
+{
+    size_t total = footprint_total(worker->share);
+    return total - worker->share.pinned > OUTSIZE_BYTES ||
+           (total > 0 && budget_is_short(&worker->run->budget));
+}
+
+void worker_shed(Worker *worker)
+{
+    buffer_free(&worker->contents);
+    buffer_free(&worker->existing);
+    size_t total = footprint_total(worker->share);
+    if (total == 0)
+        return;
+    codec_trim(worker->codec, 0);
+    cpu_lane_trim(worker->cpu, 0);
+    budget_give(&worker->run->budget, total);
+    worker->share = (Footprint){0};
+}
+
+Phase phase_begin(const Worker *worker, const char *name, double *total)
+{
+    Phase phase = {.traced = worker->traced};
+    if (phase.traced)
+        gpu_trace_begin(name);
+    if (worker->run->params->timed) {
+        phase.total = total;
+        phase.began = clock_now();
+    }
+    return phase;
+}
+
+void phase_end(Phase phase)
+{
+    if (phase.total)
+        *phase.total += clock_now() - phase.began;
+    if (phase.traced)
+        gpu_trace_end();
+}

@@ -1,0 +1,49 @@
+/* One thread's tools and buffers, and its share of the memory budget. The share outlives the file,
+ * as the buffers do, so a file like the last one touches nothing that workers share. */
+#pragma once
+
+#include "cpu/cpu.h"
+#include "sched/run.h"
+
+/* Memory by the buffers that hold it. Each of them grows to the most that was asked of it. */
+typedef struct {
+    size_t file, codec, ops;
+    size_t pinned; /* beyond the lane's standing buffers */
+} Footprint;
+
+size_t footprint_total(Footprint footprint);
+
+typedef struct {
+    Run *run;
+    Codec *codec;
+    CpuLane *cpu;
+    OutputWriter *writer;
+    Buffer contents; /* an input that is not in a lane */
+    Buffer existing; /* an output that is being checked */
+    Footprint share;
+    bool traced; /* it has a lane, so a profiler may be watching */
+    RunStats stats;
+} Worker;
+
+bool worker_init(Worker *worker, Run *run, Error *err);
+/* Adds its times to the run's. It may follow a failed worker_init. */
+void worker_free(Worker *worker);
+
+/* Grows the share to cover `need`, if that takes no waiting. */
+bool worker_try_cover(Worker *worker, Footprint need);
+/* Frees the buffers and waits for `need`, which the budget allows. The worker holds no batch. */
+void worker_wait_for(Worker *worker, Footprint need);
+/* Whether the buffers should go before the next file: they are outsize, or others wait. */
+bool worker_holds_too_much(const Worker *worker);
+/* Frees the buffers and gives the share back. */
+void worker_shed(Worker *worker);
+
+/* A span of a worker's time, for --stats and for a profiler. */
+typedef struct {
+    double *total; /* NULL unless the run is timed */
+    double began;
+    bool traced;
+} Phase;
+
+Phase phase_begin(const Worker *worker, const char *name, double *total);
+void phase_end(Phase phase);
