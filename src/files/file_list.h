@@ -31,6 +31,8 @@ void file_list_free(FileList *list); /* accepts NULL */
 size_t file_list_count(const FileList *list);
 /* Whether directories were given and nothing held a picture, as opposed to an empty shard. */
 bool file_list_found_nothing(const FileList *list);
+/* How many subdirectories were left alone for want of `recursive`. */
+size_t file_list_passed_directories(const FileList *list);
 /* The directory that -o stands for, or NULL for standard output and in place. */
 const char *file_list_output_directory(const FileList *list);
 
@@ -42,12 +44,16 @@ typedef struct {
 
 int file_list_ignored(const FileList *list, const IgnoredFiles **ignored);
 
+/* A `listing_errno` for a FIFO, socket or device where only a file will do. */
+enum { NOT_A_REGULAR_FILE = -1 };
+
 typedef struct {
     const char *input;     /* "-" for standard input; NULL with a source stage */
     bool walked;           /* found in a directory, so it has to be a regular file */
     int listing_errno;     /* why it could not be listed, or 0 */
-    char output[PATH_MAX]; /* "-" for standard output */
+    char output[PATH_MAX]; /* "-" for standard output; empty if the input cannot have one */
     Format format;         /* FORMAT_UNKNOWN: the input's */
+    uint64_t input_stamp, output_stamp; /* if the listing came by them: see stamp.h */
 } FileEntry;
 
 /* Fails, with `input` set, if the output's name is too long. */

@@ -13,11 +13,15 @@ typedef struct {
     Buffer streamed; /* a pipe's bytes, which had to be read to be counted */
 } Input;
 
+/* Call it before any thread starts. Once there are threads, the kernel stalls them all for some
+ * milliseconds each time that the table of descriptors has to grow. */
+void input_reserve_descriptors(void);
+
 /* Never blocks on what a walk found. A pipe that gives more than `stream_limit` bytes fails. */
 bool input_open(Input *input, const FileEntry *entry, size_t stream_limit, Error *err);
-/* Fills `to` with `size` bytes. It may be called again. */
+/* Fills `to` with `size` bytes. It may be called again, and fails if the file has changed. */
 bool input_read(const Input *input, uint8_t *to, Error *err);
-void input_close(Input *input);
+void input_close(Input *input); /* harmless after a failed open, and a second time */
 
 /* Reads the file that an output would replace. `*exists` is false if there is none. */
 bool input_read_existing(const char *path, Buffer *contents, bool *exists, Error *err);

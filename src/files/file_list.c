@@ -1,0 +1,122 @@
+#include "files/file_list.h"
+
+#include <errno.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files/survey.h"
+
+struct FileList {
+    Destination destination;
+    Listing listing;
+    bool found_nothing;
+};
+
+static bool admit_inputs(FileList *list, Error *err)
+{
+    const Destination *destination = &list->destination;
+    size_t count = list->listing.count;
+    if (count > 1 && destination->kind == TO_STANDARD_OUTPUT)
+        return error_set(err, ERR_USAGE, "standard output takes one picture, but there are %zu",
+                         count);
+    if (count > 1 && destination->kind == TO_FILE)
+        return error_set(err, ERR_USAGE,
+                         "%s is one file, but there are %zu inputs; give -o a directory or a "
+                         "template",
+                         destination->text, count);
+    for (size_t i = 0; i < count; i++)
+        if (!destination_admit(destination, &list->listing.items[i], err))
+            return false;
+    return true;
+}
+
+static bool is_in_shard(const Item *item, const FileListParams *params)
+{
+    if (params->shard_count <= 1)
+        return true;
+    const char *path = item_kept_path(item);
+    return libdeflate_crc32(0, path, strlen(path)) % params->shard_count == params->shard_index - 1;
+}
+
+static void keep_own_work(Listing *listing, const FileListParams *params)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        const Item *item = &listing->items[i];
+        if (item->kind != ITEM_REPEATED && is_in_shard(item, params))
+            listing->items[kept++] = *item;
+    }
+    listing->count = kept;
+}
+
+FileList *file_list_build(const FileListParams *params, Error *err)
+{
+    FileList *list = calloc(1, sizeof *list);
+    if (!list) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    Listing *listing = &list->listing;
+    if (!destination_parse(&list->destination, params, err) ||
+        !listing_gather(listing, params, file_list_output_directory(list), err) ||
+        !admit_inputs(list, err) || !survey_outputs(listing, &list->destination, err)) {
+        file_list_free(list);
+        return NULL;
+    }
+    list->found_nothing = listing->directories_walked > 0 && listing->count == 0;
+    keep_own_work(listing, params);
+    return list;
+}
+
+void file_list_free(FileList *list)
+{
+    if (list)
+        listing_free(&list->listing);
+    free(list);
+}
+
+size_t file_list_count(const FileList *list)
+{
+    return list->listing.count;
+}
+
+bool file_list_found_nothing(const FileList *list)
+{
+    return list->found_nothing;
+}
+
+size_t file_list_passed_directories(const FileList *list)
+{
+    return list->listing.directories_passed;
+}
+
+const char *file_list_output_directory(const FileList *list)
+{
+    return destination_directory(&list->destination);
+}
+
+int file_list_ignored(const FileList *list, const IgnoredFiles **ignored)
+{
+    *ignored = list->listing.ignored;
+    return list->listing.ignored_kinds;
+}
+
+bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error *err)
+{
+    const Item *item = &list->listing.items[index];
+    Path output;
+    destination_name(&list->destination, item, &output);
+    bool too_long = output.too_long || strlen(path_name(output.text)) > NAME_MAX;
+    if (too_long)
+        path_truncate(&output, 0);
+
+    entry->input = item->kind == ITEM_SOURCE ? NULL : item->path;
+    entry->walked = item->kind == ITEM_WALKED || item->kind == ITEM_WALKED_LINK;
+    entry->listing_errno = item->listing_errno;
+    memcpy(entry->output, output.text, output.length + 1);
+    entry->format = destination_format(&list->destination, item, output.text);
+    entry->input_stamp = item->input_stamp;
+    entry->output_stamp = item->output_stamp;
+    return !too_long || error_from_errno(err, ERR_OUTPUT, ENAMETOOLONG, "cannot name its output");
+}

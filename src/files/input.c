@@ -1,0 +1,121 @@
+#include "files/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "files/io.h"
+#include "files/path.h"
+
+enum { RESERVED_DESCRIPTORS = 1024 };
+
+void input_reserve_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    rlim_t count = limit.rlim_cur < RESERVED_DESCRIPTORS ? limit.rlim_cur : RESERVED_DESCRIPTORS;
+    io_close(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, (int)count - 1));
+}
+
+static bool cannot_open(int code, Error *err)
+{
+    if (code == NOT_A_REGULAR_FILE)
+        return error_set(err, ERR_INPUT, "not a regular file");
+    return error_from_errno(err, ERR_INPUT, code, "cannot open");
+}
+
+static bool read_stream(Input *input, int fd, size_t limit, Error *err)
+{
+    if (!io_read_rest(fd, limit, &input->streamed, err))
+        return false;
+    input->size = input->streamed.size;
+    return input->size <= limit ||
+           error_set(err, ERR_MEMORY, "longer than the %zu bytes that --max-memory allows", limit);
+}
+
+static bool open_entry(Input *input, const FileEntry *entry, size_t stream_limit, Error *err)
+{
+    if (entry->listing_errno)
+        return cannot_open(entry->listing_errno, err);
+    if (path_is_standard(entry->input))
+        return read_stream(input, STDIN_FILENO, stream_limit, err);
+
+    input->fd = io_open(AT_FDCWD, entry->input, O_RDONLY | (entry->walked ? O_NONBLOCK : 0), 0);
+    if (input->fd < 0 || fstat(input->fd, &input->status) != 0)
+        return cannot_open(errno, err);
+    if (!S_ISREG(input->status.st_mode))
+        return entry->walked ? cannot_open(NOT_A_REGULAR_FILE, err)
+                             : read_stream(input, input->fd, stream_limit, err);
+    input->size = (size_t)input->status.st_size;
+    return (off_t)input->size == input->status.st_size || cannot_open(EFBIG, err);
+}
+
+bool input_open(Input *input, const FileEntry *entry, size_t stream_limit, Error *err)
+{
+    *input = (Input){.fd = -1};
+    if (open_entry(input, entry, stream_limit, err))
+        return true;
+    input_close(input);
+    return false;
+}
+
+static bool is_unchanged(const Input *input)
+{
+    struct stat now;
+    const struct stat *before = &input->status;
+    return fstat(input->fd, &now) == 0 && now.st_size == before->st_size &&
+           now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}
+
+bool input_read(const Input *input, uint8_t *to, Error *err)
+{
+    if (input->streamed.data) {
+        if (input->size)
+            memcpy(to, input->streamed.data, input->size);
+        return true;
+    }
+    size_t done = 0;
+    while (done < input->size) {
+        ssize_t count = pread(input->fd, to + done, input->size - done, (off_t)done);
+        if (count == 0)
+            break;
+        if (count > 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return error_from_errno(err, ERR_INPUT, errno, "cannot read");
+    }
+    return (done == input->size && is_unchanged(input)) ||
+           error_set(err, ERR_INPUT, "the file changed while it was being read");
+}
+
+void input_close(Input *input)
+{
+    io_close(input->fd);
+    input->fd = -1;
+    buffer_free(&input->streamed);
+}
+
+static bool read_regular_file(int fd, Buffer *contents, Error *err)
+{
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return cannot_open(errno, err);
+    if (!S_ISREG(status.st_mode))
+        return cannot_open(NOT_A_REGULAR_FILE, err);
+    return buffer_reserve(contents, size_add((size_t)status.st_size, 1), err) &&
+           io_read_rest(fd, SIZE_MAX, contents, err);
+}
+
+bool input_read_existing(const char *path, Buffer *contents, bool *exists, Error *err)
+{
+    contents->size = 0;
+    int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
+    *exists = fd >= 0 || (errno != ENOENT && errno != ENOTDIR);
+    bool done = !*exists || read_regular_file(fd, contents, err) || error_prefix(err, "%s", path);
+    io_close(fd);
+    return done;
+}

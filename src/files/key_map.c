@@ -1,0 +1,68 @@
+#include "files/key_map.h"
+
+#include <stdlib.h>
+
+enum { FEWEST_SLOTS = 16, SLOTS_PER_PAIR = 2 };
+
+/* The slot that holds the key, or the free one where it belongs. */
+static uint32_t *probe(const KeyMap *map, Key key)
+{
+    /* Inode numbers are keys too, and need scattering. */
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    size_t at = (size_t)((key.low ^ key.high) * golden_ratio >> 32);
+    for (;; at++) {
+        uint32_t *slot = &map->slots[at & (map->slot_count - 1)];
+        if (!*slot || key_equal(map->pairs[*slot - 1].key, key))
+            return slot;
+    }
+}
+
+bool key_map_reserve(KeyMap *map, size_t count, Error *err)
+{
+    if (map->slots && count <= map->slot_count / SLOTS_PER_PAIR)
+        return true;
+    if (count > INT32_MAX / SLOTS_PER_PAIR)
+        return error_out_of_memory(err);
+    size_t slot_count = FEWEST_SLOTS;
+    while (slot_count < count * SLOTS_PER_PAIR)
+        slot_count *= 2;
+
+    KeyPair *pairs = reallocarray(map->pairs, slot_count / SLOTS_PER_PAIR, sizeof *pairs);
+    if (!pairs)
+        return error_out_of_memory(err);
+    map->pairs = pairs;
+    uint32_t *slots = calloc(slot_count, sizeof *slots);
+    if (!slots)
+        return error_out_of_memory(err);
+    free(map->slots);
+    map->slots = slots;
+    map->slot_count = slot_count;
+    for (size_t i = 0; i < map->count; i++)
+        *probe(map, pairs[i].key) = (uint32_t)i + 1;
+    return true;
+}
+
+size_t key_map_find(const KeyMap *map, Key key)
+{
+    uint32_t slot = map->count ? *probe(map, key) : 0;
+    return slot ? map->pairs[slot - 1].value : KEY_ABSENT;
+}
+
+size_t *key_map_enter(KeyMap *map, Key key, Error *err)
+{
+    if (!key_map_reserve(map, map->count + 1, err))
+        return NULL;
+    uint32_t *slot = probe(map, key);
+    if (!*slot) {
+        map->pairs[map->count++] = (KeyPair){.key = key, .value = KEY_ABSENT};
+        *slot = (uint32_t)map->count;
+    }
+    return &map->pairs[*slot - 1].value;
+}
+
+void key_map_free(KeyMap *map)
+{
+    free(map->pairs);
+    free(map->slots);
+    *map = (KeyMap){0};
+}

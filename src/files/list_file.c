@@ -1,0 +1,109 @@
+#include "files/list_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "files/io.h"
+#include "files/path.h"
+
+enum { CHUNK_SIZE = 64 * 1024 };
+
+typedef struct {
+    const char *label;
+    char separator;
+    NameHandler handle;
+    void *context;
+    size_t number; /* of the name being read, from 1 */
+    Path name;
+} ListReader;
+
+static bool starts_with(const Path *name, const char *prefix)
+{
+    return strncmp(name->text, prefix, strlen(prefix)) == 0;
+}
+
+static bool check_name(const ListReader *reader, Error *err)
+{
+    const Path *name = &reader->name;
+    if (reader->number == 1 && (starts_with(name, "\xff\xfe") || starts_with(name, "\xfe\xff")))
+        return error_set(err, ERR_USAGE, "%s: the list is in UTF-16; save it as UTF-8",
+                         reader->label);
+    if (strlen(name->text) < name->length)
+        return error_set(err, ERR_USAGE,
+                         "%s: the list holds NUL bytes; give -0 if they separate its names, or "
+                         "save it as UTF-8 if it is in UTF-16",
+                         reader->label);
+    if (name->too_long)
+        return error_set(err, ERR_USAGE, "%s: entry %zu is too long to be a file's name",
+                         reader->label, reader->number);
+    return true;
+}
+
+static bool finish_name(ListReader *reader, Error *err)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    Path *name = &reader->name;
+    const char *start = name->text;
+    if (reader->separator == '\n') {
+        while (name->length && name->text[name->length - 1] == '\r')
+            path_truncate(name, name->length - 1);
+        /* Lists that were joined together have a mark on later lines too. */
+        if (starts_with(name, byte_order_mark))
+            start += strlen(byte_order_mark);
+    }
+    bool handled = !*start || reader->handle(reader->context, start, err);
+    path_truncate(name, 0);
+    reader->number++;
+    return handled;
+}
+
+static bool take_chunk(ListReader *reader, const char *at, const char *end, Error *err)
+{
+    while (at < end) {
+        const char *separator = memchr(at, reader->separator, (size_t)(end - at));
+        path_append(&reader->name, at, (size_t)((separator ? separator : end) - at));
+        if (!check_name(reader, err))
+            return false;
+        if (!separator)
+            break;
+        if (!finish_name(reader, err))
+            return false;
+        at = separator + 1;
+    }
+    return true;
+}
+
+static bool unreadable(const ListReader *reader, Error *err)
+{
+    return error_from_errno(err, ERR_USAGE, errno, "%s: cannot read the list", reader->label);
+}
+
+static bool read_names(ListReader *reader, int fd, Error *err)
+{
+    char chunk[CHUNK_SIZE];
+    ssize_t count;
+    while ((count = io_read(fd, chunk, sizeof chunk)) > 0)
+        if (!take_chunk(reader, chunk, chunk + count, err))
+            return false;
+    return count == 0 ? finish_name(reader, err) : unreadable(reader, err);
+}
+
+bool list_file_read(const char *path, bool null_separated, NameHandler handle, void *context,
+                    Error *err)
+{
+    ListReader reader = {.label = path,
+                         .separator = null_separated ? '\0' : '\n',
+                         .handle = handle,
+                         .context = context,
+                         .number = 1};
+    if (path_is_standard(path)) {
+        reader.label = "standard input";
+        return read_names(&reader, STDIN_FILENO, err);
+    }
+    int fd = io_open(AT_FDCWD, path, O_RDONLY, 0);
+    bool done = fd >= 0 ? read_names(&reader, fd, err) : unreadable(&reader, err);
+    io_close(fd);
+    return done;
+}

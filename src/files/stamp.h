@@ -1,0 +1,15 @@
+/* A stamp is a hash of a file's size, inode, mtime and ctime. While it stays, so does the file. */
+#pragma once
+
+#include <sys/stat.h>
+#include <time.h>
+
+#include "core/base.h"
+
+/* What nothing can be concluded from. */
+enum { NO_STAMP = 0 };
+
+/* Only a regular file has one. */
+uint64_t stamp_of(const struct stat *status);
+/* NO_STAMP for a file so new at `seen` that it could change again within its clock's tick. */
+uint64_t stamp_if_settled(const struct stat *status, struct timespec seen);

@@ -1,0 +1,22 @@
+/* Output names with {dir}, {name}, {ext} and {file} in them. "{{" and "}}" stand for braces. */
+#pragma once
+
+#include "core/error.h"
+#include "files/path.h"
+
+typedef struct {
+    const char *text;
+    bool uses_extension;
+    Path directory;     /* what stands before the first field, up to its last slash */
+    const char *suffix; /* the extension that is written out at the end, with its dot; or "" */
+} Template;
+
+/* Borrows `text`. A mistake is ERR_USAGE. */
+bool template_parse(Template *template, const char *text, Error *err);
+
+/* `input` is the part of the input's path that is kept, and `extension` has no dot. */
+void template_expand(const Template *template, const char *input, const char *extension,
+                     Path *output);
+
+/* Appends the directories that `input` names, each with one slash after it. */
+void template_append_directories(const char *input, Path *output);
