@@ -64,6 +64,13 @@ bool output_exists(const char *path)
     return !path_is_standard(path) && lstat(path, &status) == 0;
 }
 
+bool output_make_directory(const char *file, Error *err)
+{
+    Path directory;
+    path_set(&directory, file, path_directory_length(file));
+    return directory_make(directory.text) || io_write_error(err, file);
+}
+
 void output_abandon_all(void)
 {
     temporary_abandon_all();

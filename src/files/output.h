@@ -17,6 +17,8 @@ OutputWriter *output_writer_create(const OutputParams *params, Error *err);
 void output_writer_destroy(OutputWriter *writer); /* accepts NULL */
 
 bool output_exists(const char *path);
+/* Makes the missing directories above a file that is written by other means. */
+bool output_make_directory(const char *file, Error *err);
 
 /* A file in two parts, either of which may be empty. */
 typedef struct {

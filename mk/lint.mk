@@ -1,0 +1,45 @@
+# The checks of form. `make lint FILES='src/files/*'` takes only those files, and so does `format`.
+
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+# `make deps-lint` puts ruff here, since Debian 12 has no package of it.
+LINT_TOOLS := $(BUILD)/lint-tools
+RUFF ?= $(firstword $(shell command -v ruff) $(LINT_TOOLS)/bin/ruff)
+
+FILES ?= $(shell find src cuda tests bench man completions mk .ci -type f 2>/dev/null | sort)
+lint_files = $(filter $(1),$(wildcard $(FILES)))
+C_FILES = $(call lint_files,%.c %.h %.cpp %.cu %.cuh)
+PYTHON_FILES = $(call lint_files,%.py)
+TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+SHELL_FILES = $(call lint_files,%.sh %.bash .ci/run)
+# What calls NVIDIA's own libraries, to compare with them, cannot be read through the emulation.
+RIVAL_FILES = $(shell grep -rlE '^.include <(nvjpeg|npp)' bench 2>/dev/null)
+TIDY_FILES = $(filter-out $(RIVAL_FILES),$(call lint_files,%.c %.cpp %.cu))
+
+.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-manual format
+lint: lint-format lint-python lint-shell lint-manual lint-tidy ## check format, lints and types
+
+lint-format:
+	@$(if $(C_FILES),$(CLANG_FORMAT) --dry-run --Werror $(C_FILES))
+
+lint-python:
+	@$(if $(PYTHON_FILES),$(RUFF) check --quiet $(PYTHON_FILES))
+	@$(if $(PYTHON_FILES),$(RUFF) format --quiet --diff $(PYTHON_FILES))
+	@$(if $(TYPED_FILES),mypy --no-error-summary $(TYPED_FILES))
+
+lint-shell:
+	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+
+lint-manual: $(if $(call lint_files,man/%),manual)
+	@$(if $^,mandoc -Tlint $(BUILD)/man/imgkiln.1)
+
+# One target a file, so that -j spreads them.
+lint-tidy: $(addprefix tidy/,$(TIDY_FILES))
+TIDY_FLAGS = $(if $(filter %.c,$<),-std=c17 $(ALL_CPPFLAGS),$(EMULATION_FLAGS)) -Itests
+
+tidy/%: % FORCE
+	@report=$$($(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; false; }
+
+format: ## format the sources
+	@$(if $(C_FILES),$(CLANG_FORMAT) -i $(C_FILES))
+	@$(if $(PYTHON_FILES),$(RUFF) format --quiet $(PYTHON_FILES))
