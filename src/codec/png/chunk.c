@@ -1,0 +1,107 @@
+#include "codec/png/chunk.h"
+
+#include <libdeflate.h>
+#include <string.h>
+
+#include "codec/byte_order.h"
+
+enum { LOWER_CASE_BIT = 0x20 };
+
+static bool is_chunk_head(const uint8_t *head)
+{
+    for (int i = 0; i < CHUNK_TYPE_SIZE; i++) {
+        int letter = head[CHUNK_TYPE_AT + i] | LOWER_CASE_BIT;
+        if (letter < 'a' || letter > 'z')
+            return false;
+    }
+    return load_be32(head) <= INT32_MAX;
+}
+
+static uint32_t checksum(const uint8_t *start, size_t data_size)
+{
+    return libdeflate_crc32(0, start + CHUNK_TYPE_AT, CHUNK_TYPE_SIZE + data_size);
+}
+
+ChunkWalk chunk_walk(Bytes file)
+{
+    return (ChunkWalk){.rest = {file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE}};
+}
+
+bool chunk_next(ChunkWalk *walk, Chunk *chunk)
+{
+    Bytes rest = walk->rest;
+    if (walk->state == WALK_ON && rest.size < CHUNK_HEAD_SIZE)
+        walk->state = WALK_AT_END_OF_FILE;
+    if (walk->state == WALK_ON && !is_chunk_head(rest.data))
+        walk->state = WALK_AT_GARBAGE;
+    if (walk->state != WALK_ON)
+        return false;
+
+    size_t size = load_be32(rest.data);
+    *chunk = (Chunk){
+        .whole = {rest.data, min_size(size + CHUNK_OVERHEAD, rest.size)},
+        .data = {rest.data + CHUNK_HEAD_SIZE, min_size(size, rest.size - CHUNK_HEAD_SIZE)},
+        .cut_short = size + CHUNK_OVERHEAD > rest.size,
+    };
+    memcpy(chunk->type, rest.data + CHUNK_TYPE_AT, CHUNK_TYPE_SIZE);
+    walk->rest = (Bytes){rest.data + chunk->whole.size, rest.size - chunk->whole.size};
+    if (chunk_is(chunk, "IEND") && !chunk->cut_short)
+        walk->state = WALK_AT_END_CHUNK;
+    return true;
+}
+
+bool chunk_find(ChunkWalk *walk, const char *type, Chunk *chunk)
+{
+    while (chunk_next(walk, chunk))
+        if (chunk_is(chunk, type))
+            return true;
+    return false;
+}
+
+bool chunk_is(const Chunk *chunk, const char *type)
+{
+    return memcmp(chunk->type, type, CHUNK_TYPE_SIZE) == 0;
+}
+
+bool chunk_is_critical(const Chunk *chunk)
+{
+    return !(chunk->type[0] & LOWER_CASE_BIT);
+}
+
+bool chunk_is_intact(const Chunk *chunk)
+{
+    Bytes data = chunk->data;
+    return !chunk->cut_short &&
+           checksum(chunk->whole.data, data.size) == load_be32(data.data + data.size);
+}
+
+void chunk_seal(uint8_t *start, const char *type, size_t size)
+{
+    store_be32(start, (uint32_t)size);
+    memcpy(start + CHUNK_TYPE_AT, type, CHUNK_TYPE_SIZE);
+    store_be32(start + CHUNK_HEAD_SIZE + size, checksum(start, size));
+}
+
+bool chunk_append_parts(Buffer *file, const char *type, const Bytes *parts, size_t count,
+                        Error *err)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].size;
+    if (!buffer_reserve(file, file->size + size + CHUNK_OVERHEAD, err))
+        return false;
+
+    uint8_t *start = file->data + file->size;
+    uint8_t *at = start + CHUNK_HEAD_SIZE;
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].size)
+            at = mempcpy(at, parts[i].data, parts[i].size);
+    chunk_seal(start, type, size);
+    file->size += size + CHUNK_OVERHEAD;
+    return true;
+}
+
+bool chunk_append(Buffer *file, const char *type, const void *data, size_t size, Error *err)
+{
+    return chunk_append_parts(file, type, &(Bytes){data, size}, 1, err);
+}

@@ -1,0 +1,81 @@
+/* Two PNGs are the same picture if they decode to the same pixels and the same metadata. Filters,
+ * interlacing, a palette and the coder are all just compression. */
+#include <string.h>
+
+#include "codec/png/png_codec.h"
+
+typedef struct {
+    Probe probe;
+    Warnings warnings;
+    Metadata metadata;
+    PngDecoder *decoder;
+    Buffer row;
+} Side;
+
+static const ReadOptions strict_options = {0};
+
+static bool same_bytes(const Buffer *a, const Buffer *b)
+{
+    return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
+}
+
+static bool same_metadata(const Metadata *a, const Metadata *b)
+{
+    return a->density.unit == b->density.unit && a->density.x == b->density.x &&
+           a->density.y == b->density.y && same_bytes(&a->profile, &b->profile) &&
+           same_bytes(&a->exif, &b->exif) && same_bytes(&a->xmp, &b->xmp) &&
+           same_bytes(&a->png_colour, &b->png_colour) && same_bytes(&a->png_text, &b->png_text);
+}
+
+static bool read_head(Side *side, Error *err)
+{
+    return png_probe(&strict_options, &side->probe, &side->warnings, err) &&
+           png_read_metadata(side->probe.file, KEEP_ALL, &side->metadata, &side->warnings, err);
+}
+
+static bool start_rows(Side *side, Error *err)
+{
+    Shape shape = side->probe.shape;
+    Rect whole = {0, 0, shape.width, shape.height};
+    side->decoder = png_decoder_create(&strict_options, err);
+    return side->decoder && buffer_reset(&side->row, (size_t)shape_row_bytes(shape), err) &&
+           png_decode_start(side->decoder, &side->probe, whole, &side->warnings, err);
+}
+
+static bool read_row(Side *side, Error *err)
+{
+    Image row = {side->row.data, side->row.size, side->probe.shape};
+    row.shape.height = 1;
+    return png_decode_rows(side->decoder, &row, err);
+}
+
+/* False if they differ, and also if `err` is set. */
+static bool sides_match(Side *a, Side *b, Error *err)
+{
+    if (!read_head(a, err) || !read_head(b, err) || !shape_equal(a->probe.shape, b->probe.shape) ||
+        !same_metadata(&a->metadata, &b->metadata) || !start_rows(a, err) || !start_rows(b, err))
+        return false;
+    for (int y = 0; y < a->probe.shape.height; y++)
+        if (!read_row(a, err) || !read_row(b, err) || !same_bytes(&a->row, &b->row))
+            return false;
+    /* Damage, 16-bit samples and further frames each leave a warning. */
+    return png_decode_finish(a->decoder, err) && png_decode_finish(b->decoder, err) &&
+           !a->warnings.count && !b->warnings.count;
+}
+
+static void side_free(Side *side)
+{
+    metadata_free(&side->metadata);
+    png_decoder_destroy(side->decoder);
+    buffer_free(&side->row);
+}
+
+bool png_same_picture(Bytes a, Bytes b, bool *same, Error *err)
+{
+    Side first = {.probe.file = a}, second = {.probe.file = b};
+    Error failure = {0};
+    *same = sides_match(&first, &second, &failure);
+    side_free(&first);
+    side_free(&second);
+    return failure.kind != ERR_MEMORY || error_out_of_memory(err);
+}

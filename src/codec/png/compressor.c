@@ -1,0 +1,175 @@
+/* Photographs want a good filter and our quick coder. Screenshots, text and flat artwork want
+ * libdeflate's search for repeats, and often no filter. Trials on a sample of the rows tell which.
+ */
+#include "codec/png/compressor.h"
+
+#include <libdeflate.h>
+
+#include "codec/png/filter.h"
+#include "codec/png/quick_deflate.h"
+
+enum {
+    STORE_EFFORT = 0,
+    QUICK_EFFORT = 1,
+    SCOUT_LEVEL = 1, /* libdeflate's, for the trials */
+    /* At the quick effort, libdeflate runs only if it brings the size down to this. */
+    WORTHWHILE_PERCENT = 88,
+    /* The sample is a band of rows from each stretch of the picture. */
+    BAND_SIZE = 16 << 10,
+    STRETCH_SIZE = 1 << 20,
+    MIN_BANDS = 2,
+    /* Row y is filtered into the place of row y - 2, which by then is no longer needed. */
+    SPARE_ROWS = 2,
+    /* libdeflate's compressors, generously. From level 10 they plan their matches ahead. */
+    LIBRARY_MEMORY = 1 << 20,
+    PLANNING_LEVEL = 10,
+    PLANNING_MEMORY = 10 << 20,
+};
+
+static const int library_levels[] = {0, 3, 4, 5, 6, 6, 7, 8, 9, 12};
+
+typedef enum { CODER_QUICK, CODER_LIBRARY } Coder;
+
+typedef struct {
+    RowFilter filter;
+    size_t size; /* of the sample, compressed */
+} Trial;
+
+typedef struct {
+    int bands, band_height;
+} Sampling;
+
+static size_t filtered_size(Shape shape, int rows)
+{
+    return size_mul(filtered_row_size(shape), (size_t)rows);
+}
+
+static Sampling sampling_for(int effort, Shape shape)
+{
+    int band_height = ceil_div(BAND_SIZE, (int)filtered_row_size(shape));
+    size_t stretches = filtered_size(shape, shape.height) / STRETCH_SIZE;
+    size_t bands = max_size(stretches, MIN_BANDS) * (size_t)max_int(effort, 1);
+    if (bands * (size_t)band_height >= (size_t)shape.height)
+        return (Sampling){1, shape.height};
+    return (Sampling){(int)bands, band_height};
+}
+
+static size_t sample_size(int effort, Shape shape)
+{
+    Sampling sampling = sampling_for(effort, shape);
+    return filtered_size(shape, sampling.bands * sampling.band_height);
+}
+
+size_t compressor_memory(int effort, Shape shape)
+{
+    size_t library = library_levels[effort] < PLANNING_LEVEL ? LIBRARY_MEMORY : PLANNING_MEMORY;
+    size_t rows = filtered_size(shape, shape.height + SPARE_ROWS);
+    return size_add(size_add(rows, sample_size(effort, shape)), library);
+}
+
+size_t compressor_room(Shape shape)
+{
+    size_t size = filtered_size(shape, shape.height);
+    return max_size(quick_deflate_room(size), libdeflate_zlib_compress_bound(NULL, size));
+}
+
+bool compressor_start(Compressor *compressor, Shape shape, Error *err)
+{
+    if (!compressor->thorough)
+        compressor->thorough = libdeflate_alloc_compressor(library_levels[compressor->effort]);
+    if (!compressor->scout)
+        compressor->scout = libdeflate_alloc_compressor(SCOUT_LEVEL);
+    if (!compressor->thorough || !compressor->scout)
+        return error_out_of_memory(err);
+    if (!buffer_reset(&compressor->rows, filtered_size(shape, shape.height + SPARE_ROWS), err) ||
+        !buffer_reset(&compressor->sample, sample_size(compressor->effort, shape), err))
+        return false;
+    size_t stride = filtered_row_size(shape);
+    memset(compressor->rows.data, 0, SPARE_ROWS * stride);
+    compressor->picture = (Image){compressor->rows.data + SPARE_ROWS * stride, stride, shape};
+    return true;
+}
+
+/* A size of 0 means that the stream did not fit, which makes that coder the worse. */
+static Trial run_trial(Compressor *compressor, Coder coder, RowFilter filter, uint8_t *scratch)
+{
+    Shape shape = compressor->picture.shape;
+    Sampling sampling = sampling_for(compressor->effort, shape);
+    int64_t free_rows = shape.height - sampling.band_height;
+    for (int i = 0; i < sampling.bands; i++) {
+        int y = (int)(free_rows * (2 * i + 1) / sampling.bands / 2);
+        Image band = image_band(&compressor->picture, y, sampling.band_height);
+        filter_rows(&band, filter,
+                    compressor->sample.data + filtered_size(shape, i * sampling.band_height));
+    }
+    Bytes sample = buffer_bytes(&compressor->sample);
+    size_t room = compressor_room(shape);
+    size_t size = coder == CODER_QUICK ? quick_deflate(sample, scratch, room)
+                                       : libdeflate_zlib_compress(compressor->scout, sample.data,
+                                                                  sample.size, scratch, room);
+    return (Trial){filter, size ? size : room};
+}
+
+static Trial best_trial(Compressor *compressor, Coder coder, uint8_t *scratch)
+{
+    Trial best = {.size = SIZE_MAX};
+    for (RowFilter filter = FILTER_NONE; filter < FILTER_COUNT; filter++) {
+        Trial trial = run_trial(compressor, coder, filter, scratch);
+        if (trial.size < best.size)
+            best = trial;
+    }
+    return best;
+}
+
+static bool library_is_worthwhile(Compressor *compressor, Trial quick, uint8_t *scratch)
+{
+    size_t goal = quick.size * WORTHWHILE_PERCENT / 100;
+    return run_trial(compressor, CODER_LIBRARY, quick.filter, scratch).size < goal ||
+           run_trial(compressor, CODER_LIBRARY, FILTER_NONE, scratch).size < goal;
+}
+
+static Bytes filter_picture(Compressor *compressor, RowFilter filter)
+{
+    Shape shape = compressor->picture.shape;
+    filter_rows(&compressor->picture, filter, compressor->rows.data);
+    return (Bytes){compressor->rows.data, filtered_size(shape, shape.height)};
+}
+
+static size_t run_library(Compressor *compressor, Bytes data, uint8_t *out, size_t room)
+{
+    return libdeflate_zlib_compress(compressor->thorough, data.data, data.size, out, room);
+}
+
+size_t compressor_finish(Compressor *compressor, uint8_t *out)
+{
+    size_t room = compressor_room(compressor->picture.shape);
+    if (compressor->effort == STORE_EFFORT)
+        return run_library(compressor, filter_picture(compressor, FILTER_NONE), out, room);
+
+    Trial quick = best_trial(compressor, CODER_QUICK, out);
+    if (library_is_worthwhile(compressor, quick, out)) {
+        RowFilter filter = best_trial(compressor, CODER_LIBRARY, out).filter;
+        return run_library(compressor, filter_picture(compressor, filter), out, room);
+    }
+
+    Bytes filtered = filter_picture(compressor, quick.filter);
+    size_t size = quick_deflate(filtered, out, room);
+    if (size && compressor->effort == QUICK_EFFORT)
+        return size;
+    /* On a photograph even a thorough search may lose, and more effort should not cost bytes. */
+    size = run_library(compressor, filtered, out, size ? size : room);
+    return size ? size : quick_deflate(filtered, out, room);
+}
+
+void compressor_trim(Compressor *compressor, size_t limit)
+{
+    buffer_trim(&compressor->rows, limit);
+    buffer_trim(&compressor->sample, limit);
+}
+
+void compressor_free(Compressor *compressor)
+{
+    compressor_trim(compressor, 0);
+    libdeflate_free_compressor(compressor->thorough);
+    libdeflate_free_compressor(compressor->scout);
+}

@@ -1,0 +1,136 @@
+#include "codec/png/head.h"
+
+#include <libdeflate.h>
+#include <string.h>
+
+#include "codec/byte_order.h"
+#include "codec/png/layout.h"
+#include "codec/png/text.h"
+
+enum { PROFILE_LEVEL = 6 };
+
+/* A string literal's bytes, with the zero that ends it. */
+#define WITH_ZERO(literal) ((Bytes){(const uint8_t *)(literal), sizeof(literal)})
+/* The keyword, then: not compressed, method 0, no language and no translated keyword. */
+#define INTERNATIONAL(keyword) WITH_ZERO(keyword "\0\0\0\0")
+
+static bool write_header(Buffer *file, Shape shape, Error *err)
+{
+    static const uint8_t signature[SIGNATURE_SIZE] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
+    static const ColourType types[] = {COLOUR_GRAY, COLOUR_GRAY_ALPHA, COLOUR_RGB, COLOUR_RGBA};
+    uint8_t header[HEADER_DATA_SIZE] = {[DEPTH_AT] = 8};
+    store_be32(header + WIDTH_AT, (uint32_t)shape.width);
+    store_be32(header + HEIGHT_AT, (uint32_t)shape.height);
+    header[COLOUR_TYPE_AT] = (uint8_t)types[shape.channels - 1];
+    return buffer_append(file, signature, sizeof signature, err) &&
+           chunk_append(file, "IHDR", header, sizeof header, err);
+}
+
+static bool write_text(Buffer *file, const char *type, Bytes heading, Bytes value, Error *err)
+{
+    Bytes parts[] = {heading, value};
+    return !value.size || chunk_append_parts(file, type, parts, COUNT(parts), err);
+}
+
+static bool write_profile(Buffer *file, Bytes profile, Error *err)
+{
+    if (!profile.size)
+        return true;
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(PROFILE_LEVEL);
+    if (!compressor)
+        return error_out_of_memory(err);
+    Buffer packed = {0};
+    bool ok = buffer_reset(&packed, libdeflate_zlib_compress_bound(compressor, profile.size), err);
+    if (ok) {
+        packed.size = libdeflate_zlib_compress(compressor, profile.data, profile.size, packed.data,
+                                               packed.size);
+        ok = write_text(file, "iCCP", WITH_ZERO("ICC profile\0"), buffer_bytes(&packed), err);
+    }
+    buffer_free(&packed);
+    libdeflate_free_compressor(compressor);
+    return ok;
+}
+
+/* A file may not have both a profile and an sRGB chunk, and it is the profile that counts. */
+static bool write_colour(Buffer *file, const Metadata *metadata, Error *err)
+{
+    ChunkWalk walk = {.rest = buffer_bytes(&metadata->png_colour)};
+    for (Chunk chunk; chunk_next(&walk, &chunk);) {
+        bool overruled = metadata->profile.size && chunk_is(&chunk, "sRGB");
+        if (!overruled && !buffer_append(file, chunk.whole.data, chunk.whole.size, err))
+            return false;
+    }
+    return write_profile(file, buffer_bytes(&metadata->profile), err);
+}
+
+static bool write_density(Buffer *file, Density density, Error *err)
+{
+    if (!density.x || !density.y)
+        return true;
+    density = density_in_unit(density, DENSITY_PER_METRE);
+    uint8_t data[2 * sizeof(uint32_t) + 1];
+    store_be32(data, density.x);
+    store_be32(data + sizeof(uint32_t), density.y);
+    data[2 * sizeof(uint32_t)] = density.unit == DENSITY_PER_METRE;
+    return chunk_append(file, "pHYs", data, sizeof data, err);
+}
+
+/* Whether there are bytes beyond ASCII, and they all form UTF-8 sequences. */
+static bool looks_like_utf8(Bytes text)
+{
+    bool found = false;
+    int awaited = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = text.data[i];
+        bool continues = (byte & 0xc0) == 0x80;
+        if (continues != (awaited > 0) || byte > 0xf4)
+            return false;
+        awaited = continues ? awaited - 1 : (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
+        found |= continues;
+    }
+    return found && !awaited;
+}
+
+/* A JPEG's comment is any bytes. PNG's is Latin-1 or UTF-8, without control characters. */
+static bool write_comment(Buffer *file, Bytes comment, Error *err)
+{
+    enum { DELETE = 0x7f, LAST_LATIN1_CONTROL = 0x9f };
+    if (!comment.size)
+        return true;
+    Buffer clean = {0};
+    if (!buffer_reserve(&clean, comment.size, err))
+        return false;
+    bool is_utf8 = looks_like_utf8(comment);
+    for (size_t i = 0; i < comment.size; i++) {
+        uint8_t byte = comment.data[i] == '\t' ? ' ' : comment.data[i];
+        bool is_control = (byte < ' ' && byte != '\n') ||
+                          (byte >= DELETE && byte <= (is_utf8 ? DELETE : LAST_LATIN1_CONTROL));
+        if (!is_control)
+            clean.data[clean.size++] = byte;
+    }
+    Bytes heading = is_utf8 ? INTERNATIONAL(COMMENT_KEYWORD) : WITH_ZERO(COMMENT_KEYWORD);
+    bool ok = write_text(file, is_utf8 ? "iTXt" : "tEXt", heading, buffer_bytes(&clean), err);
+    buffer_free(&clean);
+    return ok;
+}
+
+static bool write_texts(Buffer *file, const Metadata *metadata, Error *err)
+{
+    Bytes xmp = buffer_bytes(&metadata->xmp);
+    while (xmp.size && xmp.data[xmp.size - 1] == '\0') /* some cameras end the packet so */
+        xmp.size--;
+    if (!write_text(file, "iTXt", INTERNATIONAL(XMP_KEYWORD), xmp, err))
+        return false;
+    if (metadata->png_text.size)
+        return buffer_append(file, metadata->png_text.data, metadata->png_text.size, err);
+    return write_comment(file, buffer_bytes(&metadata->comment), err);
+}
+
+bool head_write(Buffer *file, Shape shape, const Metadata *metadata, Error *err)
+{
+    const Buffer *exif = &metadata->exif;
+    return write_header(file, shape, err) && write_colour(file, metadata, err) &&
+           write_density(file, metadata->density, err) &&
+           (!exif->size || chunk_append(file, "eXIf", exif->data, exif->size, err)) &&
+           write_texts(file, metadata, err);
+}

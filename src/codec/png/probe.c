@@ -1,0 +1,50 @@
+/* What a PNG says of itself, short of decoding it. */
+#include "codec/png/png_codec.h"
+#include "codec/png/reader.h"
+#include "codec/png/text.h"
+
+static bool is_metadata(const Chunk *chunk)
+{
+    return !chunk_is_critical(chunk) && !chunk_is(chunk, "fdAT") && !chunk_is(chunk, "fcTL");
+}
+
+static bool survey_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
+{
+    Text text;
+    if (chunk_has_text(chunk))
+        return text_read(reader, chunk, &text, err);
+    if (chunk_is(chunk, "eXIf") && !probe->exif.size && chunk_is_intact(chunk))
+        probe->exif = without_exif_label(chunk->data);
+    return text_reader_count(reader, chunk->whole.size, err);
+}
+
+static bool survey_metadata(Probe *probe, Error *err)
+{
+    TextReader reader = {0};
+    ChunkWalk walk = chunk_walk(probe->file);
+    bool ok = true;
+    for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
+        ok = !is_metadata(&chunk) || survey_chunk(&reader, &chunk, probe, err);
+    probe->metadata_size = reader.counted;
+    text_reader_free(&reader);
+    return ok;
+}
+
+bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+{
+    (void)options;
+    Layout layout;
+    if (!layout_read(probe->file, &layout, warnings, err))
+        return false;
+    probe->shape = layout.shape;
+    probe->decode_memory = max_size(fast_reader_memory(&layout), library_reader_memory(&layout));
+    if (layout.depth == 16) {
+        probe->loss = "16-bit depth";
+        warnings_add(warnings, "16-bit samples scaled to 8 bits");
+    }
+    if (layout.animated) {
+        probe->loss = "animation frames";
+        warnings_add(warnings, "animated PNG: only its default picture is used");
+    }
+    return survey_metadata(probe, err);
+}

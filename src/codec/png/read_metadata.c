@@ -1,0 +1,166 @@
+/* From a PNG's ancillary chunks to Metadata. */
+#include <string.h>
+#include <strings.h>
+
+#include "codec/byte_order.h"
+#include "codec/png/png_codec.h"
+#include "codec/png/text.h"
+
+enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8, LAST_RENDERING_INTENT = 3, IPTC_TAG = 0x1c };
+
+static const struct {
+    const char *type;
+    size_t size;
+} colour_chunks[] = {{"gAMA", 4}, {"cHRM", 32}, {"sRGB", 1}, {"cICP", 4}};
+
+typedef struct {
+    unsigned keep;
+    Metadata *metadata;
+    Warnings *warnings;
+    TextReader texts;
+    bool seen_colour[COUNT(colour_chunks)];
+} MetadataReader;
+
+static bool keeps(const MetadataReader *reader, unsigned parts)
+{
+    return (reader->keep & parts) == parts;
+}
+
+static bool leave_out(MetadataReader *reader, const Chunk *chunk)
+{
+    warnings_add(reader->warnings, "damaged %s chunk ignored", chunk->type);
+    return true;
+}
+
+static bool append(Buffer *part, Bytes bytes, Error *err)
+{
+    return buffer_append(part, bytes.data, bytes.size, err);
+}
+
+static bool set_once(Buffer *part, Bytes bytes, Error *err)
+{
+    return part->size || append(part, bytes, err);
+}
+
+static bool read_density(MetadataReader *reader, const Chunk *chunk)
+{
+    const uint8_t *data = chunk->data.data;
+    if (chunk->data.size != DENSITY_SIZE || !chunk_is_intact(chunk) || data[DENSITY_UNIT_AT] > 1)
+        return leave_out(reader, chunk);
+    Density density = {data[DENSITY_UNIT_AT] ? DENSITY_PER_METRE : DENSITY_ASPECT, load_be32(data),
+                       load_be32(data + sizeof(uint32_t))};
+    if (density.x && density.y && density.x <= INT32_MAX && density.y <= INT32_MAX)
+        reader->metadata->density = density;
+    return true;
+}
+
+static bool has_valid_colour_values(const Chunk *chunk)
+{
+    if (chunk_is(chunk, "gAMA"))
+        return load_be32(chunk->data.data) != 0;
+    return !chunk_is(chunk, "sRGB") || chunk->data.data[0] <= LAST_RENDERING_INTENT;
+}
+
+static bool read_colour(MetadataReader *reader, const Chunk *chunk, size_t kind, Error *err)
+{
+    if (chunk->data.size != colour_chunks[kind].size || !chunk_is_intact(chunk) ||
+        !has_valid_colour_values(chunk))
+        return leave_out(reader, chunk);
+    if (reader->seen_colour[kind])
+        return true;
+    reader->seen_colour[kind] = true;
+    return append(&reader->metadata->png_colour, chunk->whole, err);
+}
+
+static bool is_kind(const char *kind, const char *name)
+{
+    return strcasecmp(kind, name) == 0;
+}
+
+/* EXIF and XMP come out of their wrapping, to be filtered like any other. A kind that we cannot
+ * look into may hold anything, a position too, so it stays only when everything does. */
+static bool read_raw_profile(MetadataReader *reader, const Chunk *chunk, const Text *text,
+                             Error *err)
+{
+    Metadata *metadata = reader->metadata;
+    const char *kind = text_raw_profile_kind(text);
+    Bytes profile;
+    if (!text_decode_raw_profile(&reader->texts, text, &profile, err))
+        return false;
+    if (!profile.size)
+        return leave_out(reader, chunk);
+
+    Bytes exif = without_exif_label(profile);
+    if (is_kind(kind, "exif") || (is_kind(kind, "APP1") && exif.size < profile.size))
+        return !keeps(reader, KEEP_EXIF) || set_once(&metadata->exif, exif, err);
+    if (is_kind(kind, "xmp"))
+        return !keeps(reader, KEEP_XMP) || set_once(&metadata->xmp, profile, err);
+    if (is_kind(kind, "icc") || is_kind(kind, "icm"))
+        return set_once(&metadata->profile, profile, err);
+    bool is_plain_iptc = is_kind(kind, "iptc") && profile.data[0] == IPTC_TAG;
+    return !keeps(reader, is_plain_iptc ? KEEP_TEXT : KEEP_ALL) ||
+           append(&metadata->png_text, chunk->whole, err);
+}
+
+/* ImageMagick also copies each EXIF field to a text, such as "exif:GPSLatitude". */
+static bool keeps_text(const MetadataReader *reader, const char *keyword)
+{
+    static const char exif_prefix[] = "exif:";
+    bool is_exif = strncasecmp(keyword, exif_prefix, sizeof exif_prefix - 1) == 0;
+    if (is_exif && (strcasestr(keyword, "Orientation") || strcasestr(keyword, "thumbnail")))
+        return false; /* stale once the picture changes */
+    bool is_position = strcasestr(keyword, "GPS") != NULL;
+    return keeps(reader, KEEP_TEXT | (is_exif ? KEEP_EXIF : 0) | (is_position ? KEEP_GPS : 0));
+}
+
+static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
+{
+    Metadata *metadata = reader->metadata;
+    bool is_profile = chunk_is(chunk, "iCCP");
+    Text text;
+    if (!text_read(&reader->texts, chunk, &text, err))
+        return false;
+    if (!text.keyword)
+        return !(is_profile || reader->keep) || leave_out(reader, chunk);
+    if (is_profile)
+        return set_once(&metadata->profile, text.value, err);
+    if (strcasecmp(text.keyword, XMP_KEYWORD) == 0)
+        return !keeps(reader, KEEP_XMP) || set_once(&metadata->xmp, text.value, err);
+    if (text_raw_profile_kind(&text))
+        return read_raw_profile(reader, chunk, &text, err);
+    if (!keeps_text(reader, text.keyword))
+        return true;
+    if (strcasecmp(text.keyword, COMMENT_KEYWORD) == 0 &&
+        !set_once(&metadata->comment, text.value, err))
+        return false;
+    return append(&metadata->png_text, chunk->whole, err);
+}
+
+static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
+{
+    if (chunk_has_text(chunk))
+        return read_text(reader, chunk, err);
+    if (chunk_is(chunk, "pHYs"))
+        return read_density(reader, chunk);
+    if (chunk_is(chunk, "eXIf") && keeps(reader, KEEP_EXIF)) {
+        if (!chunk_is_intact(chunk))
+            return leave_out(reader, chunk);
+        return set_once(&reader->metadata->exif, without_exif_label(chunk->data), err);
+    }
+    for (size_t kind = 0; kind < COUNT(colour_chunks); kind++)
+        if (chunk_is(chunk, colour_chunks[kind].type))
+            return read_colour(reader, chunk, kind, err);
+    return true;
+}
+
+bool png_read_metadata(Bytes file, unsigned keep, Metadata *metadata, Warnings *warnings,
+                       Error *err)
+{
+    MetadataReader reader = {.keep = keep, .metadata = metadata, .warnings = warnings};
+    ChunkWalk walk = chunk_walk(file);
+    bool ok = true;
+    for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
+        ok = read_chunk(&reader, &chunk, err);
+    text_reader_free(&reader.texts);
+    return ok;
+}

@@ -1,0 +1,35 @@
+/* The chunks that hold a keyword and a value, perhaps compressed: tEXt, zTXt, iTXt and iCCP. */
+#pragma once
+
+#include "codec/png/chunk.h"
+
+#define XMP_KEYWORD "XML:com.adobe.xmp"
+#define COMMENT_KEYWORD "Comment"
+
+typedef struct {
+    const char *keyword; /* NULL if the chunk is damaged */
+    Bytes value;
+} Text;
+
+/* Reads the chunks of one file. All zeros is ready for use. */
+typedef struct {
+    struct libdeflate_decompressor *inflater;
+    Buffer inflated, decoded;
+    size_t counted; /* the file's metadata so far, unpacked */
+} TextReader;
+
+bool chunk_has_text(const Chunk *chunk);
+/* Fails once the file's metadata is past its limit. */
+bool text_reader_count(TextReader *reader, size_t size, Error *err);
+/* Counts the value, which lasts until the next is read. */
+bool text_read(TextReader *reader, const Chunk *chunk, Text *text, Error *err);
+void text_reader_free(TextReader *reader);
+
+/* ImageMagick and ExifTool store EXIF, XMP and the like in hexadecimal, in a text keyed "Raw
+ * profile type KIND". Gives KIND, or NULL for any other text. */
+const char *text_raw_profile_kind(const Text *text);
+/* The bytes of such a text, or none if it is malformed. They last as long as the text. */
+bool text_decode_raw_profile(TextReader *reader, const Text *text, Bytes *profile, Error *err);
+
+/* EXIF from its TIFF header on, whether or not JPEG's "Exif" label stands before it. */
+Bytes without_exif_label(Bytes exif);
