@@ -39,8 +39,9 @@ $(HOST_LIBRARY): $(call objects,$(HOST_SOURCES))
 	@rm -f $@
 	$(AR) rcs $@ $^
 
-# The ops' plain C is written to be vectorised, which GCC only does fully at -O3.
-$(BUILD)/obj/src/cpu/%: ALL_CFLAGS += $(if $(filter -O2,$(CFLAGS)),-O3)
+# The ops' plain C is written to be vectorised, which GCC only does fully at -O3, and
+# for a square root only if it need not set errno.
+$(BUILD)/obj/src/cpu/%: ALL_CFLAGS += -fno-math-errno $(if $(filter -O2,$(CFLAGS)),-O3)
 
 $(BUILD)/obj/%.c.o: %.c
 	@mkdir -p $(@D)

@@ -4,6 +4,8 @@
 #include "core/error.h"
 #include "ops/timings.h"
 
+BEGIN_C_API
+
 /* Moves the next `rows`, top to bottom: a source fills them and a sink consumes them. It is only
  * called on the thread that runs the plan. */
 typedef struct {
@@ -40,3 +42,12 @@ bool cpu_run(CpuLane *lane, const Plan *plan, RowStream source, RowStream sink, 
 
 /* Runs one op on a whole picture. */
 bool cpu_apply(const Op *op, const Image *in, const Image *out, Error *err);
+
+/* The instruction sets that ops are written for. All give the same bytes. */
+typedef enum { CPU_PLAIN, CPU_AVX2 } CpuIsa;
+
+/* The last of them that this processor has, which the functions above use. */
+CpuIsa cpu_best_isa(void);
+bool cpu_apply_with(CpuIsa isa, const Op *op, const Image *in, const Image *out, Error *err);
+
+END_C_API

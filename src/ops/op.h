@@ -39,8 +39,10 @@ typedef struct {
     uint8_t levels[3][256];
 } TableOp;
 
-/* out[c] = clamp(R(sum of weights[c][k] * in[k] + offsets[c], 16)), over all channels, alpha too.
- * The sums fit int32. */
+enum { MATRIX_SHIFT = 16 };
+
+/* out[c] = clamp(R(sum of weights[c][k] * in[k] + offsets[c], MATRIX_SHIFT)), over all channels,
+ * alpha too. The sums fit int32. */
 typedef struct {
     int32_t weights[4][4], offsets[4];
 } MatrixOp;

@@ -1,0 +1,194 @@
+#include "cpu/segment.h"
+
+#include <string.h>
+
+#include "core/buffer.h"
+
+enum {
+    BAND_BYTES = 64 << 10, /* several bands fit the second cache level */
+    /* Slots beyond the fewest that work let helpers run ahead. Without helpers they stay untouched.
+     */
+    SPARE_BYTES_PER_NODE = 2 << 20,
+    SPARE_BYTES_PER_SEGMENT = 8 << 20,
+    SMALL_SEGMENT_BYTES = 16 << 20, /* not worth ending early */
+};
+
+static size_t stride_for(Shape shape)
+{
+    const size_t narrow = 256;    /* padding would cost more than it gives */
+    const size_t aliasing = 1024; /* rows this far apart compete for a few cache sets */
+    size_t bytes = (size_t)shape_row_bytes(shape);
+    if (bytes < narrow)
+        return bytes;
+    bytes = round_up(bytes, BUFFER_ALIGNMENT);
+    return bytes % aliasing ? bytes : bytes + BUFFER_ALIGNMENT;
+}
+
+static Image whole_picture(Shape shape)
+{
+    return (Image){.stride = stride_for(shape), .shape = shape};
+}
+
+/* Neither what a band writes nor its share of what the pass reads should pass BAND_BYTES. */
+static int band_shift(const Pass *pass)
+{
+    size_t read = (size_t)shape_row_bytes(pass->in) * (size_t)pass->in.height;
+    size_t row = max_size((size_t)shape_row_bytes(pass->out), read / (size_t)pass->out.height);
+    int shift = 0;
+    while (1 << shift < pass->out.height &&
+           (1 << shift < pass->min_rows || row << (shift + 1) <= BAND_BYTES))
+        shift++;
+    return shift;
+}
+
+static int band_count(const Node *node)
+{
+    return ceil_div(node->pass.out.height, 1 << node->shift);
+}
+
+static size_t slot_bytes(const Node *node)
+{
+    return round_up(node->stride * (size_t)node_rows(node, 0).end, BUFFER_ALIGNMENT);
+}
+
+/* Gives the node before this one the fewest slots that let every band of this one run. */
+static void feed(Node *node)
+{
+    Node *feeder = node - 1;
+    feeder->slot_count = 1;
+    for (int band = 0; band < band_count(node); band++)
+        feeder->slot_count = max_int(feeder->slot_count, span_length(node_needs(node, band)));
+}
+
+static void append(Segment *segment, NodeKind kind, Pass pass)
+{
+    Node *node = &segment->nodes[segment->count++];
+    *node = (Node){.kind = kind, .pass = pass, .stride = stride_for(pass.out)};
+    node->shift = kind == NODE_SINK ? node[-1].shift : band_shift(&pass);
+    node->bands = (Span){0, band_count(node)};
+    if (segment->count > 1)
+        feed(node);
+    segment->scratch_bytes = max_size(segment->scratch_bytes, pass.scratch_bytes);
+}
+
+static void append_end(Segment *segment, NodeKind kind, Shape shape)
+{
+    append(segment, kind, (Pass){.in = shape, .out = shape});
+}
+
+/* `held` is the memory that the segment's nodes take so far. */
+static bool should_end_before(const Segment *segment, const Pass *pass, size_t held)
+{
+    if (segment->count == 0)
+        return false;
+    Image picture = whole_picture(pass->in);
+    return pass->needs_whole || segment->count == MAX_NODES - 1 ||
+           held > max_size(SMALL_SEGMENT_BYTES, image_bytes(&picture));
+}
+
+/* Appends passes until the segment should end. False: it ended before the plan did. */
+static bool append_passes(PlanCursor *cursor, Segment *segment)
+{
+    size_t held = 0;
+    while (cursor->op < cursor->plan->op_count) {
+        const Op *op = &cursor->plan->ops[cursor->op];
+        Pass pass = pass_describe(op, cursor->pass, cpu_best_isa());
+        if (should_end_before(segment, &pass, held))
+            return false;
+        append(segment, NODE_PASS, pass);
+        if (segment->count > 1) {
+            const Node *feeder = &segment->nodes[segment->count - 2];
+            held += (size_t)feeder->slot_count * slot_bytes(feeder) + pass.table_bytes;
+        }
+        if (++cursor->pass == pass_count(op)) {
+            cursor->op++;
+            cursor->pass = 0;
+        }
+    }
+    return true;
+}
+
+/* Leaves out the bands that a crop further on would throw away. A source gives all its rows. */
+static void drop_unneeded_bands(Segment *segment)
+{
+    for (Node *node = &segment->nodes[segment->count - 1]; node > segment->nodes; node--) {
+        if (node[-1].kind == NODE_SOURCE)
+            continue;
+        if (span_length(node->bands) == 0)
+            node[-1].bands = (Span){0, 0};
+        else
+            node[-1].bands = (Span){node_needs(node, node->bands.first).first,
+                                    node_needs(node, node->bands.end - 1).end};
+    }
+}
+
+static void add_spare_slots(Segment *segment)
+{
+    size_t spare = min_size(SPARE_BYTES_PER_NODE, SPARE_BYTES_PER_SEGMENT / (size_t)segment->count);
+    for (int i = 0; i < segment->count - 1; i++) {
+        Node *node = &segment->nodes[i];
+        int wanted = node->slot_count + (int)(spare / slot_bytes(node));
+        node->slot_count = min_int(wanted, band_count(node));
+    }
+}
+
+bool segment_next(PlanCursor *cursor, Segment *segment)
+{
+    if (cursor->finished)
+        return false;
+    const Plan *plan = cursor->plan;
+    segment->count = 0;
+    segment->scratch_bytes = 0;
+    segment->in = segment->out = (Image){0};
+    if (!cursor->started && plan->decoded.height > 0)
+        append_end(segment, NODE_SOURCE, plan->decoded);
+    cursor->finished = append_passes(cursor, segment);
+    if (cursor->started)
+        segment->in = whole_picture(segment->nodes[0].pass.in);
+    if (cursor->finished)
+        append_end(segment, NODE_SINK, plan->result);
+    else
+        segment->out = whole_picture(segment->nodes[segment->count - 1].pass.out);
+    cursor->started = true;
+    drop_unneeded_bands(segment);
+    add_spare_slots(segment);
+    return true;
+}
+
+typedef struct {
+    uint8_t *memory;
+    size_t used;
+} Arena;
+
+static void *take(Arena *arena, size_t size)
+{
+    uint8_t *start = arena->memory ? arena->memory + arena->used : NULL;
+    arena->used = size_add(arena->used, round_up(size, BUFFER_ALIGNMENT));
+    return start;
+}
+
+static void place_node(Node *node, Arena *arena)
+{
+    const size_t bands = (size_t)band_count(node);
+    const size_t slots = (size_t)node->slot_count;
+    node->pass.table = take(arena, node->pass.table_bytes);
+    node->is_done = take(arena, bands * sizeof *node->is_done);
+    node->slots = take(arena, bands * sizeof *node->slots);
+    node->free_slots = take(arena, slots * sizeof *node->free_slots);
+    uint8_t *pixels = take(arena, slots * slot_bytes(node));
+    if (!arena->memory)
+        return;
+    memset(node->is_done, 0, bands * sizeof *node->is_done);
+    for (size_t slot = 0; slot < slots; slot++)
+        node->free_slots[slots - 1 - slot] = pixels + slot * slot_bytes(node);
+    node->free_count = node->slot_count;
+    node->claimed = node->finished = node->released = node->bands.first;
+}
+
+size_t segment_place(Segment *segment, uint8_t *memory)
+{
+    Arena arena = {.memory = memory};
+    for (int i = 0; i < segment->count; i++)
+        place_node(&segment->nodes[i], &arena);
+    return arena.used;
+}
