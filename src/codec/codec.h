@@ -9,6 +9,7 @@
 typedef struct {
     uint64_t max_pixels;
     bool to_srgb, ignore_orientation, allow_truncated;
+    bool find_loss; /* Probe.loss is wanted, which for a JPEG takes a pass over the whole file */
 } ReadOptions;
 
 enum { KEEP_EXIF = 1, KEEP_XMP = 2, KEEP_TEXT = 4, KEEP_GPS = 8, KEEP_ALL = 15 };
@@ -29,6 +30,16 @@ typedef struct CodecParams {
     WriteOptions write;
 } CodecParams;
 
+typedef enum { JPEG_GRAY, JPEG_YCBCR, JPEG_RGB, JPEG_CMYK, JPEG_YCCK } JpegColour;
+
+/* What the JPEG probe leaves for the JPEG decoder. */
+typedef struct {
+    JpegColour colour;
+    bool has_profile, has_several_scans;
+    Bytes scans; /* from the first scan's header on; of several scans, up to the last one's end */
+    bool has_end_marker; /* after `scans`; not known of a single scan */
+} JpegLayout;
+
 /* What a file's header says. It borrows the file's bytes and owns nothing, so it may be copied or
  * dropped. All zeros stands for a picture that came from no file. */
 typedef struct {
@@ -44,6 +55,7 @@ typedef struct {
     size_t metadata_size; /* no less than the metadata takes once it is unpacked */
     bool has_scan;        /* `scan` is set, and its pixels need no colour conversion */
     JpegScan scan;
+    JpegLayout jpeg;
 } Probe;
 
 /* One thread's decoder and encoder, with their reusable memory. Starting a picture abandons an

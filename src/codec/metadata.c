@@ -44,6 +44,11 @@ bool metadata_over_limit(Error *err)
                      MAX_METADATA_BYTES >> 20);
 }
 
+void warn_of_damaged(Warnings *warnings, const char *part_name)
+{
+    warnings_add(warnings, "the %s is damaged, and was left out", part_name);
+}
+
 static uint32_t convert(uint32_t value, DensityUnit from, DensityUnit to)
 {
     static const uint64_t micrometres[] = {

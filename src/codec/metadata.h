@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "core/image.h"
 
 /* The most metadata that a file may hold, counted after any decompression. */
 enum { MAX_METADATA_BYTES = 16 << 20 };
@@ -34,6 +35,14 @@ typedef struct {
     Buffer extended_xmp; /* what did not fit the JPEG's first XMP segment */
 } Metadata;
 
+/* How kept metadata has to change to describe the output. */
+typedef struct {
+    Shape shape;
+    bool upright, keep_position;
+    bool is_srgb; /* the colours were converted */
+    int density;  /* dots an inch; 0 leaves it */
+} MetadataEdits;
+
 /* Empties every part and keeps its memory. */
 void metadata_clear(Metadata *metadata);
 /* Frees the parts that have grown past `limit`. */
@@ -42,6 +51,8 @@ void metadata_free(Metadata *metadata);
 size_t metadata_size(const Metadata *metadata);
 /* Sets the error for a file past MAX_METADATA_BYTES, and returns false. */
 bool metadata_over_limit(Error *err);
+/* Says that this part of the metadata is damaged and was left out. */
+void warn_of_damaged(Warnings *warnings, const char *part_name);
 
 /* Rounded to the nearest, and at least 1. A density with no unit stays as it is. */
 Density density_in_unit(Density density, DensityUnit unit);

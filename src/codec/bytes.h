@@ -1,0 +1,32 @@
+/* Looking into borrowed bytes. */
+#pragma once
+
+#include "core/base.h"
+
+#include <string.h>
+
+/* A string literal as Bytes, with any NULs inside it but without the last. */
+#define LITERAL(text) ((Bytes){(const uint8_t *)(text), sizeof(text) - 1})
+
+/* What follows the first `count` bytes; empty if there are no more. */
+static inline Bytes bytes_after(Bytes bytes, size_t count)
+{
+    return count < bytes.size ? (Bytes){bytes.data + count, bytes.size - count} : (Bytes){0};
+}
+
+static inline bool bytes_start_with(Bytes bytes, Bytes prefix)
+{
+    return bytes.size >= prefix.size &&
+           (prefix.size == 0 || memcmp(bytes.data, prefix.data, prefix.size) == 0);
+}
+
+static inline bool bytes_equal(Bytes a, Bytes b)
+{
+    return a.size == b.size && bytes_start_with(a, b);
+}
+
+/* The first occurrence, or NULL. */
+static inline const uint8_t *bytes_find(Bytes bytes, Bytes wanted)
+{
+    return bytes.size ? memmem(bytes.data, bytes.size, wanted.data, wanted.size) : NULL;
+}

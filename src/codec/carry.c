@@ -1,0 +1,90 @@
+#include "codec/carry.h"
+
+#include "codec/colour.h"
+#include "codec/exif.h"
+#include "codec/jpeg/jpeg_codec.h"
+#include "codec/png/png_codec.h"
+#include "codec/xmp.h"
+
+enum { FIRST_TRANSPOSED_ORIENTATION = 5 };
+
+bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
+                   Error *err)
+{
+    metadata_clear(metadata);
+    if (probe->format == FORMAT_JPEG &&
+        !jpeg_read_metadata(probe->file, keep, metadata, warnings, err))
+        return false;
+    if (probe->format == FORMAT_PNG &&
+        !png_read_metadata(probe->file, keep, metadata, warnings, err))
+        return false;
+
+    Bytes profile = profile_checked(buffer_bytes(&metadata->profile));
+    if (profile.size == 0 && metadata->profile.size)
+        warn_of_damaged(warnings, "colour profile");
+    metadata->profile.size = profile.size;
+    return true;
+}
+
+static bool is_converted(const CodecParams *params, const Probe *source, const Metadata *metadata)
+{
+    return jpeg_is_cmyk(source->jpeg.colour) || (params->read.to_srgb && metadata->profile.size);
+}
+
+static Density carried_density(const CodecParams *params, const Probe *source, Density density)
+{
+    uint32_t given = (uint32_t)params->write.density;
+    if (given)
+        return (Density){DENSITY_PER_INCH, given, given};
+    if (density.x == 0)
+        density = exif_density(source->exif);
+    if (source->orientation >= FIRST_TRANSPOSED_ORIENTATION && !params->read.ignore_orientation)
+        return (Density){density.unit, density.y, density.x};
+    return density;
+}
+
+static bool carry_exif(const Target *target, const MetadataEdits *edits, Buffer *exif, Error *err)
+{
+    if (!exif_rewrite(target->source->exif, edits, exif, err))
+        return false;
+    if (exif->size == 0)
+        warn_of_damaged(target->warnings, "EXIF");
+    return true;
+}
+
+static void carry_xmp(const Target *target, const MetadataEdits *edits, Buffer *xmp)
+{
+    if (xmp_rewrite(xmp, edits))
+        return;
+    xmp->size = 0;
+    warn_of_damaged(target->warnings, "XMP");
+}
+
+bool carry_metadata(const CodecParams *params, const Target *target, Metadata *metadata, Error *err)
+{
+    const Probe *source = target->source;
+    unsigned keep = params->write.keep;
+    /* The probe has found the EXIF, and it is rewritten from there. */
+    if (!read_metadata(source, keep & ~(unsigned)KEEP_EXIF, metadata, target->warnings, err))
+        return false;
+
+    MetadataEdits edits = {.shape = target->shape,
+                           .upright = !params->read.ignore_orientation,
+                           .keep_position = keep & KEEP_GPS,
+                           .is_srgb = is_converted(params, source, metadata),
+                           .density = params->write.density};
+    if (edits.is_srgb)
+        metadata->png_colour.size = 0;
+    if (edits.is_srgb ||
+        !profile_suits(buffer_bytes(&metadata->profile), (PixelLayout)target->shape.channels))
+        metadata->profile.size = 0;
+    metadata->density = carried_density(params, source, metadata->density);
+
+    carry_xmp(target, &edits, &metadata->xmp);
+    carry_xmp(target, &edits, &metadata->extended_xmp);
+    if (metadata->extended_xmp.size && target->format != FORMAT_JPEG)
+        warnings_add(target->warnings, "extended XMP was left out: only JPEG holds it");
+    if ((keep & KEEP_EXIF) && source->exif.size)
+        return carry_exif(target, &edits, &metadata->exif, err);
+    return true;
+}

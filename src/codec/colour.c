@@ -1,0 +1,180 @@
+#include "codec/colour.h"
+
+#include "codec/byte_order.h"
+#include "codec/bytes.h"
+
+#include <lcms2.h>
+#include <stdlib.h>
+
+enum { PROFILE_MIN_SIZE = 132, PROFILE_SPACE_AT = 16, PROFILE_MAGIC_AT = 36 };
+
+static const struct {
+    cmsUInt32Number from, to;
+    cmsColorSpaceSignature space;
+} layouts[] = {
+    [PIXELS_GRAY] = {TYPE_GRAY_8, TYPE_GRAY_8, cmsSigGrayData},
+    [PIXELS_GRAY_ALPHA] = {TYPE_GRAYA_8, TYPE_GRAYA_8, cmsSigGrayData},
+    [PIXELS_RGB] = {TYPE_RGB_8, TYPE_RGB_8, cmsSigRgbData},
+    [PIXELS_RGBA] = {TYPE_RGBA_8, TYPE_RGBA_8, cmsSigRgbData},
+    [PIXELS_INVERTED_CMYK] = {TYPE_CMYK_8_REV, TYPE_RGB_8, cmsSigCmykData},
+};
+
+Bytes profile_checked(Bytes profile)
+{
+    if (profile.size < PROFILE_MIN_SIZE ||
+        load_be32(profile.data + PROFILE_MAGIC_AT) != cmsMagicNumber)
+        return (Bytes){0};
+    size_t size = load_be32(profile.data);
+    return size >= PROFILE_MIN_SIZE && size <= profile.size ? (Bytes){profile.data, size}
+                                                            : (Bytes){0};
+}
+
+bool profile_suits(Bytes profile, PixelLayout layout)
+{
+    return profile.size && load_be32(profile.data + PROFILE_SPACE_AT) == layouts[layout].space;
+}
+
+/* Gray stays gray, and takes sRGB's tone curve. */
+static cmsHPROFILE create_gray_srgb(void)
+{
+    enum { IEC_61966_CURVE = 4 };
+    static const double parameters[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
+    cmsToneCurve *curve = cmsBuildParametricToneCurve(NULL, IEC_61966_CURVE, parameters);
+    if (!curve)
+        return NULL;
+    cmsHPROFILE profile = cmsCreateGrayProfile(cmsD50_xyY(), curve);
+    cmsFreeToneCurve(curve);
+    return profile;
+}
+
+static cmsHTRANSFORM create_handle(Bytes profile, PixelLayout layout)
+{
+    cmsHPROFILE from = cmsOpenProfileFromMem(profile.data, (cmsUInt32Number)profile.size);
+    cmsHPROFILE to =
+        layouts[layout].space == cmsSigGrayData ? create_gray_srgb() : cmsCreate_sRGBProfile();
+    cmsHTRANSFORM handle = NULL;
+    if (from && to)
+        handle = cmsCreateTransform(from, layouts[layout].from, to, layouts[layout].to,
+                                    INTENT_PERCEPTUAL, 0);
+    if (from)
+        cmsCloseProfile(from);
+    if (to)
+        cmsCloseProfile(to);
+    return handle;
+}
+
+static bool keeps_colour(cmsHTRANSFORM handle, int red, int green, int blue)
+{
+    const uint8_t before[4] = {(uint8_t)red, (uint8_t)green, (uint8_t)blue};
+    uint8_t after[4] = {(uint8_t)red, (uint8_t)green, (uint8_t)blue};
+    cmsDoTransform(handle, after, after, 1);
+    for (int i = 0; i < 3; i++)
+        if (abs(after[i] - before[i]) > 1)
+            return false;
+    return true;
+}
+
+/* sRGB goes by many names and profiles. Each moves no colour by more than rounding does. */
+static bool changes_nothing(cmsHTRANSFORM handle)
+{
+    enum { STEP = 51 };
+    for (int gray = 0; gray <= 255; gray++)
+        if (!keeps_colour(handle, gray, gray, gray))
+            return false;
+    for (int red = 0; red <= 255; red += STEP)
+        for (int green = 0; green <= 255; green += STEP)
+            for (int blue = 0; blue <= 255; blue += STEP)
+                if (!keeps_colour(handle, red, green, blue))
+                    return false;
+    return true;
+}
+
+static void free_transform(ColourTransform *transform)
+{
+    if (transform->handle)
+        cmsDeleteTransform(transform->handle);
+    buffer_free(&transform->profile);
+    *transform = (ColourTransform){0};
+}
+
+static bool create_transform(ColourTransform *transform, Bytes profile, PixelLayout layout,
+                             Error *err)
+{
+    if (!buffer_append(&transform->profile, profile.data, profile.size, err))
+        return false;
+    cmsHTRANSFORM handle = create_handle(profile, layout);
+    transform->layout = layout;
+    transform->usable = handle;
+    if (handle && layout != PIXELS_INVERTED_CMYK && changes_nothing(handle))
+        cmsDeleteTransform(handle);
+    else
+        transform->handle = handle;
+    return true;
+}
+
+static const ColourTransform *cached_transform(ColourCache *cache, Bytes profile,
+                                               PixelLayout layout, Error *err)
+{
+    for (size_t i = 0; i < COUNT(cache->transforms); i++) {
+        const ColourTransform *known = &cache->transforms[i];
+        if (known->layout == layout && bytes_equal(buffer_bytes(&known->profile), profile))
+            return known;
+    }
+    ColourTransform *transform = &cache->transforms[cache->oldest];
+    cache->oldest = (cache->oldest + 1) % COUNT(cache->transforms);
+    free_transform(transform);
+    return create_transform(transform, profile, layout, err) ? transform : NULL;
+}
+
+void colour_cache_trim(ColourCache *cache, size_t limit)
+{
+    for (size_t i = 0; i < COUNT(cache->transforms); i++)
+        if (cache->transforms[i].profile.capacity > limit)
+            free_transform(&cache->transforms[i]);
+}
+
+void colour_cache_free(ColourCache *cache)
+{
+    colour_cache_trim(cache, 0);
+}
+
+bool colour_find_transform(ColourCache *cache, Bytes profile, PixelLayout layout,
+                           const ColourTransform **transform, Warnings *warnings, Error *err)
+{
+    *transform = NULL;
+    if (profile.size == 0)
+        return true;
+    if (!profile_suits(profile, layout)) {
+        warnings_add(warnings,
+                     "the colour profile does not suit the channels, and was not applied");
+        return true;
+    }
+    const ColourTransform *found = cached_transform(cache, profile, layout, err);
+    if (!found)
+        return false;
+    if (!found->usable)
+        warnings_add(warnings, "the colour profile is damaged, and was not applied");
+    if (found->handle)
+        *transform = found;
+    return true;
+}
+
+void colour_convert(const ColourTransform *transform, const Image *rows)
+{
+    for (int y = 0; y < rows->shape.height; y++) {
+        uint8_t *row = image_row(rows, y);
+        cmsDoTransform(transform->handle, row, row, (cmsUInt32Number)rows->shape.width);
+    }
+}
+
+void colour_convert_cmyk(const ColourTransform *transform, const uint8_t *cmyk, uint8_t *rgb,
+                         int width)
+{
+    if (transform) {
+        cmsDoTransform(transform->handle, cmyk, rgb, (cmsUInt32Number)width);
+        return;
+    }
+    for (int x = 0; x < width; x++, cmyk += 4, rgb += 3)
+        for (int c = 0; c < 3; c++)
+            rgb[c] = (uint8_t)((cmyk[c] * cmyk[3] + 127) / 255);
+}

@@ -1,0 +1,185 @@
+#include "codec/jpeg/reading.h"
+
+#include <stdlib.h>
+
+enum { ROWS_A_CALL = 16 };
+/* Chroma is interpolated as if a crop's edges were the picture's, which reaches this far in. */
+enum { CROP_MARGIN = 2 };
+enum { SMALLEST_SCALE = 8 };
+
+struct JpegDecoder {
+    const ReadOptions *options;
+    JpegReading reading;
+    const ColourTransform *cmyk_transform;
+    bool is_direct; /* the library's rows are just what the caller wants */
+    int left;       /* the region's first column, within the library's rows */
+    Buffer scratch; /* one of the library's rows */
+};
+
+JpegDecoder *jpeg_decoder_create(const ReadOptions *options, Error *err)
+{
+    JpegDecoder *decoder = calloc(1, sizeof *decoder);
+    if (!decoder) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    decoder->options = options;
+    return decoder;
+}
+
+void jpeg_decoder_destroy(JpegDecoder *decoder)
+{
+    if (!decoder)
+        return;
+    jpeg_reading_close(&decoder->reading);
+    buffer_free(&decoder->scratch);
+    free(decoder);
+}
+
+void jpeg_decoder_trim(JpegDecoder *decoder, size_t limit)
+{
+    jpeg_reading_close(&decoder->reading);
+    buffer_trim(&decoder->scratch, limit);
+}
+
+/* Narrows the library's rows towards the region, and returns the first column that they hold. */
+static int crop_columns(j_decompress_ptr library, Rect region)
+{
+    /* Some versions garble a reduced crop where the factors are larger. */
+    if (library->max_h_samp_factor > 2 || library->max_v_samp_factor > 2)
+        return 0;
+    int left = max_int(region.x - CROP_MARGIN, 0);
+    int right = min_int(region.x + region.width + CROP_MARGIN, (int)library->output_width);
+    JDIMENSION first = (JDIMENSION)left, width = (JDIMENSION)(right - left);
+    jpeg_crop_scanline(library, &first, &width);
+    return (int)first;
+}
+
+static bool start_library(JpegDecoder *decoder, const Probe *probe, const DecodeRequest *request,
+                          Warnings *warnings, Error *err)
+{
+    JpegReading *reading = &decoder->reading;
+    j_decompress_ptr library = &reading->library;
+    jpeg_reading_open(reading, probe, decoder->options, warnings);
+    bool is_cmyk = jpeg_is_cmyk(probe->jpeg.colour);
+    if (is_cmyk)
+        library->out_color_space = JCS_CMYK;
+    else
+        library->out_color_space =
+            request->luma || probe->shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    library->scale_num = 1;
+    library->scale_denom = (unsigned)request->reduction;
+    jpeg_start_decompress(library);
+
+    Rect region = request->region;
+    decoder->left = region.x - crop_columns(library, region);
+    decoder->is_direct = !is_cmyk && (int)library->output_width == region.width;
+    if (region.y)
+        jpeg_skip_scanlines(library, (JDIMENSION)region.y);
+    return buffer_reserve(&decoder->scratch,
+                          (size_t)library->output_width * (size_t)library->output_components, err);
+}
+
+bool jpeg_decode_start(JpegDecoder *decoder, const Probe *probe, const DecodeRequest *request,
+                       const ColourTransform *cmyk_transform, Warnings *warnings, Error *err)
+{
+    decoder->cmyk_transform = cmyk_transform;
+    decoder->reading.check_codes = probe->jpeg.has_several_scans;
+    decoder->reading.trap.err = err;
+    if (setjmp(decoder->reading.trap.escape))
+        return false;
+    return start_library(decoder, probe, request, warnings, err);
+}
+
+static JDIMENSION read_some(j_decompress_ptr library, JSAMPROW *rows, int count)
+{
+    JDIMENSION done = jpeg_read_scanlines(library, rows, (JDIMENSION)count);
+    if (done == 0)
+        ERREXIT(library, JERR_TOO_LITTLE_DATA);
+    return done;
+}
+
+static void read_directly(j_decompress_ptr library, const Image *rows)
+{
+    for (int y = 0; y < rows->shape.height;) {
+        JSAMPROW pointers[ROWS_A_CALL];
+        int count = min_int(ROWS_A_CALL, rows->shape.height - y);
+        for (int i = 0; i < count; i++)
+            pointers[i] = image_row(rows, y + i);
+        y += (int)read_some(library, pointers, count);
+    }
+}
+
+static void read_through_scratch(JpegDecoder *decoder, const Image *rows)
+{
+    j_decompress_ptr library = &decoder->reading.library;
+    const uint8_t *wanted =
+        decoder->scratch.data + (size_t)decoder->left * (size_t)library->output_components;
+    for (int y = 0; y < rows->shape.height; y++) {
+        read_some(library, &decoder->scratch.data, 1);
+        if (library->out_color_space == JCS_CMYK)
+            colour_convert_cmyk(decoder->cmyk_transform, wanted, image_row(rows, y),
+                                rows->shape.width);
+        else
+            memcpy(image_row(rows, y), wanted, (size_t)shape_row_bytes(rows->shape));
+    }
+}
+
+bool jpeg_decode_rows(JpegDecoder *decoder, const Image *rows, Error *err)
+{
+    decoder->reading.trap.err = err;
+    if (setjmp(decoder->reading.trap.escape))
+        return false;
+    if (decoder->is_direct)
+        read_directly(&decoder->reading.library, rows);
+    else
+        read_through_scratch(decoder, rows);
+    return true;
+}
+
+/* Skipping decodes the coded data that it passes, unless it skips to the very end. */
+static void read_last_row(JpegDecoder *decoder)
+{
+    j_decompress_ptr library = &decoder->reading.library;
+    JDIMENSION left = library->output_height - library->output_scanline;
+    if (left > 1)
+        jpeg_skip_scanlines(library, left - 1);
+    if (left > 0)
+        read_some(library, &decoder->scratch.data, 1);
+}
+
+static bool read_to_end(JpegDecoder *decoder, Error *err)
+{
+    decoder->reading.trap.err = err;
+    if (setjmp(decoder->reading.trap.escape))
+        return false;
+    if (!jpeg_input_complete(&decoder->reading.library))
+        read_last_row(decoder);
+    jpeg_reading_find_end(&decoder->reading);
+    return true;
+}
+
+/* Coded data is left over when it is padded, but also when a bad code has put the decoder out of
+ * step. A second, slower pass tells which. */
+static bool check_codes(JpegDecoder *decoder, Error *err)
+{
+    JpegReading *reading = &decoder->reading;
+    const DecodeRequest least = {
+        .luma = reading->probe->has_luma, .reduction = SMALLEST_SCALE, .region = {0, 0, 1, 1}};
+    reading->check_codes = true;
+    reading->trap.err = err;
+    if (setjmp(reading->trap.escape))
+        return false;
+    return start_library(decoder, reading->probe, &least, reading->warnings, err) &&
+           read_to_end(decoder, err);
+}
+
+bool jpeg_decode_finish(JpegDecoder *decoder, Error *err)
+{
+    JpegReading *reading = &decoder->reading;
+    bool sound = read_to_end(decoder, err);
+    if (sound && reading->leftovers && !reading->check_codes)
+        sound = check_codes(decoder, err);
+    jpeg_reading_close(reading);
+    return sound;
+}

@@ -1,0 +1,193 @@
+#include "codec/jpeg/header.h"
+#include "codec/picture_size.h"
+
+/* libjpeg-turbo's tables, and its rows for each column of each component. */
+enum { DECODER_FIXED_MEMORY = 128 << 10, DECODER_ROWS = 64 };
+
+/* The same choice as libjpeg's. */
+static JpegColour colour_of(const JpegHeader *header)
+{
+    const Component *components = header->components;
+    if (header->component_count == 1)
+        return JPEG_GRAY;
+    if (header->component_count == 4)
+        return header->has_adobe && header->adobe_transform != 0 ? JPEG_YCCK : JPEG_CMYK;
+    if (header->has_jfif)
+        return JPEG_YCBCR;
+    if (header->has_adobe)
+        return header->adobe_transform == 0 ? JPEG_RGB : JPEG_YCBCR;
+    bool named_rgb = components[0].id == 'R' && components[1].id == 'G' && components[2].id == 'B';
+    return named_rgb ? JPEG_RGB : JPEG_YCBCR;
+}
+
+/* A file of several scans is held whole, as coefficients. */
+static size_t coefficient_memory(const JpegHeader *header)
+{
+    int h_max = 1, v_max = 1, blocks_in_mcu = 0;
+    for (int i = 0; i < header->component_count; i++) {
+        const Component *component = &header->components[i];
+        h_max = max_int(h_max, component->h_factor);
+        v_max = max_int(v_max, component->v_factor);
+        blocks_in_mcu += component->h_factor * component->v_factor;
+    }
+    size_t mcus = (size_t)ceil_div(header->width, BLOCK_SIDE * h_max) *
+                  (size_t)ceil_div(header->height, BLOCK_SIDE * v_max);
+    return size_mul(mcus, (size_t)blocks_in_mcu * BLOCK_SIZE * sizeof(int16_t));
+}
+
+/* What the scans so far hold of each component. */
+typedef struct {
+    bool begun[MAX_COMPONENTS_READ];
+    uint64_t finished[MAX_COMPONENTS_READ]; /* a bit for each coefficient */
+} Coverage;
+
+static uint64_t finished_by(const JpegHeader *header, const ScanHeader *scan)
+{
+    if (!header->progressive)
+        return UINT64_MAX;
+    if (scan->low_bit != 0 || scan->first > scan->last || scan->last >= BLOCK_SIZE)
+        return 0;
+    return (UINT64_MAX << scan->first) & (UINT64_MAX >> (BLOCK_SIZE - 1 - scan->last));
+}
+
+static void add_scan(Coverage *coverage, const JpegHeader *header, Bytes payload)
+{
+    ScanHeader scan;
+    if (!jpeg_parse_scan_header(payload, &scan))
+        return;
+    for (int i = 0; i < scan.component_count; i++) {
+        for (int c = 0; c < header->component_count; c++) {
+            if (header->components[c].id != scan.components[i].id)
+                continue;
+            coverage->begun[c] |= !header->progressive || scan.first == 0;
+            coverage->finished[c] |= finished_by(header, &scan);
+        }
+    }
+}
+
+/* libjpeg-turbo says nothing of scans that are absent. */
+static bool judge_coverage(const Coverage *coverage, const JpegHeader *header, bool has_end_marker,
+                           const ReadOptions *options, Warnings *warnings, Error *err)
+{
+    bool begun = true, finished = true;
+    for (int c = 0; c < header->component_count; c++) {
+        begun &= coverage->begun[c];
+        finished &= coverage->finished[c] == UINT64_MAX;
+    }
+    if (finished)
+        return true;
+    if (begun && has_end_marker) { /* a progression may stop early by design */
+        warnings_add(warnings, "the progressive scans stop short of full detail");
+        return true;
+    }
+    const char *cause = has_end_marker ? "damaged JPEG: a component has no scan" : JPEG_TRUNCATED;
+    if (!options->allow_truncated)
+        return error_set(err, ERR_INPUT, "%s", cause);
+    warnings_add(warnings, "%s", cause);
+    return true;
+}
+
+/* Walks a file of several scans, from the coded data of its first. */
+static bool survey_scans(SegmentReader reader, const JpegHeader *header, const ReadOptions *options,
+                         JpegLayout *layout, Warnings *warnings, Error *err)
+{
+    Coverage coverage = {0};
+    int scans = 0;
+    size_t metadata_size = header->metadata_size;
+    Segment segment = header->first_scan;
+    do {
+        if (marker_is_metadata(segment.marker))
+            metadata_size += segment.whole.size;
+        if (metadata_size > MAX_METADATA_BYTES)
+            return metadata_over_limit(err);
+        if (segment.marker != MARKER_SOS)
+            continue;
+        if (++scans > JPEG_MAX_SCANS)
+            return error_set(err, ERR_INPUT, "the JPEG is over the limit of %d scans",
+                             JPEG_MAX_SCANS);
+        add_scan(&coverage, header, segment.payload);
+        segment_seek(&reader);
+        layout->scans.size = (size_t)(reader.file.data + reader.at - layout->scans.data);
+    } while (segment_next(&reader, &segment) && segment.marker != MARKER_EOI &&
+             segment.marker != MARKER_SOI);
+    layout->has_end_marker = segment.marker == MARKER_EOI;
+    return judge_coverage(&coverage, header, layout->has_end_marker, options, warnings, err);
+}
+
+static bool holds_jpeg(Bytes bytes)
+{
+    for (const uint8_t *found; (found = bytes_find(bytes, LITERAL("\xff\xd8\xff")));) {
+        bytes = bytes_after(bytes, (size_t)(found - bytes.data));
+        int marker = bytes.size > 3 ? bytes.data[3] : 0;
+        if (marker_is_metadata(marker) || marker_is_frame(marker) || marker == MARKER_DQT ||
+            marker == MARKER_DHT)
+            return true;
+        bytes = bytes_after(bytes, MARKER_SIZE);
+    }
+    return false;
+}
+
+/* Stereo pairs, gain maps and motion photos follow the end marker. Portraits sit in the XMP. */
+static const char *find_loss(Bytes file)
+{
+    SegmentReader reader = segment_reader(file);
+    Segment segment;
+    while (segment_next(&reader, &segment) && segment.marker != MARKER_EOI) {
+        if (segment.marker == MARKER_SOI)
+            return "embedded pictures";
+        if (segment_is(&segment, MARKER_APP1, XMP_ID) &&
+            (bytes_find(segment.payload, LITERAL("GImage:")) ||
+             bytes_find(segment.payload, LITERAL("GDepth:"))))
+            return "embedded pictures";
+    }
+    Bytes trailer = bytes_after(file, reader.at);
+    if (bytes_find(trailer, LITERAL("ftyp")))
+        return "an embedded video";
+    return holds_jpeg(trailer) || bytes_find(trailer, LITERAL("\x89PNG")) ? "embedded pictures"
+                                                                          : NULL;
+}
+
+static void describe_picture(const JpegHeader *header, Probe *probe)
+{
+    JpegColour colour = colour_of(header);
+    const uint8_t *scans = header->first_scan.whole.data;
+    probe->shape = (Shape){header->width, header->height, colour == JPEG_GRAY ? 1 : 3};
+    probe->has_luma = colour == JPEG_GRAY || colour == JPEG_YCBCR;
+    probe->can_reduce = true;
+    probe->exif = header->exif;
+    probe->metadata_size = header->metadata_size;
+    probe->decode_memory = DECODER_FIXED_MEMORY +
+                           (size_t)header->width * (size_t)header->component_count * DECODER_ROWS;
+    probe->jpeg =
+        (JpegLayout){.colour = colour,
+                     .has_profile = header->has_profile,
+                     .scans = bytes_after(probe->file, (size_t)(scans - probe->file.data))};
+}
+
+bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+{
+    SegmentReader reader = segment_reader(probe->file);
+    JpegHeader header;
+    if (!jpeg_parse_header(&reader, &header, err))
+        return false;
+    ScanHeader first;
+    if (!jpeg_parse_scan_header(header.first_scan.payload, &first))
+        return error_set(err, ERR_INPUT, "damaged JPEG: its scan header has the wrong length");
+    describe_picture(&header, probe);
+    if (!check_picture_size(probe->shape, options->max_pixels, JPEG_MAX_SIDE, err))
+        return false;
+    if (reader.skipped)
+        warnings_add(warnings, "%zu stray bytes in the header", reader.skipped);
+    if (options->find_loss)
+        probe->loss = find_loss(probe->file);
+
+    if (header.progressive || first.component_count < header.component_count) {
+        probe->jpeg.has_several_scans = true;
+        probe->decode_memory = size_add(probe->decode_memory, coefficient_memory(&header));
+        return survey_scans(reader, &header, options, &probe->jpeg, warnings, err);
+    }
+    probe->has_scan =
+        probe->has_luma && !reader.skipped &&
+        jpeg_describe_scan(&header, &first, bytes_after(probe->file, reader.at), &probe->scan);
+    return true;
+}

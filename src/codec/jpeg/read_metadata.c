@@ -1,0 +1,172 @@
+#include "codec/byte_order.h"
+#include "codec/jpeg/jpeg_codec.h"
+#include "codec/jpeg/segments.h"
+#include "codec/xmp.h"
+
+/* Finds the next segment of one kind, and gives what follows its identifier. */
+static bool next_body(SegmentReader *reader, int marker, Bytes id, Bytes *body)
+{
+    Segment segment;
+    while (segment_next_in_header(reader, &segment)) {
+        if (segment_is(&segment, marker, id)) {
+            *body = bytes_after(segment.payload, id.size);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool append(Buffer *buffer, Bytes bytes, Error *err)
+{
+    return buffer_append(buffer, bytes.data, bytes.size, err);
+}
+
+static Density read_density(Bytes file)
+{
+    enum { UNIT_AT = 2, X_AT = 3, Y_AT = 5, END = 7 };
+    SegmentReader reader = segment_reader(file);
+    Bytes jfif;
+    if (!next_body(&reader, MARKER_APP0, JFIF_ID, &jfif) || jfif.size < END ||
+        jfif.data[UNIT_AT] > DENSITY_PER_CENTIMETRE)
+        return (Density){0};
+    Density density = {jfif.data[UNIT_AT], load_be16(jfif.data + X_AT),
+                       load_be16(jfif.data + Y_AT)};
+    bool says_nothing =
+        !density.x || !density.y || (density.unit == DENSITY_ASPECT && density.x == density.y);
+    return says_nothing ? (Density){0} : density;
+}
+
+/* Each part opens with its number, from 1, and the number of parts. They may come in any order. */
+static bool read_profile(Bytes file, Buffer *profile, Warnings *warnings, Error *err)
+{
+    SegmentReader reader = segment_reader(file);
+    Bytes part;
+    if (!next_body(&reader, MARKER_APP2, PROFILE_ID, &part))
+        return true;
+    int count = part.size >= 2 ? part.data[1] : 0;
+    Bytes parts[1 + MAX_PROFILE_PARTS] = {0};
+    do {
+        if (part.size >= 2 && !parts[part.data[0]].data)
+            parts[part.data[0]] = part;
+    } while (next_body(&reader, MARKER_APP2, PROFILE_ID, &part));
+
+    for (int number = 1; number <= max_int(count, 1); number++) {
+        if (!parts[number].data) {
+            warn_of_damaged(warnings, "colour profile");
+            profile->size = 0;
+            return true;
+        }
+        if (!append(profile, bytes_after(parts[number], 2), err))
+            return false;
+    }
+    return true;
+}
+
+/* Each part opens with the whole's identifier and size, and its own offset. */
+static bool read_extended_xmp(Bytes file, Metadata *metadata, Warnings *warnings, Error *err)
+{
+    enum { SIZE_AT = XMP_GUID_SIZE, OFFSET_AT = SIZE_AT + 4, TEXT_AT = OFFSET_AT + 4 };
+    Buffer *whole = &metadata->extended_xmp;
+    Bytes guid = xmp_extension_guid(buffer_bytes(&metadata->xmp));
+    size_t size = 0, found = 0;
+    SegmentReader reader = segment_reader(file);
+    for (Bytes part; guid.size && next_body(&reader, MARKER_APP1, EXTENDED_XMP_ID, &part);) {
+        if (part.size <= TEXT_AT || !bytes_start_with(part, guid))
+            continue;
+        if (size == 0) {
+            size =
+                min_size(load_be32(part.data + SIZE_AT), min_size(file.size, MAX_METADATA_BYTES));
+            if (!buffer_reset(whole, size, err))
+                return false;
+            memset(whole->data, 0, size);
+        }
+        Bytes text = bytes_after(part, TEXT_AT);
+        size_t offset = load_be32(part.data + OFFSET_AT);
+        if (size_add(offset, text.size) <= size) {
+            memcpy(whole->data + offset, text.data, text.size);
+            found += text.size;
+        }
+    }
+    if (found != size) {
+        warn_of_damaged(warnings, "XMP");
+        whole->size = 0;
+    }
+    return true;
+}
+
+static bool read_xmp(Bytes file, Metadata *metadata, Warnings *warnings, Error *err)
+{
+    SegmentReader reader = segment_reader(file);
+    Bytes packet;
+    if (!next_body(&reader, MARKER_APP1, XMP_ID, &packet))
+        return true;
+    return append(&metadata->xmp, packet, err) && read_extended_xmp(file, metadata, warnings, err);
+}
+
+static bool read_comments(Bytes file, Metadata *metadata, Error *err)
+{
+    SegmentReader reader = segment_reader(file);
+    for (Bytes text; next_body(&reader, MARKER_COM, (Bytes){0}, &text);) {
+        if (!segment_append(&metadata->jpeg_text, MARKER_COM, (Bytes){0}, text, err))
+            return false;
+        if (metadata->comment.size || text.size == 0)
+            continue;
+        text.size = strnlen((const char *)text.data, text.size);
+        if (!append(&metadata->comment, text, err))
+            return false;
+    }
+    return true;
+}
+
+/* The size of the Photoshop resource that opens `rest`, with its padding; 0 if there is none. */
+static size_t resource_size(Bytes rest)
+{
+    enum { NAME_AT = 6 };
+    if (rest.size <= NAME_AT)
+        return 0;
+    size_t size_at = NAME_AT + round_up(1 + (size_t)rest.data[NAME_AT], 2);
+    if (size_at + 4 > rest.size)
+        return 0;
+    size_t size = size_add(size_at + 4, load_be32(rest.data + size_at));
+    return size <= rest.size ? min_size(round_up(size, 2), rest.size) : 0;
+}
+
+/* IPTC is one of Photoshop's resources. Others hold thumbnails, and copies of the EXIF and XMP. */
+static bool append_iptc(Bytes resources, Buffer *out, Error *err)
+{
+    size_t size;
+    while ((size = resource_size(resources)) && !bytes_start_with(resources, LITERAL("8BIM\4\4")))
+        resources = bytes_after(resources, size);
+    for (Bytes rest = {resources.data, size}; rest.size;) {
+        Bytes part = {rest.data, min_size(rest.size, MAX_PAYLOAD - PHOTOSHOP_ID.size)};
+        if (!segment_append(out, MARKER_APP13, PHOTOSHOP_ID, part, err))
+            return false;
+        rest = bytes_after(rest, part.size);
+    }
+    return true;
+}
+
+static bool read_iptc(Bytes file, Buffer *out, Error *err)
+{
+    SegmentReader reader = segment_reader(file);
+    Buffer resources = {0};
+    bool ok = true;
+    for (Bytes part; ok && next_body(&reader, MARKER_APP13, PHOTOSHOP_ID, &part);)
+        ok = append(&resources, part, err);
+    ok = ok && append_iptc(buffer_bytes(&resources), out, err);
+    buffer_free(&resources);
+    return ok;
+}
+
+bool jpeg_read_metadata(Bytes file, unsigned keep, Metadata *metadata, Warnings *warnings,
+                        Error *err)
+{
+    metadata->density = read_density(file);
+    if (!read_profile(file, &metadata->profile, warnings, err))
+        return false;
+    if ((keep & KEEP_XMP) && !read_xmp(file, metadata, warnings, err))
+        return false;
+    if (keep & KEEP_TEXT)
+        return read_iptc(file, &metadata->jpeg_text, err) && read_comments(file, metadata, err);
+    return true;
+}

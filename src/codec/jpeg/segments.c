@@ -1,0 +1,63 @@
+#include "codec/jpeg/segments.h"
+
+#include "codec/byte_order.h"
+
+/* Every other byte after 0xff is stuffing, a restart marker, or reserved and so taken for stray. */
+static bool starts_segment(int marker)
+{
+    return (marker >= MARKER_SOF0 && marker <= MARKER_SOF15) ||
+           (marker >= MARKER_SOI && marker <= MARKER_APP15) || marker == MARKER_JPEG_LS ||
+           marker == MARKER_COM;
+}
+
+bool segment_seek(SegmentReader *reader)
+{
+    const uint8_t *data = reader->file.data;
+    size_t size = reader->file.size;
+    while (reader->at + MARKER_SIZE <= size) {
+        const uint8_t *here = data + reader->at;
+        if (here[0] == 0xff && starts_segment(here[1]))
+            return true;
+        const uint8_t *next = memchr(here + 1, 0xff, size - reader->at - 1);
+        size_t distance = (size_t)((next ? next : data + size) - here);
+        bool is_fill = here[0] == 0xff && here[1] == 0xff;
+        reader->skipped += is_fill ? 0 : distance;
+        reader->at += distance;
+    }
+    reader->at = size;
+    return false;
+}
+
+bool segment_next(SegmentReader *reader, Segment *segment)
+{
+    if (!segment_seek(reader))
+        return false;
+    Bytes rest = bytes_after(reader->file, reader->at);
+    int marker = rest.data[1];
+    size_t size = MARKER_SIZE;
+    if (marker != MARKER_SOI && marker != MARKER_EOI) {
+        if (rest.size < MARKER_SIZE + LENGTH_SIZE)
+            return false;
+        size += max_size(load_be16(rest.data + MARKER_SIZE), LENGTH_SIZE);
+    }
+    if (size > rest.size)
+        return false;
+    Bytes whole = {rest.data, size};
+    *segment = (Segment){marker, whole, bytes_after(whole, MARKER_SIZE + LENGTH_SIZE)};
+    reader->at += size;
+    return true;
+}
+
+bool segment_next_in_header(SegmentReader *reader, Segment *segment)
+{
+    return segment_next(reader, segment) && segment->marker != MARKER_SOS;
+}
+
+bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err)
+{
+    uint8_t start[MARKER_SIZE + LENGTH_SIZE] = {0xff, (uint8_t)marker};
+    store_be16(start + MARKER_SIZE, (unsigned)(LENGTH_SIZE + head.size + body.size));
+    return buffer_append(out, start, sizeof start, err) &&
+           buffer_append(out, head.data, head.size, err) &&
+           buffer_append(out, body.data, body.size, err);
+}

@@ -1,0 +1,83 @@
+/* A JPEG file is a row of segments: a marker, and for most markers a length and a payload. */
+#pragma once
+
+#include "codec/bytes.h"
+#include "core/buffer.h"
+
+enum {
+    MARKER_SOF0 = 0xc0, /* to SOF15, but for DHT, JPG and DAC */
+    MARKER_DHT = 0xc4,
+    MARKER_JPG = 0xc8,
+    MARKER_DAC = 0xcc,
+    MARKER_SOF15 = 0xcf,
+    MARKER_SOI = 0xd8,
+    MARKER_EOI = 0xd9,
+    MARKER_SOS = 0xda,
+    MARKER_DQT = 0xdb,
+    MARKER_DRI = 0xdd,
+    MARKER_APP0 = 0xe0,
+    MARKER_APP1 = 0xe1,
+    MARKER_APP2 = 0xe2,
+    MARKER_APP13 = 0xed,
+    MARKER_APP14 = 0xee,
+    MARKER_APP15 = 0xef,
+    MARKER_JPEG_LS = 0xf7,
+    MARKER_COM = 0xfe,
+};
+
+enum { MARKER_SIZE = 2, LENGTH_SIZE = 2, MAX_PAYLOAD = 0xffff - LENGTH_SIZE };
+
+/* What opens the payloads of the application segments. */
+#define JFIF_ID LITERAL("JFIF\0")
+#define EXIF_ID LITERAL("Exif\0\0")
+#define XMP_ID LITERAL("http://ns.adobe.com/xap/1.0/\0")
+#define EXTENDED_XMP_ID LITERAL("http://ns.adobe.com/xmp/extension/\0")
+#define PROFILE_ID LITERAL("ICC_PROFILE\0")
+#define PHOTOSHOP_ID LITERAL("Photoshop 3.0\0")
+#define ADOBE_ID LITERAL("Adobe")
+
+enum { JFIF_SIZE = 14, MAX_PROFILE_PARTS = 255 };
+
+typedef struct {
+    int marker;
+    Bytes whole, payload;
+} Segment;
+
+typedef struct {
+    Bytes file;
+    size_t at;
+    size_t skipped; /* bytes passed over so far that belong to no segment */
+} SegmentReader;
+
+/* Starts after the file's signature. */
+static inline SegmentReader segment_reader(Bytes file)
+{
+    return (SegmentReader){.file = file, .at = MARKER_SIZE};
+}
+
+/* Moves on to the next marker, past coded data, restart markers and stray bytes. False leaves the
+ * reader at the end of the file. */
+bool segment_seek(SegmentReader *reader);
+/* Seeks, and reads a segment. False at the end of the file, even in mid-segment. */
+bool segment_next(SegmentReader *reader, Segment *segment);
+/* The same, but false also at the first scan. */
+bool segment_next_in_header(SegmentReader *reader, Segment *segment);
+
+static inline bool segment_is(const Segment *segment, int marker, Bytes id)
+{
+    return segment->marker == marker && bytes_start_with(segment->payload, id);
+}
+
+static inline bool marker_is_frame(int marker)
+{
+    return marker >= MARKER_SOF0 && marker <= MARKER_SOF15 && marker != MARKER_DHT &&
+           marker != MARKER_JPG && marker != MARKER_DAC;
+}
+
+static inline bool marker_is_metadata(int marker)
+{
+    return (marker >= MARKER_APP0 && marker <= MARKER_APP15) || marker == MARKER_COM;
+}
+
+/* Appends a segment whose payload is `head`, then `body`: at most MAX_PAYLOAD together. */
+bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err);

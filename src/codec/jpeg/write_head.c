@@ -1,0 +1,155 @@
+#include "codec/jpeg/write_head.h"
+
+#include "codec/byte_order.h"
+#include "codec/jpeg/segments.h"
+#include "codec/jpeg_tables.h"
+#include "codec/xmp.h"
+
+static bool fits_jfif(Density density)
+{
+    return density.x && density.y && density.x <= UINT16_MAX && density.y <= UINT16_MAX;
+}
+
+static Density jfif_density(Density density)
+{
+    if (density.unit == DENSITY_PER_METRE) {
+        /* Whole dots an inch are what people set, unless only centimetres give it back exactly. */
+        Density inches = density_in_unit(density, DENSITY_PER_INCH);
+        bool from_inches = density_in_unit(inches, DENSITY_PER_METRE).x == density.x;
+        bool from_centimetres = density.x % 100 == 0 && density.y % 100 == 0;
+        density = from_centimetres && !from_inches
+                      ? density_in_unit(density, DENSITY_PER_CENTIMETRE)
+                      : inches;
+    }
+    if (!fits_jfif(density))
+        density = density_in_unit(density, DENSITY_PER_CENTIMETRE);
+    return fits_jfif(density) ? density : (Density){DENSITY_ASPECT, 1, 1};
+}
+
+static bool append_jfif(Buffer *out, Density density, Error *err)
+{
+    density = density.x ? jfif_density(density) : (Density){DENSITY_ASPECT, 1, 1};
+    uint8_t body[9] = {1, 1, (uint8_t)density.unit}; /* version 1.01, and no thumbnail */
+    store_be16(body + 3, density.x);
+    store_be16(body + 5, density.y);
+    return segment_append(out, MARKER_APP0, JFIF_ID, (Bytes){body, sizeof body}, err);
+}
+
+/* Whether there is something to write, and room for it. */
+static bool is_writable(const Buffer *part, size_t room, const char *name, Warnings *warnings)
+{
+    if (part->size > room)
+        warnings_add(warnings, "the %s is too large for JPEG, and was left out", name);
+    return part->size && part->size <= room;
+}
+
+static bool append_single(Buffer *out, int marker, Bytes id, const Buffer *part, const char *name,
+                          Warnings *warnings, Error *err)
+{
+    return !is_writable(part, MAX_PAYLOAD - id.size, name, warnings) ||
+           segment_append(out, marker, id, buffer_bytes(part), err);
+}
+
+static bool append_extended_xmp(Buffer *out, const Metadata *metadata, Error *err)
+{
+    enum {
+        GUID_AT = 35,
+        SIZE_AT = GUID_AT + XMP_GUID_SIZE,
+        OFFSET_AT = SIZE_AT + 4,
+        HEAD_SIZE = OFFSET_AT + 4
+    };
+    const Buffer *whole = &metadata->extended_xmp;
+    Bytes guid = xmp_extension_guid(buffer_bytes(&metadata->xmp));
+    if (guid.size == 0)
+        return true;
+    uint8_t head[HEAD_SIZE];
+    memcpy(head, EXTENDED_XMP_ID.data, GUID_AT);
+    memcpy(head + GUID_AT, guid.data, XMP_GUID_SIZE);
+    store_be32(head + SIZE_AT, (uint32_t)whole->size);
+    for (size_t offset = 0; offset < whole->size; offset += MAX_PAYLOAD - HEAD_SIZE) {
+        store_be32(head + OFFSET_AT, (uint32_t)offset);
+        Bytes part = {whole->data + offset,
+                      min_size(whole->size - offset, MAX_PAYLOAD - HEAD_SIZE)};
+        if (!segment_append(out, MARKER_APP1, (Bytes){head, HEAD_SIZE}, part, err))
+            return false;
+    }
+    return true;
+}
+
+static bool append_profile(Buffer *out, const Buffer *profile, Warnings *warnings, Error *err)
+{
+    enum { NUMBER_AT = 12, COUNT_AT, HEAD_SIZE, PART_SIZE = MAX_PAYLOAD - HEAD_SIZE };
+    if (!is_writable(profile, (size_t)PART_SIZE * MAX_PROFILE_PARTS, "colour profile", warnings))
+        return true;
+    uint8_t head[HEAD_SIZE] = {[COUNT_AT] = (uint8_t)ceil_div((int)profile->size, PART_SIZE)};
+    memcpy(head, PROFILE_ID.data, NUMBER_AT);
+    for (size_t offset = 0; offset < profile->size; offset += PART_SIZE) {
+        head[NUMBER_AT]++;
+        Bytes part = {profile->data + offset, min_size(profile->size - offset, PART_SIZE)};
+        if (!segment_append(out, MARKER_APP2, (Bytes){head, HEAD_SIZE}, part, err))
+            return false;
+    }
+    return true;
+}
+
+static bool append_text(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err)
+{
+    if (metadata->jpeg_text.size)
+        return buffer_append(out, metadata->jpeg_text.data, metadata->jpeg_text.size, err);
+    return append_single(out, MARKER_COM, (Bytes){0}, &metadata->comment, "comment", warnings, err);
+}
+
+bool jpeg_append_metadata(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err)
+{
+    return append_jfif(out, metadata->density, err) &&
+           append_single(out, MARKER_APP1, EXIF_ID, &metadata->exif, "EXIF", warnings, err) &&
+           append_single(out, MARKER_APP1, XMP_ID, &metadata->xmp, "XMP", warnings, err) &&
+           append_extended_xmp(out, metadata, err) &&
+           append_profile(out, &metadata->profile, warnings, err) &&
+           append_text(out, metadata, warnings, err);
+}
+
+static bool append_table(Buffer *out, int marker, int slot, Bytes table, Error *err)
+{
+    uint8_t head = (uint8_t)slot;
+    return segment_append(out, marker, (Bytes){&head, 1}, table, err);
+}
+
+static bool append_frame_header(Buffer *out, Shape shape, bool subsample, Error *err)
+{
+    uint8_t head[6] = {8, [5] = (uint8_t)shape.channels};
+    store_be16(head + 1, (unsigned)shape.height);
+    store_be16(head + 3, (unsigned)shape.width);
+    /* Each component's identifier, factors and quantisers. */
+    const uint8_t components[3][3] = {{1, subsample ? 0x22 : 0x11, 0}, {2, 0x11, 1}, {3, 0x11, 1}};
+    Bytes used = {(const uint8_t *)components, (size_t)shape.channels * sizeof components[0]};
+    return segment_append(out, MARKER_SOF0, (Bytes){head, sizeof head}, used, err);
+}
+
+static bool append_scan_header(Buffer *out, int channels, Error *err)
+{
+    /* The number of components, and each one's identifier and Huffman tables. */
+    const uint8_t head[] = {(uint8_t)channels, 1, 0x00, 2, 0x11, 3, 0x11};
+    const uint8_t all_coefficients[] = {0, 63, 0};
+    return segment_append(out, MARKER_SOS, (Bytes){head, 1 + 2 * (size_t)channels},
+                          (Bytes){all_coefficients, sizeof all_coefficients}, err);
+}
+
+bool jpeg_append_baseline_headers(Buffer *out, Shape shape, const WriteOptions *options, Error *err)
+{
+    enum { AC_FLAG = 0x10 };
+    bool is_colour = shape.channels > 1;
+    for (int chroma = 0; chroma <= is_colour; chroma++) {
+        uint8_t quantisers[64];
+        jpeg_standard_quantisers(options->quality, chroma, quantisers);
+        if (!append_table(out, MARKER_DQT, chroma, (Bytes){quantisers, sizeof quantisers}, err))
+            return false;
+    }
+    if (!append_frame_header(out, shape, is_colour && encode_subsamples(options), err))
+        return false;
+    for (int chroma = 0; chroma <= is_colour; chroma++)
+        if (!append_table(out, MARKER_DHT, chroma, jpeg_standard_dc(chroma), err) ||
+            !append_table(out, MARKER_DHT, AC_FLAG | chroma, jpeg_standard_ac(chroma), err))
+            return false;
+    return append_scan_header(out, shape.channels, err);
+}

@@ -1,0 +1,117 @@
+#include "codec/sniff.h"
+
+#include "codec/byte_order.h"
+#include "codec/bytes.h"
+
+#include <strings.h>
+
+#define JPEG_SIGNATURE LITERAL("\xff\xd8")
+#define PNG_SIGNATURE LITERAL("\x89PNG\r\n\x1a\n")
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    const char *magic;
+    size_t size;
+} Signature;
+
+#define SIGNATURE(name, offset, magic)                                                             \
+    {                                                                                              \
+        name, offset, magic, sizeof(magic) - 1                                                     \
+    }
+
+/* The first match counts. */
+static const Signature foreign_signatures[] = {
+    SIGNATURE("WebP", 8, "WEBP"),
+    SIGNATURE("GIF", 0, "GIF8"),
+    SIGNATURE("Canon raw", 0, "II*\0\x10\0\0\0CR"),
+    SIGNATURE("Canon raw", 4, "ftypcrx "),
+    SIGNATURE("Fujifilm raw", 0, "FUJIFILMCCD-RAW"),
+    SIGNATURE("TIFF", 0, "II*\0"),
+    SIGNATURE("TIFF", 0, "MM\0*"),
+    SIGNATURE("BigTIFF", 0, "II+\0"),
+    SIGNATURE("BigTIFF", 0, "MM\0+"),
+    SIGNATURE("JPEG XL", 0, "\xff\x0a"),
+    SIGNATURE("JPEG XL", 0, "\0\0\0\x0cJXL "),
+    SIGNATURE("JPEG 2000", 0, "\0\0\0\x0cjP  "),
+    SIGNATURE("JPEG 2000", 0, "\xff\x4f\xff\x51"),
+    SIGNATURE("JPEG XR", 0, "II\xbc"),
+    SIGNATURE("PDF", 0, "%PDF-"),
+    SIGNATURE("PostScript", 0, "%!PS"),
+    SIGNATURE("Photoshop PSD", 0, "8BPS"),
+    SIGNATURE("OpenEXR", 0, "v/1\x01"),
+    SIGNATURE("QOI", 0, "qoif"),
+    SIGNATURE("BMP", 0, "BM"),
+    SIGNATURE("ICO", 0, "\0\0\1\0"),
+    SIGNATURE("ZIP", 0, "PK\3\4"),
+    SIGNATURE("gzip", 0, "\x1f\x8b"),
+    SIGNATURE("AppleDouble", 0, "\0\5\x16\7"),
+    SIGNATURE("a Git LFS pointer", 0, "version https://git-lfs"),
+};
+
+Format sniff_format(Bytes file)
+{
+    if (bytes_start_with(file, JPEG_SIGNATURE))
+        return FORMAT_JPEG;
+    return bytes_start_with(file, PNG_SIGNATURE) ? FORMAT_PNG : FORMAT_UNKNOWN;
+}
+
+static const char *name_by_signature(Bytes file)
+{
+    for (size_t i = 0; i < COUNT(foreign_signatures); i++) {
+        const Signature *signature = &foreign_signatures[i];
+        Bytes magic = {(const uint8_t *)signature->magic, signature->size};
+        if (bytes_start_with(bytes_after(file, signature->offset), magic))
+            return signature->name;
+    }
+    return NULL;
+}
+
+/* HEIC, AVIF and MP4 share a container, whose first box lists brands. */
+static const char *name_by_brand(Bytes file)
+{
+    if (!bytes_start_with(bytes_after(file, 4), LITERAL("ftyp")))
+        return NULL;
+    Bytes brands = {file.data, min_size(file.size, load_be32(file.data))};
+    if (bytes_find(brands, LITERAL("avif")) || bytes_find(brands, LITERAL("avis")))
+        return "AVIF";
+    if (bytes_find(brands, LITERAL("hei")) || bytes_find(brands, LITERAL("hev")))
+        return "HEIC";
+    return bytes_find(brands, LITERAL("mif1")) ? "HEIF" : "MP4 or QuickTime video";
+}
+
+static const char *name_of_text(Bytes file)
+{
+    char text[1024] = {0};
+    memcpy(text, file.data, min_size(file.size, sizeof text - 1));
+    if (text[0] == 'P' && text[1] >= '1' && text[1] <= '7' && strspn(text + 2, " \t\r\n"))
+        return "Netpbm";
+    const char *start = text + strspn(text, "\xef\xbb\xbf \t\r\n"); /* with UTF-8's mark */
+    if (*start != '<')
+        return NULL;
+    if (strcasestr(start, "<html") || strcasestr(start, "<!doctype html"))
+        return "HTML";
+    return strstr(start, "<svg") ? "SVG" : "XML or HTML";
+}
+
+bool refuse_format(Bytes file, Error *err)
+{
+    if (file.size == 0)
+        return error_set(err, ERR_INPUT, "the file is empty");
+    if (bytes_start_with(PNG_SIGNATURE, file) || bytes_start_with(JPEG_SIGNATURE, file))
+        return error_set(err, ERR_INPUT, "truncated: the file ends within its signature");
+
+    const char *name = name_by_signature(file);
+    if (!name)
+        name = name_by_brand(file);
+    if (!name)
+        name = name_of_text(file);
+    if (name)
+        return error_set(err, ERR_INPUT, "%s is not supported; only JPEG and PNG are", name);
+
+    Bytes start = {file.data, min_size(file.size, 24)};
+    if (bytes_start_with(bytes_after(file, 1), LITERAL("PNG")) ||
+        bytes_find(start, LITERAL("IHDR")))
+        return error_set(err, ERR_INPUT, "damaged PNG: its signature is wrong");
+    return error_set(err, ERR_INPUT, "not a JPEG or PNG file");
+}

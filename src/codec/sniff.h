@@ -1,0 +1,9 @@
+/* Tells a file's format from its first bytes. */
+#pragma once
+
+#include "core/error.h"
+#include "core/format.h"
+
+Format sniff_format(Bytes file);
+/* Sets the error for a file of FORMAT_UNKNOWN, naming what it is if possible. Returns false. */
+bool refuse_format(Bytes file, Error *err);
