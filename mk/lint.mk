@@ -4,7 +4,7 @@ CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 # `make deps-lint` puts ruff here, since Debian 12 has no package of it.
 LINT_TOOLS := $(BUILD)/lint-tools
-RUFF ?= $(firstword $(shell command -v ruff) $(LINT_TOOLS)/bin/ruff)
+RUFF ?= $(firstword $(wildcard $(LINT_TOOLS)/bin/ruff) ruff)
 
 FILES ?= $(shell find src cuda tests bench man completions mk .ci -type f 2>/dev/null | sort)
 lint_files = $(filter $(1),$(wildcard $(FILES)))

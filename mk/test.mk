@@ -9,7 +9,8 @@ HOST_TEST_PROGRAMS := $(addprefix $(BUILD)/tests/,$(filter-out gpu_%,$(TEST_PROG
 CARD_TEST_PROGRAMS := $(addprefix $(BUILD)/tests/,$(GPU_TEST_NAMES))
 EMULATED_TEST_PROGRAMS := $(addsuffix -emulated,$(CARD_TEST_PROGRAMS))
 EMULATED_PROGRAM := $(BUILD)/tests/imgkiln-emulated
-PYTEST = IMGKILN_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(PYTEST_FLAGS)
+XDIST = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=auto --maxprocesses=8)
+PYTEST = IMGKILN_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest $(XDIST) $(PYTEST_FLAGS)
 
 $(BUILD)/obj/tests/%: ALL_CPPFLAGS += -Itests
 

@@ -6,6 +6,7 @@
 #include "cli/run.h"
 #include "cli/signals.h"
 #include "cli/usage.h"
+#include "files/input.h"
 
 /* Present only in a build with LeakSanitizer, whose own check _exit would skip. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -69,6 +70,7 @@ static Status obey(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    input_reserve_descriptors();
     gpu_prepare();
     signals_ignore(SIGXFSZ);
     Status status = obey(argc, argv);
