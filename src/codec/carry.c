@@ -12,8 +12,7 @@ bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnin
                    Error *err)
 {
     metadata_clear(metadata);
-    if (probe->format == FORMAT_JPEG &&
-        !jpeg_read_metadata(probe->file, keep, metadata, warnings, err))
+    if (probe->format == FORMAT_JPEG && !jpeg_read_metadata(probe, keep, metadata, warnings, err))
         return false;
     if (probe->format == FORMAT_PNG &&
         !png_read_metadata(probe->file, keep, metadata, warnings, err))
@@ -43,15 +42,6 @@ static Density carried_density(const CodecParams *params, const Probe *source, D
     return density;
 }
 
-static bool carry_exif(const Target *target, const MetadataEdits *edits, Buffer *exif, Error *err)
-{
-    if (!exif_rewrite(target->source->exif, edits, exif, err))
-        return false;
-    if (exif->size == 0)
-        warn_of_damaged(target->warnings, "EXIF");
-    return true;
-}
-
 static void carry_xmp(const Target *target, const MetadataEdits *edits, Buffer *xmp)
 {
     if (xmp_rewrite(xmp, edits))
@@ -64,13 +54,15 @@ bool carry_metadata(const CodecParams *params, const Target *target, Metadata *m
 {
     const Probe *source = target->source;
     unsigned keep = params->write.keep;
-    /* The probe has found the EXIF, and it is rewritten from there. */
-    if (!read_metadata(source, keep & ~(unsigned)KEEP_EXIF, metadata, target->warnings, err))
+    bool only_position = (keep & (KEEP_GPS | KEEP_EXIF | KEEP_XMP)) == KEEP_GPS;
+    if (!read_metadata(source, keep | (only_position ? KEEP_EXIF : 0), metadata, target->warnings,
+                       err))
         return false;
 
     MetadataEdits edits = {.shape = target->shape,
                            .upright = !params->read.ignore_orientation,
                            .keep_position = keep & KEEP_GPS,
+                           .only_position = only_position,
                            .is_srgb = is_converted(params, source, metadata),
                            .density = params->write.density};
     if (edits.is_srgb)
@@ -84,7 +76,5 @@ bool carry_metadata(const CodecParams *params, const Target *target, Metadata *m
     carry_xmp(target, &edits, &metadata->extended_xmp);
     if (metadata->extended_xmp.size && target->format != FORMAT_JPEG)
         warnings_add(target->warnings, "extended XMP was left out: only JPEG holds it");
-    if ((keep & KEEP_EXIF) && source->exif.size)
-        return carry_exif(target, &edits, &metadata->exif, err);
-    return true;
+    return exif_rewrite(&metadata->exif, &edits, target->warnings, err);
 }

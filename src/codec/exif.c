@@ -152,6 +152,7 @@ typedef struct {
     size_t end;      /* of what was written */
     size_t work;     /* bytes visited: entries may overlap, or lead in circles */
     size_t position; /* the GPS directory that was left out, or 0 */
+    bool kept_any;
 } Rewriter;
 
 static bool afford(Rewriter *rewriter, size_t size)
@@ -219,6 +220,7 @@ static bool is_left_out(unsigned tag)
 
 static void copy_entry(Rewriter *rewriter, Entry entry, size_t to)
 {
+    rewriter->kept_any = true;
     copy(rewriter, to, (Span){entry.at, ENTRY_SIZE});
     int value = new_value(rewriter->edits, entry.tag);
     if (value && entry.type == TYPE_RATIONAL && entry.value.size == RATIONAL_SIZE) {
@@ -241,6 +243,8 @@ static bool follow_entry(Rewriter *rewriter, Entry entry, int depth) // NOLINT(m
         rewriter->position = target;
         return false;
     }
+    if (rewriter->edits->only_position && depth == 0 && entry.tag != TAG_GPS_DIRECTORY)
+        return false;
     if (entry.tag == TAG_GPS_DIRECTORY || entry.tag == TAG_EXIF_DIRECTORY ||
         entry.tag == TAG_INTEROP_DIRECTORY)
         return depth < MAX_DEPTH && copy_directory(rewriter, target, depth + 1);
@@ -252,7 +256,8 @@ static bool copy_directory(Rewriter *rewriter, size_t directory,
                            int depth) // NOLINT(misc-no-recursion)
 {
     size_t count = entry_count(&rewriter->source, directory);
-    if (count == 0 || !afford(rewriter, count * ENTRY_SIZE))
+    if (directory < HEADER_SIZE || !holds(&rewriter->source, directory, COUNT_SIZE) ||
+        !afford(rewriter, count * ENTRY_SIZE))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -277,20 +282,27 @@ static void wipe_position(Rewriter *rewriter)
     }
 }
 
-bool exif_rewrite(Bytes exif, const MetadataEdits *edits, Buffer *out, Error *err)
+bool exif_rewrite(Buffer *exif, const MetadataEdits *edits, Warnings *warnings, Error *err)
 {
-    Rewriter rewriter = {.edits = edits};
-    size_t directory = open_tiff(exif, &rewriter.source);
-    /* The last directory may lack its link. */
-    if (!buffer_reset(out, exif.size + LINK_SIZE, err))
-        return false;
-    rewriter.out = memset(out->data, 0, out->size);
-    out->size = 0;
-    if (!copy_directory(&rewriter, directory, 0))
+    size_t size = exif->size;
+    if (size == 0)
         return true;
-    copy(&rewriter, 0, (Span){0, HEADER_SIZE});
-    wipe_position(&rewriter);
-    if (afford(&rewriter, 0))
-        out->size = rewriter.end;
+    /* The original moves behind the result, whose last directory may gain the link it lacked. */
+    size_t room = size + LINK_SIZE;
+    if (!buffer_reserve(exif, room + size, err))
+        return false;
+    Bytes original = {memcpy(exif->data + room, exif->data, size), size};
+    Rewriter rewriter = {.edits = edits, .out = memset(exif->data, 0, room)};
+
+    size_t directory = open_tiff(original, &rewriter.source);
+    bool readable = copy_directory(&rewriter, directory, 0);
+    if (readable) {
+        copy(&rewriter, 0, (Span){0, HEADER_SIZE});
+        wipe_position(&rewriter);
+    }
+    bool sound = readable && afford(&rewriter, 0);
+    if (!sound)
+        warn_of_damaged(warnings, "EXIF");
+    exif->size = sound && rewriter.kept_any ? rewriter.end : 0;
     return true;
 }

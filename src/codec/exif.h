@@ -7,5 +7,6 @@
 int exif_orientation(Bytes exif);
 Density exif_density(Bytes exif);
 
-/* Writes the edited EXIF, without its thumbnail, or leaves `out` empty if it is too damaged. */
-bool exif_rewrite(Bytes exif, const MetadataEdits *edits, Buffer *out, Error *err);
+/* Applies `edits` and removes the thumbnail. What is too damaged for that is left out, with a
+ * warning. */
+bool exif_rewrite(Buffer *exif, const MetadataEdits *edits, Warnings *warnings, Error *err);

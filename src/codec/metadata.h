@@ -39,8 +39,9 @@ typedef struct {
 typedef struct {
     Shape shape;
     bool upright, keep_position;
-    bool is_srgb; /* the colours were converted */
-    int density;  /* dots an inch; 0 leaves it */
+    bool only_position; /* nothing else of the EXIF is wanted */
+    bool is_srgb;       /* the colours were converted */
+    int density;        /* dots an inch; 0 leaves it */
 } MetadataEdits;
 
 /* Empties every part and keeps its memory. */

@@ -22,9 +22,9 @@ static inline bool jpeg_is_cmyk(JpegColour colour)
 
 /* `probe->file` starts with JPEG's signature. Sets everything else but the orientation. */
 bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err);
-/* Adds to an empty `metadata` the profile, the density, and the XMP and text if `keep` names them.
- * A damaged part is left out with a warning. */
-bool jpeg_read_metadata(Bytes file, unsigned keep, Metadata *metadata, Warnings *warnings,
+/* Adds to an empty `metadata` the profile, the density, and those other parts that `keep` names. A
+ * damaged part is left out with a warning. */
+bool jpeg_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                         Error *err);
 
 typedef struct JpegDecoder JpegDecoder;

@@ -76,14 +76,14 @@ void jpeg_encoder_trim(JpegEncoder *encoder, size_t limit)
  * shows that the picture is far plainer than that. */
 static size_t likely_file_size(const WriteOptions *options, const Target *target, size_t samples)
 {
-    enum { FINE_QUALITY = 90, PLAIN_SAMPLES_A_BYTE = 32, MOST_GROWTH = 16 };
+    enum { FINE_QUALITY = 90, PLAIN_SAMPLES_A_BYTE = 32, MOST_GROWTH = 8 };
     size_t noisy =
         options->quality > FINE_QUALITY ? size_add(samples, samples / 2) : samples / 3 * 2;
     const Probe *source = target->source;
     if (source->file.size == 0)
         return noisy;
     size_t enlargement = (size_t)(shape_pixels(target->shape) / shape_pixels(source->shape)) + 1;
-    size_t grown = size_mul(source->file.size, size_mul(enlargement, MOST_GROWTH / 2));
+    size_t grown = size_mul(source->file.size, size_mul(enlargement, MOST_GROWTH));
     return min_size(noisy, size_add(grown, samples / PLAIN_SAMPLES_A_BYTE));
 }
 

@@ -158,11 +158,14 @@ static bool read_iptc(Bytes file, Buffer *out, Error *err)
     return ok;
 }
 
-bool jpeg_read_metadata(Bytes file, unsigned keep, Metadata *metadata, Warnings *warnings,
+bool jpeg_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                         Error *err)
 {
+    Bytes file = probe->file;
     metadata->density = read_density(file);
     if (!read_profile(file, &metadata->profile, warnings, err))
+        return false;
+    if ((keep & KEEP_EXIF) && !append(&metadata->exif, probe->exif, err))
         return false;
     if ((keep & KEEP_XMP) && !read_xmp(file, metadata, warnings, err))
         return false;
