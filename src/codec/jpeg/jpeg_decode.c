@@ -42,11 +42,36 @@ void jpeg_decoder_trim(JpegDecoder *decoder, size_t limit)
     buffer_trim(&decoder->scratch, limit);
 }
 
+static JDIMENSION read_some(j_decompress_ptr library, JSAMPROW *rows, int count)
+{
+    JDIMENSION done = jpeg_read_scanlines(library, rows, (JDIMENSION)count);
+    if (done == 0)
+        ERREXIT(library, JERR_TOO_LITTLE_DATA);
+    return done;
+}
+
+/* Some versions garble a reduced picture that is cropped or skipped, where the factors are larger. */
+static bool can_leave_out(j_decompress_ptr library)
+{
+    return library->max_h_samp_factor <= 2 && library->max_v_samp_factor <= 2;
+}
+
+/* The coded data of the rows is still decoded, unless the picture's last row is among them. */
+static void skip_rows(JpegDecoder *decoder, int count)
+{
+    j_decompress_ptr library = &decoder->reading.library;
+    if (count > 0 && can_leave_out(library)) {
+        jpeg_skip_scanlines(library, (JDIMENSION)count);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        read_some(library, &decoder->scratch.data, 1);
+}
+
 /* Narrows the library's rows towards the region, and returns the first column that they hold. */
 static int crop_columns(j_decompress_ptr library, Rect region)
 {
-    /* Some versions garble a reduced crop where the factors are larger. */
-    if (library->max_h_samp_factor > 2 || library->max_v_samp_factor > 2)
+    if (!can_leave_out(library))
         return 0;
     int left = max_int(region.x - CROP_MARGIN, 0);
     int right = min_int(region.x + region.width + CROP_MARGIN, (int)library->output_width);
@@ -74,10 +99,11 @@ static bool start_library(JpegDecoder *decoder, const Probe *probe, const Decode
     Rect region = request->region;
     decoder->left = region.x - crop_columns(library, region);
     decoder->is_direct = !is_cmyk && (int)library->output_width == region.width;
-    if (region.y)
-        jpeg_skip_scanlines(library, (JDIMENSION)region.y);
-    return buffer_reserve(&decoder->scratch,
-                          (size_t)library->output_width * (size_t)library->output_components, err);
+    size_t row_bytes = (size_t)library->output_width * (size_t)library->output_components;
+    if (!buffer_reserve(&decoder->scratch, row_bytes, err))
+        return false;
+    skip_rows(decoder, region.y);
+    return true;
 }
 
 bool jpeg_decode_start(JpegDecoder *decoder, const Probe *probe, const DecodeRequest *request,
@@ -89,14 +115,6 @@ bool jpeg_decode_start(JpegDecoder *decoder, const Probe *probe, const DecodeReq
     if (setjmp(decoder->reading.trap.escape))
         return false;
     return start_library(decoder, probe, request, warnings, err);
-}
-
-static JDIMENSION read_some(j_decompress_ptr library, JSAMPROW *rows, int count)
-{
-    JDIMENSION done = jpeg_read_scanlines(library, rows, (JDIMENSION)count);
-    if (done == 0)
-        ERREXIT(library, JERR_TOO_LITTLE_DATA);
-    return done;
 }
 
 static void read_directly(j_decompress_ptr library, const Image *rows)
@@ -137,15 +155,14 @@ bool jpeg_decode_rows(JpegDecoder *decoder, const Image *rows, Error *err)
     return true;
 }
 
-/* Skipping decodes the coded data that it passes, unless it skips to the very end. */
 static void read_last_row(JpegDecoder *decoder)
 {
     j_decompress_ptr library = &decoder->reading.library;
-    JDIMENSION left = library->output_height - library->output_scanline;
-    if (left > 1)
-        jpeg_skip_scanlines(library, left - 1);
-    if (left > 0)
-        read_some(library, &decoder->scratch.data, 1);
+    int left = (int)(library->output_height - library->output_scanline);
+    if (left == 0)
+        return;
+    skip_rows(decoder, left - 1);
+    read_some(library, &decoder->scratch.data, 1);
 }
 
 static bool read_to_end(JpegDecoder *decoder, Error *err)
