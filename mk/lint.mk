@@ -12,8 +12,8 @@ C_FILES = $(call lint_files,%.c %.h %.cpp %.cu %.cuh)
 PYTHON_FILES = $(call lint_files,%.py)
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = $(call lint_files,%.sh %.bash .ci/run)
-# What calls NVIDIA's own libraries, to compare with them, cannot be read through the emulation.
-RIVAL_FILES = $(shell grep -rlE '^.include <(nvjpeg|npp)' bench 2>/dev/null)
+# What calls NVIDIA's libraries or libvips, to compare with them, needs headers that may be absent.
+RIVAL_FILES = $(shell grep -rlE '^.include <(nvjpeg|npp|vips)' bench 2>/dev/null)
 TIDY_FILES = $(filter-out $(RIVAL_FILES),$(call lint_files,%.c %.cpp %.cu))
 
 .PHONY: lint lint-format lint-tidy lint-python lint-shell lint-manual format

@@ -1,0 +1,121 @@
+#!/usr/bin/env python3
+"""Times the benchmark's jobs through imgkiln and its peers, as whole processes, and gives each
+tool's ratio to the fastest peer. libvips needs vips-job on PATH; pack_vips.sh builds it."""
+
+import argparse
+import importlib.util
+import shlex
+import shutil
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+import timing
+from jobs import GROUPS, JOBS, Job
+
+PEERS = ["libvips", "opencv", "pillow"]
+MODULES = {"opencv": "cv2", "pillow": "PIL"}
+
+
+def job_names(text: str) -> list[str]:
+    names = [name for word in text.split(",") for name in GROUPS.get(word, [word])]
+    if not set(names) <= set(JOBS):
+        raise argparse.ArgumentTypeError(f"the jobs are {', '.join([*JOBS, *GROUPS])}")
+    return names
+
+
+def peer_shares(text: str) -> dict[str, float]:
+    words = (word.partition(":") for word in text.split(",") if word)
+    shares = {name: float(share or 1) for name, _, share in words}
+    if not all(name in PEERS and 0 < share <= 1 for name, share in shares.items()):
+        raise argparse.ArgumentTypeError(f"the peers are {', '.join(PEERS)}; a share is up to 1")
+    return shares
+
+
+def variant(text: str) -> tuple[str, list[str]]:
+    name, _, flags = text.partition("=")
+    return name, shlex.split(flags)
+
+
+def is_installed(peer: str) -> bool:
+    if peer in MODULES:
+        return importlib.util.find_spec(MODULES[peer]) is not None
+    return shutil.which("vips-job") is not None
+
+
+def installed_peers() -> dict[str, float]:
+    for peer in PEERS:
+        if not is_installed(peer):
+            print(f"{peer} is not installed, and is left out", file=sys.stderr)
+    return {peer: 1.0 for peer in PEERS if is_installed(peer)}
+
+
+def peer_command(peer: str, job: Job, source: Path) -> timing.Command:
+    script = str(Path(__file__).with_name("peers.py"))
+    start = [sys.executable, script, peer] if peer in MODULES else ["vips-job"]
+    return lambda out: [*start, job.recipe, source, out]
+
+
+def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
+    source = args.sets / job.input_set
+    files = timing.set_size(source)
+    entrants = {}
+    with ExitStack() as shares:
+        for peer, share in args.peers.items():
+            count = max(1, round(files * share))
+            folder = shares.enter_context(timing.first_files(source, count))
+            entrants[peer] = (peer_command(peer, job, folder), count)
+        for name, flags in args.ours:
+            entrants[name] = (timing.imgkiln(args.program, flags, job.pipeline, source), files)
+        timings = timing.race(entrants, args.runs, args.out)
+    return timings
+
+
+def report(job: str, timings: dict[str, timing.Timing]) -> list[timing.Record]:
+    fastest_peer = max((timings[peer].rate for peer in PEERS if peer in timings), default=None)
+    records: list[timing.Record] = []
+    for tool, run in timings.items():
+        ratio = run.rate / fastest_peer if fastest_peer else None
+        print(
+            f"{job:11} {tool:8} {run.files:7} files {run.seconds:7.2f} s {run.rate:8.0f} files/s"
+            f" {run.cpu_seconds / run.files * 1e3:7.2f} ms of CPU and"
+            f" {run.output_bytes / run.files / 1e3:7.1f} kB each",
+            f"{ratio:6.2f}x" if ratio else "",
+            flush=True,
+        )
+        about = {"job": job, "tool": tool, "peer": tool in PEERS, "rate": run.rate, "ratio": ratio}
+        records.append(about | asdict(run))
+    return records
+
+
+def main() -> None:
+    parser = timing.make_parser(__doc__, runs=3)
+    parser.add_argument(
+        "--jobs", type=job_names, default="main", help=f"of {', '.join([*JOBS, *GROUPS])}; main"
+    )
+    parser.add_argument(
+        "--peers",
+        type=peer_shares,
+        metavar="PEER[:SHARE],...",
+        help="as in opencv,pillow:0.25, which gives Pillow a quarter of each set, so that its "
+        "start-up weighs more; all that are installed",
+    )
+    parser.add_argument(
+        "--ours",
+        type=variant,
+        action="append",
+        metavar="NAME=FLAGS",
+        help="a variant of imgkiln's command, as in 'cpu=-b cpu'; may be repeated",
+    )
+    args = timing.parse_arguments(parser)
+    args.ours = args.ours or [variant("imgkiln")]
+    if args.peers is None:
+        args.peers = installed_peers()
+    with timing.recording(args) as results:
+        for job in args.jobs:
+            results += report(job, run_job(JOBS[job], args))
+
+
+if __name__ == "__main__":
+    main()

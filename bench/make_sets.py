@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+"""Builds the benchmarks' input folders from a folder of large JPEG photographs.
+
+Every picture is a mosaic of shrunken crops, so that it has a real photograph's detail and bit rate.
+A set repeats a few distinct pictures. The same arguments give the same files, and a set that is
+there already, with that many files, is left alone.
+"""
+
+import argparse
+import io
+import multiprocessing
+import os
+import struct
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from jobs import GROUPS, JOBS
+from PIL import Image
+
+Size = tuple[int, int]
+
+HD, CAMERA, A4_AT_300_DPI = (1920, 1080), (4032, 3024), (2480, 3508)
+TILE = 1100
+ORIENTATION_TAG, TURNED_CLOCKWISE = 0x0112, 6
+
+photos: list[Image.Image] = []  # loaded once, before the workers fork
+
+
+def mosaic(size: Size, rng: Random) -> Image.Image:
+    canvas = Image.new("RGB", size)
+    for y in range(0, canvas.height, TILE):
+        for x in range(0, canvas.width, TILE):
+            width, height = min(TILE, canvas.width - x), min(TILE, canvas.height - y)
+            photo = rng.choice(photos)
+            zoom = rng.uniform(0.7, 1.0) * min(photo.width / width, photo.height / height)
+            left = rng.uniform(0, photo.width - width * zoom)
+            top = rng.uniform(0, photo.height - height * zoom)
+            box = (left, top, left + width * zoom, top + height * zoom)
+            canvas.paste(photo.resize((width, height), Image.Resampling.LANCZOS, box), (x, y))
+    return canvas
+
+
+def encode(image: Image.Image, kind: str = "JPEG", **options: Any) -> bytes:
+    file = io.BytesIO()
+    image.save(file, kind, **{"quality": 90, "subsampling": "4:2:0", **options})
+    return file.getvalue()
+
+
+def small(rng: Random, _: int) -> bytes:
+    """Sizes and settings vary, as in a scraped data set."""
+    long, short = rng.choice([500, 500, 500, 640, 480]), rng.randint(300, 427)
+    image = mosaic((long, short) if rng.random() < 0.75 else (short, long), rng)
+    return encode(image, subsampling=rng.choice(["4:4:4", "4:2:0"]), optimize=rng.random() < 0.5)
+
+
+def phone(rng: Random, _: int) -> bytes:
+    """Held upright, with a restart marker after each row of blocks."""
+    pixels = np.asarray(mosaic(CAMERA, rng))[..., ::-1]
+    options = [cv2.IMWRITE_JPEG_QUALITY, 90, cv2.IMWRITE_JPEG_RST_INTERVAL, CAMERA[0] // 16]
+    jpeg: bytes = cv2.imencode(".jpg", pixels, options)[1].tobytes()
+    exif = Image.Exif()
+    exif[ORIENTATION_TAG] = TURNED_CLOCKWISE
+    segment: bytes = exif.tobytes()
+    return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]
+
+
+def scan(rng: Random, _: int) -> bytes:
+    """A white page with a few lines of text."""
+    width, height = A4_AT_300_DPI
+    page = np.full((height, width, 3), 255, np.uint8)
+    for line in range(rng.randint(2, 15)):
+        text = "".join(rng.choices("etaoinshrdlucmfw   ", k=rng.randint(40, 80)))
+        at = (250, 400 + 70 * line)
+        cv2.putText(page, text, at, cv2.FONT_HERSHEY_COMPLEX, 1.3, (30, 30, 30), 2, cv2.LINE_AA)
+    return encode(Image.fromarray(page))
+
+
+def hd_or_flat(rng: Random, index: int) -> bytes:
+    if index % 100 != 50:
+        return encode(mosaic(HD, rng))
+    return encode(Image.new("RGB", CAMERA, tuple(rng.randbytes(3))))
+
+
+class InputSet(NamedTuple):
+    files: int
+    distinct: int
+    make: Callable[[Random, int], bytes]
+    suffix: str = ".jpg"
+
+
+SETS = {
+    "small": InputSet(100_000, 1024, small),
+    "hd": InputSet(10_000, 128, lambda rng, _: encode(mosaic(HD, rng))),
+    "camera": InputSet(2_000, 48, lambda rng, _: encode(mosaic(CAMERA, rng))),
+    "png": InputSet(1_000, 48, lambda rng, _: encode(mosaic(HD, rng), "PNG"), ".png"),
+    "phone": InputSet(1_000, 16, phone),
+    "scans": InputSet(2_000, 16, scan),
+    "q100": InputSet(2_000, 32, lambda rng, _: encode(mosaic(HD, rng), quality=100)),
+    "mixed": InputSet(5_000, 50, lambda rng, i: encode(mosaic(HD, rng), progressive=i % 10 == 5)),
+    "progressive": InputSet(1_000, 32, lambda rng, _: encode(mosaic(HD, rng), progressive=True)),
+    "flat": InputSet(10_000, 100, hd_or_flat),
+}
+
+
+def write_picture(folder: Path, index: int, files: int, link: bool) -> None:
+    """Writes one of a set's distinct pictures, and its repeats."""
+    spec = SETS[folder.name]
+    first, *repeats = (folder / f"{i:06d}{spec.suffix}" for i in range(index, files, spec.distinct))
+    data = spec.make(Random(f"{folder.name}{index}"), index)
+    first.write_bytes(data)
+    for path in repeats:
+        if link:
+            os.link(first, path)
+        else:
+            path.write_bytes(data)
+
+
+def wanted_counts(words: list[str], scale: float) -> dict[str, int]:
+    counts = {}
+    for word in words:
+        name, _, count = word.partition("=")
+        for each in [JOBS[job].input_set for job in GROUPS[name]] if name in GROUPS else [name]:
+            if each not in SETS or (count and not count.isdigit()):
+                sys.exit(f"{word}: expected SET or SET=COUNT, of {', '.join([*SETS, *GROUPS])}")
+            counts[each] = int(count) if count else max(1, round(SETS[each].files * scale))
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("out", type=Path)
+    choices = f"{', '.join([*SETS, *GROUPS])}; by default main, about 20 GB"
+    parser.add_argument("sets", nargs="*", default=["main"], metavar="SET[=COUNT]", help=choices)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the usual counts")
+    parser.add_argument("--link", action="store_true", help="make the repeats hard links")
+    args = parser.parse_intermixed_args()
+
+    work = []
+    for name, files in wanted_counts(args.sets, args.scale).items():
+        folder = args.out / name
+        if folder.is_dir():
+            if len(os.listdir(folder)) == files:
+                continue
+            for path in folder.glob(f"{'[0-9]' * 6}{SETS[name].suffix}"):
+                path.unlink()
+        folder.mkdir(parents=True, exist_ok=True)
+        work += [(folder, i, files, args.link) for i in range(min(files, SETS[name].distinct))]
+    if not work:
+        return
+    photos.extend(Image.open(path).convert("RGB") for path in sorted(args.photos.glob("*.jpg")))
+    if not photos:
+        sys.exit(f"{args.photos} holds no .jpg photographs")
+    with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
+        pool.starmap(write_picture, work, chunksize=1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+"""Times whole processes, from files to files, and holds the options that the benchmarks share."""
+
+import argparse
+import json
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+IN_MEMORY = Path("/dev/shm")
+
+Command = Callable[[Path], Sequence[str | Path]]  # given the folder to write in
+Record = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Timing:
+    files: int
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int  # of the largest process; the kernel counts no less than this script's own
+    output_bytes: int
+
+    @property
+    def rate(self) -> float:
+        return self.files / self.seconds
+
+
+def make_parser(description: str | None, runs: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    scratch = IN_MEMORY if IN_MEMORY.is_dir() else Path(tempfile.gettempdir())
+    parser.add_argument("sets", type=Path, help="the folder that make_sets.py wrote")
+    parser.add_argument("--program", type=Path, default=ROOT / "build" / "imgkiln")
+    parser.add_argument("--out", type=Path, default=scratch, help=f"scratch space; {scratch}")
+    parser.add_argument("--runs", type=int, default=runs, help=f"the median counts; {runs}")
+    parser.add_argument("--cores", type=int, help="holds every tool to this many")
+    parser.add_argument("--json", type=Path, help="also writes the results to this file")
+    return parser
+
+
+def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    args = parser.parse_args()
+    allowed = sorted(os.sched_getaffinity(0))
+    if args.cores is None:
+        args.cores = len(allowed)
+    if not 1 <= args.cores <= len(allowed):
+        parser.error(f"--cores must be from 1 to {len(allowed)}")
+    if args.runs < 1:
+        parser.error("--runs must be 1 or more")
+    os.sched_setaffinity(0, allowed[: args.cores])  # which the children inherit
+    args.out.mkdir(parents=True, exist_ok=True)
+    return args
+
+
+def set_size(folder: Path) -> int:
+    if not folder.is_dir():
+        sys.exit(f"{folder} is missing; make_sets.py writes it")
+    return len(os.listdir(folder))
+
+
+@contextmanager
+def first_files(folder: Path, count: int) -> Iterator[Path]:
+    """A folder that holds only the first `count` files of a set."""
+    if count >= set_size(folder):
+        yield folder
+        return
+    with tempfile.TemporaryDirectory(dir=folder.parent) as share:
+        for name in sorted(os.listdir(folder))[:count]:
+            os.link(folder / name, Path(share, name))
+        yield Path(share)
+
+
+def imgkiln(program: Path, flags: Sequence[str], pipeline: str, source: Path) -> Command:
+    return lambda out: [program, "--quiet", *flags, "-o", f"{out}/", pipeline, source]
+
+
+def time_once(command: Command, files: int, scratch: Path) -> Timing:
+    with tempfile.TemporaryDirectory(dir=scratch) as out:
+        words = [str(word) for word in command(Path(out))]
+        if not shutil.which(words[0]):
+            sys.exit(f"{words[0]} is missing")
+        start = time.perf_counter()
+        _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ), 0)
+        seconds = time.perf_counter() - start
+        sizes = [entry.stat().st_size for entry in os.scandir(out) if entry.name[0] != "."]
+    if status:
+        sys.exit(f"{shlex.join(words)}: status {os.waitstatus_to_exitcode(status)}")
+    if len(sizes) != files:
+        sys.exit(f"{shlex.join(words)}: {len(sizes)} outputs for {files} inputs")
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Timing(files, seconds, cpu_seconds, usage.ru_maxrss * 1024, sum(sizes))
+
+
+def race(entrants: Mapping[str, tuple[Command, int]], runs: int, out: Path) -> dict[str, Timing]:
+    """Each command's median run on its count of files. They take turns, so that a change in the
+    machine's load falls on all alike."""
+    timings: dict[str, list[Timing]] = {name: [] for name in entrants}
+    for _ in range(runs):
+        for name, (command, files) in entrants.items():
+            timings[name].append(time_once(command, files, out))
+    return {
+        name: sorted(all_runs, key=lambda timing: timing.seconds)[runs // 2]
+        for name, all_runs in timings.items()
+    }
+
+
+def describe_machine(cores: int) -> Record:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    gpu = None
+    if shutil.which("nvidia-smi"):
+        query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+        done = subprocess.run(query, capture_output=True, text=True, check=False)
+        gpu = done.stdout.partition("\n")[0] if done.returncode == 0 else None
+    return {"cpu": model[1] if model else platform.machine(), "cores": cores, "gpu": gpu}
+
+
+@contextmanager
+def recording(args: argparse.Namespace) -> Iterator[list[Record]]:
+    """A list of results, which go to --json even if a later command fails."""
+    results: list[Record] = []
+    try:
+        yield results
+    finally:
+        if args.json:
+            report = {"machine": describe_machine(args.cores), "results": results}
+            args.json.write_text(json.dumps(report, indent=1) + "\n")
