@@ -88,6 +88,24 @@ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum)
     return sum;
 }
 
+inline unsigned __vsetleu4(unsigned a, unsigned b)
+{
+    unsigned result = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        result |= static_cast<unsigned>((a >> shift & 0xff) <= (b >> shift & 0xff)) << shift;
+    return result;
+}
+
+inline unsigned __vminu2(unsigned a, unsigned b)
+{
+    return min(a >> 16, b >> 16) << 16 | min(a & 0xffff, b & 0xffff);
+}
+
+inline unsigned __vmaxu2(unsigned a, unsigned b)
+{
+    return max(a >> 16, b >> 16) << 16 | max(a & 0xffff, b & 0xffff);
+}
+
 /* Fibers only change at a barrier or a warp call, so plain accesses are atomic. */
 
 template <class T, class Value>

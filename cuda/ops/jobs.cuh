@@ -1,0 +1,99 @@
+/* How one launch covers a ragged batch. Each picture is a job in a staged table, each job's output
+ * is cut into tiles of one size, and each thread block makes one tile. */
+#pragma once
+
+#include "ops.cuh"
+#include "words.cuh"
+
+/* An op with values that differ from picture to picture derives its own. */
+struct Job {
+    Image in, out;
+};
+
+struct TileSize {
+    int width, height;
+};
+
+template <class J = Job>
+struct Jobs {
+    const J *table;
+    TileMap map;
+    TileSize tile;
+};
+
+/* The same memory as a gray picture, for ops that treat all of a row's bytes alike. */
+PORTABLE Image as_bytes(Image image)
+{
+    image.shape = {shape_row_bytes(image.shape), image.shape.height, 1};
+    return image;
+}
+
+/* Stages a job for each work. `describe(job, index)` is handed one with the work's pictures, which
+ * it may replace, and fills in the rest. Both return false if there is no room. */
+template <class J, class Describe>
+bool stage_jobs(Batch *batch, const OpWork *works, int count, TileSize tile, Jobs<J> *jobs,
+                Describe describe)
+{
+    Staged<J> table = batch_stage<J>(batch, count);
+    if (!table.host)
+        return false;
+    uint32_t tile_counts[LANE_MAX_TASKS];
+    for (int i = 0; i < count; i++) {
+        J &job = table.host[i];
+        job.in = works[i].in;
+        job.out = works[i].out;
+        if (!describe(job, i))
+            return false;
+        tile_counts[i] = (uint32_t)ceil_div(job.out.shape.width, tile.width) *
+                         (uint32_t)ceil_div(job.out.shape.height, tile.height);
+    }
+    jobs->table = table.device;
+    jobs->tile = tile;
+    return batch_map_tiles(batch, tile_counts, count, &jobs->map);
+}
+
+static inline bool stage_jobs(Batch *batch, const OpWork *works, int count, TileSize tile,
+                              Jobs<> *jobs)
+{
+    return stage_jobs(batch, works, count, tile, jobs, [](Job &, int) { return true; });
+}
+
+/* Launches a block for each tile of `params.jobs`. */
+template <class Params>
+bool launch_tiles(Batch *batch, void (*kernel)(Params), uint32_t threads, const Params &params,
+                  size_t shared_bytes = 0)
+{
+    return batch_launch(batch, kernel, {params.jobs.map.blocks, threads, shared_bytes}, params);
+}
+
+/* The instance of a kernel template for a number of channels. */
+#define FOR_CHANNELS(kernel, channels)                                                             \
+    ((channels) == 1   ? kernel<1>                                                                 \
+     : (channels) == 2 ? kernel<2>                                                                 \
+     : (channels) == 3 ? kernel<3>                                                                 \
+                       : kernel<4>)
+
+/* A block's job, with the corner of its tile in the output. */
+template <class J = Job>
+struct Placed : J {
+    int left, top;
+};
+
+template <class J>
+DEVICE Placed<J> this_job(const Jobs<J> &jobs)
+{
+    Tile tile = this_tile(jobs.map);
+    J job = jobs.table[tile.picture];
+#ifdef __CUDA_ARCH__
+    /* Otherwise a pointer that was read from memory might point into shared memory too. */
+    __builtin_assume(__isGlobal(job.out.pixels));
+#endif
+    uint32_t across = (uint32_t)(job.out.shape.width - 1) / jobs.tile.width + 1;
+    return {job, (int)(tile.index % across) * jobs.tile.width,
+            (int)(tile.index / across) * jobs.tile.height};
+}
+
+DEVICE bool contains(Shape shape, int x, int y)
+{
+    return (uint32_t)x < (uint32_t)shape.width && (uint32_t)y < (uint32_t)shape.height;
+}

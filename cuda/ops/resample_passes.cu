@@ -1,0 +1,47 @@
+#include "resample_passes.cuh"
+
+bool share_axis(Batch *batch, const ResampleAxis &axis, int outputs, ResampleAxis *shared)
+{
+    *shared = {axis.taps, nullptr, nullptr};
+    if (axis.taps == 0)
+        return true;
+    shared->first = batch_share(batch, axis.first, outputs);
+    if (axis.weights)
+        shared->weights = batch_share(batch, axis.weights, size_mul(outputs, axis.taps));
+    return shared->first && (shared->weights || !axis.weights);
+}
+
+static Image take_between(Batch *batch, Shape shape, int sample_bytes)
+{
+    Image image =
+        batch_take_image(batch, {shape.width, shape.height, shape.channels * sample_bytes});
+    image.shape = shape;
+    return image;
+}
+
+bool plan_pass(Batch *batch, const OpWork &work, Pass pass, int sample_bytes, PassJob *job)
+{
+    const ResampleOp &op = work.op->resample;
+    Shape out = work.out.shape;
+    if (!pass.is_first) {
+        job->in = job->out;
+        job->out = work.out;
+        job->first_row = -job->first_row;
+    } else if (pass.is_last) {
+        job->in = work.in;
+        job->out = work.out;
+        job->first_row = 0;
+    } else {
+        /* Going across first, only the rows that the second pass will read are made. */
+        Shape between = {work.in.shape.width, out.height, out.channels};
+        job->first_row = pass.is_down ? 0 : op.y.first[0];
+        if (!pass.is_down) {
+            int end = op.y.first[out.height - 1] + op.y.taps;
+            between = {out.width, end - job->first_row, out.channels};
+        }
+        job->in = work.in;
+        job->out = take_between(batch, between, sample_bytes);
+    }
+    return pass.is_down ? share_axis(batch, op.y, out.height, &job->axis)
+                        : share_axis(batch, op.x, out.width, &job->axis);
+}

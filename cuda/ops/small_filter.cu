@@ -1,0 +1,104 @@
+/* A small separable filter in one pass over a shared tile. A thread filters each row of its strip
+ * with dot products of bytes, and the last few such sums, still in registers, down the strip. */
+#include "small_filter.cuh"
+
+#include "ops/filters.h"
+#include "strips.cuh"
+
+/* A word of an interleaved row holds four taps of a gray sample, or two of an RGB one. */
+PORTABLE constexpr int taps_per_word(int channels)
+{
+    return (WORD_BYTES + channels - 1) / channels;
+}
+
+struct SmallFilterParams {
+    Jobs<> jobs;
+    SmallFilter filter;
+    uint32_t across[MAX_SMALL_RADIUS + 1]; /* left to right, each at its sample's byte of a word */
+};
+
+template <int CHANNELS, int RADIUS>
+DEVICE void filter_across(const StripRow<CHANNELS, RADIUS> &row, const uint32_t *weights,
+                          uint32_t (&sums)[WORD_BYTES])
+{
+    constexpr int STEP = taps_per_word(CHANNELS);
+#pragma unroll
+    for (int i = 0; i < WORD_BYTES; i++) {
+        sums[i] = 0;
+#pragma unroll
+        for (int tap = 0; tap <= 2 * RADIUS; tap += STEP)
+            sums[i] =
+                dot_bytes(row.at(i + (tap - RADIUS) * CHANNELS), weights[tap / STEP], sums[i]);
+    }
+}
+
+/* `rows` are the sums across of the window's rows, top to bottom. */
+template <int RADIUS>
+DEVICE uint32_t filter_down(const uint32_t (*rows)[WORD_BYTES], const uint32_t *taps)
+{
+    uint32_t sums[WORD_BYTES];
+#pragma unroll
+    for (int i = 0; i < WORD_BYTES; i++) {
+        sums[i] = (1U << (SMALL_FILTER_SHIFT - 1)) + taps[0] * rows[RADIUS][i];
+#pragma unroll
+        for (int away = 1; away <= RADIUS; away++)
+            sums[i] += taps[away] * (rows[RADIUS - away][i] + rows[RADIUS + away][i]);
+    }
+    return gather_bytes(sums[0], sums[1], sums[2], sums[3], SMALL_FILTER_SHIFT / 8);
+}
+
+DEVICE uint32_t sharpen_word(uint32_t centre, uint32_t filtered, int32_t sharpen)
+{
+    uint8_t bytes[WORD_BYTES];
+#pragma unroll
+    for (int i = 0; i < WORD_BYTES; i++)
+        bytes[i] = sharpen_sample((int)byte_of(centre, i), (int)byte_of(filtered, i), sharpen);
+    return pack_word(bytes);
+}
+
+template <int CHANNELS, int RADIUS>
+static __global__ void __launch_bounds__(STRIP_THREADS)
+    small_filter_kernel(const __grid_constant__ SmallFilterParams params)
+{
+    __shared__ StripTile<CHANNELS, RADIUS> tile;
+    Placed<> job = this_job(params.jobs);
+    tile.load(job, params.filter.border);
+    Strip<CHANNELS, RADIUS> strip(tile, job);
+    if (strip.is_outside())
+        return;
+
+    uint32_t rows[STRIP_ROWS + 2 * RADIUS][WORD_BYTES];
+#pragma unroll
+    for (int row = 0; row < STRIP_ROWS + 2 * RADIUS; row++) {
+        filter_across(strip.read(row - RADIUS), params.across, rows[row]);
+        int y = row - 2 * RADIUS;
+        if (y < 0)
+            continue;
+        uint32_t word = filter_down<RADIUS>(&rows[y], params.filter.down);
+        if (params.filter.sharpen > 0)
+            word = sharpen_word(strip.centre(y), word, params.filter.sharpen);
+        strip.write(y, word);
+    }
+}
+
+template <int RADIUS>
+static bool record_radius(Batch *batch, const OpWork *works, int count, const SmallFilter &filter)
+{
+    int channels = works[0].in.shape.channels;
+    int step = taps_per_word(channels);
+    SmallFilterParams params = {{}, filter, {}};
+    for (int tap = 0; tap <= 2 * RADIUS; tap++) {
+        uint32_t weight = filter.across[max_int(tap - RADIUS, RADIUS - tap)];
+        params.across[tap / step] |= weight << 8 * channels * (tap % step);
+    }
+    auto kernel = channels == 1 ? small_filter_kernel<1, RADIUS> : small_filter_kernel<3, RADIUS>;
+    return stage_jobs(batch, works, count, STRIP_TILE, &params.jobs, describe_bytewise) &&
+           launch_tiles(batch, kernel, STRIP_THREADS, params);
+}
+
+bool record_small_filter(Batch *batch, const OpWork *works, int count, const SmallFilter &filter)
+{
+    /* Up to five taps the memory is the limit, so three gain nothing from a kernel of their own. */
+    return filter.radius <= 2 ? record_radius<2>(batch, works, count, filter)
+                              : record_radius<MAX_SMALL_RADIUS>(batch, works, count, filter);
+}

@@ -1,0 +1,92 @@
+/* Rotation by any angle, a thread to a pixel. A warp's reads cut across the input's rows, which is
+ * what the texture cache is for. The texture only fetches: its own filtering is not exact, so the
+ * four corners are blended in integers. A picture too large for a texture takes plain loads. */
+#include "ops/warp.h"
+#include "pixels.cuh"
+#include "records.cuh"
+
+struct WarpJob : Job {
+    WarpOp op;
+    cudaTextureObject_t texture; /* or 0 */
+};
+
+struct WarpParams {
+    Jobs<WarpJob> jobs;
+};
+
+/* There is no texel of three bytes, so an RGB pixel is three texels. */
+static int texel_bytes(int channels)
+{
+    return channels == 3 ? 1 : channels;
+}
+
+template <int CHANNELS>
+DEVICE uint32_t fetch_pixel(cudaTextureObject_t texture, int x, int y)
+{
+    if constexpr (CHANNELS == 1) {
+        return tex2D<uint8_t>(texture, (float)x + 0.5F, (float)y + 0.5F);
+    } else if constexpr (CHANNELS == 2) {
+        uchar2 texel = tex2D<uchar2>(texture, (float)x + 0.5F, (float)y + 0.5F);
+        return pack_bytes(texel.x, texel.y, 0, 0);
+    } else if constexpr (CHANNELS == 3) {
+        return pack_bytes(fetch_pixel<1>(texture, 3 * x, y), fetch_pixel<1>(texture, 3 * x + 1, y),
+                          fetch_pixel<1>(texture, 3 * x + 2, y), 0);
+    } else {
+        uchar4 texel = tex2D<uchar4>(texture, (float)x + 0.5F, (float)y + 0.5F);
+        return pack_bytes(texel.x, texel.y, texel.z, texel.w);
+    }
+}
+
+/* read(x, y) gives a pixel of the input. */
+template <int CHANNELS, class Read>
+DEVICE void warp_tile(const Placed<WarpJob> &job, Read read)
+{
+    Shape shape = job.in.shape;
+    uint32_t fill = pack_word(job.op.fill);
+    make_pixels<CHANNELS>(job, [&](int out_x, int out_y) {
+        WarpSite site = warp_site(&job.op, out_x, out_y);
+        uint8_t corners[4 * WORD_BYTES];
+#pragma unroll
+        for (int k = 0; k < 4; k++) {
+            int x = site.x + k % 2;
+            int y = site.y + k / 2;
+            uint32_t nearest =
+                read(clamp_int(x, 0, shape.width - 1), clamp_int(y, 0, shape.height - 1));
+            unpack_word(contains(shape, x, y) ? nearest : fill, &corners[k * WORD_BYTES]);
+        }
+        uint8_t pixel[WORD_BYTES] = {};
+        warp_blend(&site, corners, CHANNELS, pixel);
+        return pack_word(pixel);
+    });
+}
+
+template <int CHANNELS>
+static __global__ void __launch_bounds__(PIXEL_THREADS)
+    warp_kernel(const __grid_constant__ WarpParams params)
+{
+    Placed<WarpJob> job = this_job(params.jobs);
+    auto fetch = [&](int x, int y) { return fetch_pixel<CHANNELS>(job.texture, x, y); };
+    auto load = [&](int x, int y) { return load_pixel<CHANNELS>(image_row(&job.in, y), x); };
+    if (job.texture)
+        warp_tile<CHANNELS>(job, fetch);
+    else
+        warp_tile<CHANNELS>(job, load);
+}
+
+bool record_warp_reading(Batch *batch, const OpWork *works, int count, bool through_textures)
+{
+    int channels = works[0].in.shape.channels;
+    auto describe = [&](WarpJob &job, int index) {
+        job.op = works[index].op->warp;
+        job.texture = through_textures ? batch_texture(batch, &job.in, texel_bytes(channels)) : 0;
+        return true;
+    };
+    WarpParams params;
+    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs, describe) &&
+           launch_tiles(batch, FOR_CHANNELS(warp_kernel, channels), PIXEL_THREADS, params);
+}
+
+bool record_warp(Batch *batch, const OpWork *works, int count)
+{
+    return record_warp_reading(batch, works, count, true);
+}
