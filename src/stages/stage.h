@@ -1,25 +1,27 @@
 /* A stage describes itself, and plans the ops that do its work. The parser, the help, the manual
  * and the completions all read these descriptions.
  *
- * To add one, write src/stages/NAME.c (gamma in tone.c is a short model) and name it in list.c. */
+ * To add one, write src/stages/NAME.c (median.c is a short model) and name it in list.inc. */
 #pragma once
 
 #include "core/error.h"
 
 typedef struct Param Param;
-typedef struct Planner Planner; /* stages/planner.h */
-typedef struct Loader Loader;   /* stages/planner.h */
+typedef struct Planner Planner; /* pipeline/planner.h */
+typedef struct Setup Setup;     /* pipeline/setup.h */
 
 /* Room for any usage line, or any description of a value. */
 enum { STAGE_TEXT_SIZE = 256 };
+
+enum { MAX_PARAMS = 8 };
 
 /* How one kind of value is read. stages/params.h has the common kinds. */
 typedef struct {
     /* `text` is trimmed and unquoted. The message follows the value's key: "must be odd, got 4". */
     bool (*parse)(const Param *param, const char *text, void *value, Error *err);
-    /* Writes up to STAGE_TEXT_SIZE bytes, such as "an odd number from 3 to 15". */
+    /* Adds to `text`, by text_append, something like "an odd number from 3 to 15". */
     void (*describe)(const Param *param, char *text);
-    size_t size; /* of the value */
+    size_t size; /* of the value, for the fingerprint; 0 leaves it out */
 } ParamType;
 
 struct Param {
@@ -48,22 +50,33 @@ typedef struct {
     bool is_source; /* makes its own picture, so it stands first */
 
     /* Optional. Checks the values together, and does once what every plan would repeat. */
-    bool (*prepare)(void *args, Loader *loader, Error *err);
+    bool (*prepare)(void *args, Setup *setup, Error *err);
     /* Adds the ops for the planner's current shape. Many threads call it at once. */
     bool (*plan)(const void *args, Planner *planner);
     /* Optional. Frees what `prepare` took, even if it failed. */
     void (*release)(void *args);
 } Stage;
 
+/* Sets a Stage's three members that describe its arguments. */
+#define STAGE_PARAMS(list, Args)                                                                   \
+    .params = (list), .param_count = COUNT(list), .args_size = sizeof(Args)
+
 /* Every stage, in the manual's order, ended by NULL. */
 extern const Stage *const stage_list[];
 
-/* Ignores letter case. If there is none, the error names the stage that was probably meant. */
+/* The planner's shortcuts look for it. */
+extern const Stage stage_gray;
+
+/* Ignores letter case. NULL if there is none. */
+const Stage *stage_named(const char *name, size_t length);
+/* Says that there is no such stage, and which one was probably meant. Returns false. */
+bool stage_unknown(const char *name, size_t length, Error *err);
+/* The two together. */
 const Stage *stage_find(const char *name, Error *err);
 
-/* "blur[:SIZE[,SIGMA]][,axis=xy|x|y][,border=reflect|clamp]" */
+/* "box:SIZE[,axis=xy|x|y][,border=reflect|clamp]" */
 void stage_usage(const Stage *stage, char text[STAGE_TEXT_SIZE]);
-/* The same without the keyed values, for lists: "blur[:SIZE[,SIGMA]]" */
+/* The same without the keyed values, for lists: "box:SIZE" */
 void stage_short_usage(const Stage *stage, char text[STAGE_TEXT_SIZE]);
 /* What a value may be, and its default: "a number from 0 to 10; 1 by default" */
 void param_describe(const Param *param, char text[STAGE_TEXT_SIZE]);

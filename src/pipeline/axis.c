@@ -1,0 +1,137 @@
+#include "pipeline/axis.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static double scale_of(const AxisSpec *spec)
+{
+    float length = spec->to - spec->from;
+    return (double)length / spec->outputs;
+}
+
+/* The first wanted output, counted before any mirroring. */
+static int first_wanted(const AxisSpec *spec)
+{
+    return spec->mirrored ? spec->outputs - spec->skip - spec->keep : spec->skip;
+}
+
+/* Pillow finds each position by adding to the last, and the rounding that builds up shows. */
+static void place_nearest(const AxisSpec *spec, Window *windows)
+{
+    double scale = scale_of(spec);
+    double position = spec->from + scale * 0.5;
+    for (int i = -first_wanted(spec); i < spec->keep; i++) {
+        if (i >= 0)
+            windows[i] = (Window){.first = min_int((int)position, spec->inputs - 1), .count = 1};
+        position += scale;
+    }
+}
+
+/* Returns the longest window's length. */
+static int place_windows(const AxisSpec *spec, Window *windows)
+{
+    if (spec->filter == FILTER_NEAREST) {
+        place_nearest(spec, windows);
+        return 1;
+    }
+    double scale = scale_of(spec);
+    Kernel kernel = kernel_make(spec->filter, scale);
+    int longest = 1;
+    for (int i = 0; i < spec->keep; i++) {
+        double centre = spec->from + (first_wanted(spec) + i + 0.5) * scale;
+        windows[i] = kernel_window(&kernel, centre, spec->inputs);
+        longest = max_int(longest, windows[i].count);
+    }
+    return longest;
+}
+
+static void reverse(int32_t *values, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        int32_t value = values[i];
+        values[i] = values[count - 1 - i];
+        values[count - 1 - i] = value;
+    }
+}
+
+/* An axis, and its tables while they may still be written. */
+typedef struct {
+    Axis axis;
+    size_t weight_count;
+    int32_t values[]; /* each output's first input, then the weights */
+} AxisStore;
+
+static void fill_starts(AxisStore *store, const AxisSpec *spec, const Window *windows)
+{
+    Axis *axis = &store->axis;
+    const Window *last = &windows[spec->keep - 1];
+    axis->start = spec->trimmed ? windows[0].first : 0;
+    axis->length = spec->trimmed ? last->first + last->count - axis->start : spec->inputs;
+    for (int i = 0; i < spec->keep; i++)
+        store->values[i] =
+            min_int(windows[i].first - axis->start, axis->length - axis->tables.taps);
+}
+
+static bool fill_weights(AxisStore *store, const AxisSpec *spec, const Window *windows, Error *err)
+{
+    size_t taps = (size_t)store->axis.tables.taps;
+    double *scratch = malloc(taps * sizeof *scratch);
+    if (!scratch)
+        return error_out_of_memory(err);
+    int32_t *weights = store->values + spec->keep;
+    memset(weights, 0, store->weight_count * sizeof *weights);
+    Kernel kernel = kernel_make(spec->filter, scale_of(spec));
+    for (int i = 0; i < spec->keep; i++) {
+        int padding = windows[i].first - store->axis.start - store->values[i];
+        kernel_weigh(&kernel, windows[i], scratch, weights + (size_t)i * taps + padding);
+    }
+    store->axis.tables.weights = weights;
+    free(scratch);
+    return true;
+}
+
+static void mirror(AxisStore *store, const AxisSpec *spec)
+{
+    Axis *axis = &store->axis;
+    axis->start = spec->inputs - axis->start - axis->length;
+    for (int i = 0; i < spec->keep; i++)
+        store->values[i] = axis->length - axis->tables.taps - store->values[i];
+    reverse(store->values, (size_t)spec->keep);
+    reverse(store->values + spec->keep, store->weight_count);
+}
+
+static AxisStore *make_axis(CacheKey key, const AxisSpec *spec, Window *windows, Error *err)
+{
+    int taps = place_windows(spec, windows);
+    size_t weight_count = spec->filter == FILTER_NEAREST ? 0 : (size_t)spec->keep * (size_t)taps;
+    size_t size = sizeof(AxisStore) + ((size_t)spec->keep + weight_count) * sizeof(int32_t);
+    AxisStore *store = cache_allocate(key, size, NULL, err);
+    if (!store)
+        return NULL;
+    store->axis = (Axis){.tables = {.taps = taps, .first = store->values}};
+    store->weight_count = weight_count;
+    fill_starts(store, spec, windows);
+    if (weight_count && !fill_weights(store, spec, windows, err)) {
+        cache_discard(store);
+        return NULL;
+    }
+    if (spec->mirrored)
+        mirror(store, spec);
+    return store;
+}
+
+const Axis *axis_get(Cache *cache, const AxisSpec *spec, Error *err)
+{
+    CacheKey key = {.owner = filter_names, .data = spec, .size = sizeof *spec};
+    const Axis *axis = cache_find(cache, key);
+    if (axis)
+        return axis;
+    Window *windows = calloc((size_t)spec->keep, sizeof *windows);
+    if (!windows) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    AxisStore *store = make_axis(key, spec, windows, err);
+    free(windows);
+    return store ? cache_publish(cache, store) : NULL;
+}

@@ -1,0 +1,153 @@
+#include "pipeline/parser.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "pipeline/hash.h"
+#include "pipeline/scanner.h"
+#include "stages/text.h"
+
+/* The text from `start` up to the stage's end, or to any of `stops`. */
+static Span rest_of_stage(const char *start, const char *stops)
+{
+    size_t length = 0;
+    while (!ends_stage(start[length]) && !strchr(stops, start[length]))
+        length++;
+    return (Span){start, trimmed_length(start, length)};
+}
+
+/* Says what is wrong with a stage's name, or with what stands in its place. */
+static bool refuse_name(Setup *setup, Span word, bool is_first, Error *err)
+{
+    Span text = rest_of_stage(word.start, ":");
+    int shown = shown_length(text.start, text.length);
+    bool is_path = memchr(text.start, '/', text.length) || memchr(text.start, '.', text.length);
+    setup->mistake = text;
+    if (text.length == 0)
+        return error_set(err, ERR_USAGE, "a stage is missing here");
+    if (is_path && is_first && !setup->source->path)
+        return error_set(err, ERR_USAGE,
+                         "'%.*s' is not a stage; the pipeline comes before the inputs, and "
+                         "@FILE reads one from a file",
+                         shown, text.start);
+    if (word.length > 0 && strchr(" (=", word.start[word.length]))
+        setup->mistake = word;
+    stage_unknown(setup->mistake.start, setup->mistake.length, err);
+    if (text.start[0] == '\'' || text.start[0] == '"')
+        add_hint(err, "the quotes around a pipeline are only for the shell");
+    return false;
+}
+
+/* Says what is wrong when a stage's name is followed by neither its values nor its end. */
+static bool refuse_after_name(Setup *setup, const char *at, Error *err)
+{
+    const Stage *stage = setup->stage;
+    setup->mistake = rest_of_stage(at, "");
+    const char *next = skip_spaces(at + (*at == ',' || *at == ';'));
+    Span word = scan_word(&next);
+    if (*at == '#')
+        return error_set(err, ERR_USAGE,
+                         "a comment, which only a file can have, needs a space after its '#'");
+    if (stage_named(word.start, word.length))
+        return error_set(err, ERR_USAGE, "stages are joined by '|'");
+    if (stage->param_count == 0)
+        return error_set(err, ERR_USAGE, "takes no values, so '|' or the end must follow");
+    return error_set(err, ERR_USAGE, "values follow a colon, as in %s", stage->example);
+}
+
+/* Before `prepare` adds anything that is derived from them. */
+static void hash_call(Ingredients *ingredients, const Call *call)
+{
+    const Stage *stage = call->stage;
+    uint64_t hash = hash_bytes(ingredients->fingerprint, stage->name, strlen(stage->name) + 1);
+    for (int i = 0; i < stage->param_count; i++) {
+        const Param *param = &stage->params[i];
+        hash = hash_bytes(hash, (const char *)call->args + param->at, param->type->size);
+    }
+    ingredients->fingerprint = hash;
+}
+
+static bool parse_arguments(Setup *setup, const char **at, Span name, Call *call, Error *err)
+{
+    scan_blanks(at);
+    if (**at == ':') {
+        ++*at;
+        if (!parse_values(setup, at, call->args, err))
+            return false;
+    } else if (!ends_stage(**at)) {
+        return refuse_after_name(setup, *at, err);
+    }
+    setup->mistake = rest_of_stage(name.start, "");
+    if (!parse_defaults(setup, call->args, err))
+        return false;
+    hash_call(setup->ingredients, call);
+    return !call->stage->prepare || call->stage->prepare(call->args, setup, err);
+}
+
+static bool parse_call(Setup *setup, const char **at, CallList *list, Error *err)
+{
+    Span name = scan_word(at);
+    const Stage *stage = **at == '/' || **at == '.' ? NULL : stage_named(name.start, name.length);
+    memset(setup->values, 0, sizeof setup->values);
+    setup->stage = NULL;
+    setup->mistake = name;
+    if (!stage)
+        return refuse_name(setup, name, list->count == 0, err);
+    if (list->count == MAX_STAGES)
+        return error_set(err, ERR_USAGE, "more than the limit of %d stages", MAX_STAGES);
+
+    Call *call = &list->calls[list->count];
+    *call = (Call){.stage = stage, .args = calloc(1, max_size(stage->args_size, 1))};
+    if (!call->args)
+        return error_out_of_memory(err);
+    list->count++;
+    setup->stage = stage;
+    if (stage->is_source && list->count > 1)
+        return error_set(err, ERR_USAGE, "makes its own picture, so it must stand first");
+    return parse_arguments(setup, at, name, call, err);
+}
+
+/* Line ends on either side of a bar belong to it. */
+static bool parse_all(Setup *setup, const char *at, CallList *list, Error *err)
+{
+    while (parse_call(setup, &at, list, err)) {
+        at = skip_spaces(at);
+        if (*at == '\0')
+            return true;
+        if (*at == '|')
+            at = *skip_spaces(at + 1) ? skip_spaces(at + 1) : at + 1;
+    }
+    return false;
+}
+
+bool parse_calls(Setup *setup, CallList *list, Diagnostic *diagnostic)
+{
+    Error *err = &diagnostic->error;
+    const Source *source = setup->source;
+    const char *start = skip_spaces(source->text);
+    if (*start == '\0') {
+        error_set(err, ERR_USAGE, "the pipeline is empty; 'copy' converts without other changes");
+        return source->path && error_prefix(err, "%s", source->path);
+    }
+    if (parse_all(setup, start, list, err))
+        return true;
+    if (err->kind != ERR_MEMORY)
+        err->kind = ERR_USAGE;
+    if (setup->stage) {
+        error_prefix(err, "stage %d (%s)", list->count, setup->stage->name);
+        stage_usage(setup->stage, diagnostic->usage);
+    }
+    source_point(source, setup->mistake, diagnostic);
+    return false;
+}
+
+void call_list_free(CallList *list)
+{
+    for (int i = 0; i < list->count; i++) {
+        const Call *call = &list->calls[i];
+        if (call->stage->release)
+            call->stage->release(call->args);
+        free(call->args);
+    }
+    list->count = 0;
+}

@@ -1,0 +1,24 @@
+/* Reads a pipeline's stages, and checks and prepares their values. */
+#pragma once
+
+#include "pipeline/setup.h"
+
+/* A stage with its arguments. */
+typedef struct {
+    const Stage *stage;
+    void *args;
+} Call;
+
+typedef struct {
+    Call calls[MAX_STAGES];
+    int count;
+} CallList;
+
+/* `setup` comes with all but its stage and spans. The list must be freed even after a failure. */
+bool parse_calls(Setup *setup, CallList *list, Diagnostic *diagnostic);
+void call_list_free(CallList *list);
+
+/* Reads the values after a stage's colon into `args`, and moves `*at` to the stage's end. */
+bool parse_values(Setup *setup, const char **at, void *args, Error *err);
+/* Gives the values that were left out their defaults, and fails if one has to be given. */
+bool parse_defaults(Setup *setup, void *args, Error *err);

@@ -1,0 +1,138 @@
+#include "pipeline/pipeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "pipeline/hash.h"
+#include "pipeline/parser.h"
+#include "pipeline/planner.h"
+
+/* Enough for the plans and weights of over a thousand shapes of ordinary pictures. */
+enum { CACHE_BYTES = 32 << 20 };
+
+struct Pipeline {
+    PipelineParams params;
+    CallList list;
+    Ingredients ingredients;
+    Cache *cache;
+};
+
+/* A PlanInput without padding, and without the differences that change no plan. */
+typedef struct {
+    Shape decoded;
+    int orientation, luma, may_reduce, drop_alpha;
+} PlanKey;
+
+static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnostic)
+{
+    Error *err = &diagnostic->error;
+    pipeline->ingredients.fingerprint = HASH_START;
+    if (source->path && !ingredients_add_file(&pipeline->ingredients, strdup(source->path), err))
+        return false;
+    pipeline->cache = cache_create(CACHE_BYTES, err);
+    Setup setup = {.params = &pipeline->params,
+                   .cache = pipeline->cache,
+                   .source = source,
+                   .ingredients = &pipeline->ingredients};
+    return pipeline->cache && parse_calls(&setup, &pipeline->list, diagnostic);
+}
+
+Pipeline *pipeline_parse(const char *text, const PipelineParams *params, Diagnostic *diagnostic)
+{
+    *diagnostic = (Diagnostic){0};
+    Pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (!pipeline) {
+        error_out_of_memory(&diagnostic->error);
+        return NULL;
+    }
+    pipeline->params = *params;
+    Source source;
+    bool loaded =
+        source_load(&source, text, &diagnostic->error) && load(pipeline, &source, diagnostic);
+    source_free(&source);
+    if (loaded)
+        return pipeline;
+    pipeline_free(pipeline);
+    return NULL;
+}
+
+void pipeline_free(Pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    cache_destroy(pipeline->cache);
+    call_list_free(&pipeline->list);
+    ingredients_free(&pipeline->ingredients);
+    free(pipeline);
+}
+
+bool pipeline_has_source(const Pipeline *pipeline)
+{
+    return pipeline->list.calls[0].stage->is_source;
+}
+
+const char *pipeline_file(const Pipeline *pipeline, int index)
+{
+    return index < pipeline->ingredients.file_count ? pipeline->ingredients.files[index] : NULL;
+}
+
+uint64_t pipeline_fingerprint(const Pipeline *pipeline)
+{
+    return pipeline->ingredients.fingerprint;
+}
+
+static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
+{
+    PlanKey key = {.drop_alpha = input->drop_alpha};
+    if (pipeline_has_source(pipeline))
+        return key;
+    bool shortcuts = !pipeline->params.exact;
+    key.decoded = input->shape;
+    key.orientation = input->orientation;
+    key.may_reduce = shortcuts && input->can_reduce;
+    key.luma = shortcuts && input->has_luma && pipeline->list.calls[0].stage == &stage_gray;
+    if (key.luma)
+        key.decoded.channels = 1;
+    return key;
+}
+
+static bool plan_stages(const CallList *list, const PlanKey *key, Planner *planner)
+{
+    static const Colour white = {255, 255, 255, 255};
+
+    if (!planner_upright(planner, key->orientation))
+        return false;
+    planner->may_reduce = key->may_reduce;
+    for (int i = 0; i < list->count; i++) {
+        const Call *call = &list->calls[i];
+        planner->stage = i + 1;
+        if (!call->stage->plan(call->args, planner))
+            return false;
+        /* Only the first stage after any `gray` may start from a reduced picture. */
+        planner->may_reduce &= call->stage == &stage_gray;
+    }
+    planner->stage = list->count + 1;
+    return !key->drop_alpha || planner_flatten(planner, white);
+}
+
+const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err)
+{
+    PlanKey key = plan_key(pipeline, input);
+    CacheKey cache_key = {.owner = pipeline, .data = &key, .size = sizeof key};
+    const Plan *plan = cache_find(pipeline->cache, cache_key);
+    if (plan)
+        return plan;
+
+    const CallList *list = &pipeline->list;
+    Planner planner = {.shape = key.decoded,
+                       .err = err,
+                       .cache = pipeline->cache,
+                       .max_pixels = pipeline->params.max_pixels};
+    if (plan_stages(list, &key, &planner))
+        plan = planner_finish(&planner, key.decoded, key.luma, cache_key);
+    if (!plan && planner.stage >= 1 && planner.stage <= list->count)
+        error_prefix(err, "stage %d (%s)", planner.stage,
+                     list->calls[planner.stage - 1].stage->name);
+    planner_free(&planner);
+    return plan;
+}

@@ -1,0 +1,202 @@
+/* Turns the planner's steps into a plan: hands the decoder what it can do for less, makes the
+ * resampling tables, and packs the ops. */
+#include <math.h>
+#include <string.h>
+
+#include "pipeline/pipeline.h"
+#include "pipeline/planner.h"
+#include "pipeline/simplify.h"
+
+enum { MAX_REDUCTION = 8 };
+
+/* The shrinking that is left to the filter, which keeps photographs above 43 dB of the exact
+ * result. */
+static const double min_filtered_scale = 1.75;
+
+typedef struct {
+    Plan plan;
+    const void **held;
+    size_t held_count;
+    Op ops[]; /* followed by what `held` points to */
+} PlanStore;
+
+/* The first step that is not a function of one pixel. Those before it work on any part of the
+ * picture, at any size. */
+static Step *leading_step(const Planner *planner)
+{
+    for (int i = 0; i < planner->step_count; i++) {
+        OpKind kind = planner->steps[i].op.kind;
+        if (kind != OP_TABLE && kind != OP_MATRIX && kind != OP_FLATTEN)
+            return &planner->steps[i];
+    }
+    return NULL;
+}
+
+static void set_size(Shape *shape, Rect rect)
+{
+    shape->width = rect.width;
+    shape->height = rect.height;
+}
+
+/* Decodes only `part` of what was to be decoded. */
+static void narrow(Plan *plan, Planner *planner, Step *leader, Rect part)
+{
+    part.x += plan->decode.region.x;
+    part.y += plan->decode.region.y;
+    plan->decode.region = part;
+    set_size(&plan->decoded, part);
+    for (Step *step = planner->steps; step < leader; step++) {
+        set_size(&step->op.in, part);
+        set_size(&step->op.out, part);
+    }
+    set_size(&leader->op.in, part);
+}
+
+static void decode_crops(Plan *plan, Planner *planner)
+{
+    for (Step *crop = leading_step(planner); crop && op_is_crop(&crop->op);
+         crop = leading_step(planner)) {
+        const Op *op = &crop->op;
+        Rect part = {-op->canvas.x, -op->canvas.y, op->out.width, op->out.height};
+        narrow(plan, planner, crop, part);
+        planner->step_count--;
+        memmove(crop, crop + 1,
+                (size_t)(planner->steps + planner->step_count - crop) * sizeof *crop);
+    }
+}
+
+static double axis_scale(const AxisSpec *spec)
+{
+    return ((double)spec->to - spec->from) / spec->outputs;
+}
+
+static int choose_reduction(const Step *resample)
+{
+    /* These two take each input whole or not at all, so coarser inputs would show. */
+    if (resample->x.filter == FILTER_NEAREST || resample->x.filter == FILTER_BOX)
+        return 1;
+    double scale = fmin(axis_scale(&resample->x), axis_scale(&resample->y));
+    int reduction = 1;
+    while (reduction < MAX_REDUCTION && scale >= min_filtered_scale * 2 * reduction)
+        reduction *= 2;
+    return reduction;
+}
+
+/* The last reduced sample may stand for fewer pixels than the others, so the picture ends within
+ * it. On a mirrored axis that sample comes first. */
+static void reduce_axis(AxisSpec *spec, int reduction)
+{
+    int inputs = ceil_div(spec->inputs, reduction);
+    float overhang = spec->mirrored ? (float)(inputs * reduction - spec->inputs) : 0;
+    spec->from = (spec->from + overhang) / (float)reduction;
+    spec->to = (spec->to + overhang) / (float)reduction;
+    spec->inputs = inputs;
+}
+
+static bool make_axis(Planner *planner, const AxisSpec *spec, ResampleAxis *tables,
+                      const void **held)
+{
+    if (axis_is_identity(spec))
+        return true;
+    const Axis *axis = axis_get(planner->cache, spec, planner->err);
+    if (!axis)
+        return false;
+    *held = axis;
+    tables->taps = axis->tables.taps;
+    tables->first = axis->tables.first;
+    tables->weights = axis->tables.weights;
+    return true;
+}
+
+static Rect part_read(const Step *resample)
+{
+    const Axis *x = resample->held[0];
+    const Axis *y = resample->held[1];
+    return (Rect){.x = x ? x->start : 0,
+                  .y = y ? y->start : 0,
+                  .width = x ? x->length : resample->x.inputs,
+                  .height = y ? y->length : resample->y.inputs};
+}
+
+static bool check_between_passes(Planner *planner, const Op *op)
+{
+    bool down_first = op->resample.vertical_first;
+    if (op->resample.nearest || planner_allows(planner, down_first ? op->in.width : op->out.width,
+                                               down_first ? op->out.height : op->in.height))
+        return true;
+    return error_prefix(planner->err, "between its two passes");
+}
+
+static bool finish_resample(Plan *plan, Planner *planner, Step *step)
+{
+    planner->stage = step->op.stage;
+    bool leads = step == leading_step(planner);
+    if (leads && step->may_reduce) {
+        plan->decode.reduction = choose_reduction(step);
+        reduce_axis(&step->x, plan->decode.reduction);
+        reduce_axis(&step->y, plan->decode.reduction);
+    }
+    step->x.trimmed = leads;
+    step->y.trimmed = leads;
+    ResampleOp *resample = &step->op.resample;
+    if (!make_axis(planner, &step->x, &resample->x, &step->held[0]) ||
+        !make_axis(planner, &step->y, &resample->y, &step->held[1]))
+        return false;
+    if (resample->nearest || !resample->x.taps || !resample->y.taps)
+        resample->vertical_first = false;
+    if (leads)
+        narrow(plan, planner, step, part_read(step));
+    return check_between_passes(planner, &step->op);
+}
+
+static void release_held(void *value)
+{
+    const PlanStore *store = value;
+    for (size_t i = 0; i < store->held_count; i++)
+        cache_release(store->held[i]);
+}
+
+/* Takes the steps, and what they hold, from the planner. */
+static const Plan *pack(const Plan *plan, Planner *planner, CacheKey key)
+{
+    size_t count = (size_t)planner->step_count;
+    size_t size = sizeof(PlanStore) + count * (sizeof(Op) + sizeof planner->next.held);
+    PlanStore *store = cache_allocate(key, size, release_held, planner->err);
+    if (!store)
+        return NULL;
+    store->plan = *plan;
+    store->plan.ops = store->ops;
+    store->plan.op_count = planner->step_count;
+    store->held = (const void **)(store->ops + count);
+    store->held_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Step *step = &planner->steps[i];
+        memcpy(&store->ops[i], &step->op, sizeof(Op));
+        for (size_t k = 0; k < COUNT(step->held); k++)
+            store->held[store->held_count++] = step->held[k];
+    }
+    planner->step_count = 0;
+    return cache_publish(planner->cache, store);
+}
+
+const Plan *planner_finish(Planner *planner, Shape decoded, bool luma, CacheKey key)
+{
+    Plan plan = {
+        .decode = {.luma = luma, .reduction = 1, .region = {0, 0, decoded.width, decoded.height}},
+        .decoded = decoded,
+        .result = planner->shape,
+    };
+    planner->step_count = simplify_steps(planner->steps, planner->step_count);
+    decode_crops(&plan, planner);
+    for (int i = 0; i < planner->step_count; i++) {
+        Step *step = &planner->steps[i];
+        if (step->op.kind == OP_RESAMPLE && !finish_resample(&plan, planner, step))
+            return NULL;
+    }
+    return pack(&plan, planner, key);
+}
+
+void plan_release(const Plan *plan)
+{
+    cache_release(plan);
+}

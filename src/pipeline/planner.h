@@ -1,0 +1,67 @@
+/* What stages plan with. They add ops as if each ran just as it is given; planner_finish then
+ * finds a cheaper way to the same pixels. */
+#pragma once
+
+#include "pipeline/axis.h"
+
+/* An op that is still being planned. */
+typedef struct {
+    Op op;
+    AxisSpec x, y;       /* a resample's tables are made last, when it is known what they cover */
+    bool may_reduce;     /* a resample that may leave part of its shrinking to the decoder */
+    const void *held[2]; /* the cached values that the op points into */
+} Step;
+
+typedef struct Planner {
+    Shape shape; /* of the picture so far */
+    Error *err;
+    Cache *cache;
+    uint64_t max_pixels;
+    int stage;       /* the position being planned; after a failure, the one at fault */
+    bool may_reduce; /* for the steps added now */
+    Step next;
+    Step *steps;
+    int step_count, capacity;
+} Planner;
+
+typedef struct {
+    uint8_t red, green, blue, alpha;
+} Colour;
+
+/* A part of the picture, in pixels from its top left corner, and the size to bring it to. */
+typedef struct {
+    int64_t width, height;
+    double left, top, right, bottom;
+    Filter filter;
+} Resampling;
+
+/* A blank op that keeps the shape. Fill it in, and then call planner_add. */
+Op *planner_begin(Planner *planner, OpKind kind);
+bool planner_add(Planner *planner);
+/* Hands the op that was begun a cached value that it points into, to release with its plan. */
+void planner_hold(Planner *planner, const void *value);
+/* Fails, naming the limit, if a picture may not be this large. */
+bool planner_allows(Planner *planner, int64_t width, int64_t height);
+
+/* Looks every colour up in the same table. */
+bool planner_table(Planner *planner, const uint8_t levels[256]);
+/* Converts to 1 or 3 colours, and adds opaque alpha if `needs_alpha`. Alpha is never dropped. */
+bool planner_convert(Planner *planner, int colours, bool needs_alpha);
+/* Adds the channels that `colour` needs, and writes it as a pixel of the result. */
+bool planner_admit(Planner *planner, Colour colour, uint8_t pixel[4]);
+bool planner_flatten(Planner *planner, Colour background);
+bool planner_reorient(Planner *planner, ReorientOp turn);
+/* Undoes an EXIF orientation. */
+bool planner_upright(Planner *planner, int orientation);
+bool planner_resample(Planner *planner, Resampling resampling);
+/* Resamples the whole picture. */
+bool planner_resize(Planner *planner, int64_t width, int64_t height, Filter filter);
+
+/* The plan for a picture that decodes to `decoded` at full size, published under `key` and held
+ * until plan_release; or NULL. */
+const Plan *planner_finish(Planner *planner, Shape decoded, bool luma, CacheKey key);
+void planner_free(Planner *planner);
+
+/* The luma of red, green and blue, scaled by MATRIX_ONE. */
+enum { MATRIX_ONE = 1 << 16 };
+extern const int32_t luma_weights[3];

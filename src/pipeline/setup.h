@@ -1,0 +1,34 @@
+/* What a stage's `prepare` works with. */
+#pragma once
+
+#include "pipeline/cache.h"
+#include "pipeline/source.h"
+#include "stages/stage.h"
+
+/* All that decides a pipeline's results, other than its inputs. */
+typedef struct {
+    char **files; /* the paths that were read */
+    int file_count;
+    uint64_t fingerprint;
+} Ingredients;
+
+struct Setup {
+    const PipelineParams *params;
+    Cache *cache;
+    const Source *source;
+    Ingredients *ingredients;
+    const Stage *stage;
+    Span values[MAX_PARAMS]; /* where each was given; all zeros if it was not */
+    Span mistake;            /* where the caret goes */
+};
+
+/* Whether the user gave this value. */
+bool setup_given(const Setup *setup, const char *key);
+/* Puts the caret under this value, if it was given. Returns false. */
+bool setup_blame(Setup *setup, const char *key);
+/* Reads a file that the pipeline names, and counts it among the ingredients. */
+bool setup_read_file(Setup *setup, const char *name, Buffer *contents, Error *err);
+
+/* Takes `path`, which was allocated or, for want of memory, is NULL. */
+bool ingredients_add_file(Ingredients *ingredients, char *path, Error *err);
+void ingredients_free(Ingredients *ingredients);

@@ -1,0 +1,178 @@
+#include "pipeline/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "stages/text.h"
+
+enum { MAX_PIPELINE_BYTES = 4 << 20, READ_SIZE = 1 << 16 };
+
+static bool read_to_end(int fd, size_t limit, Buffer *contents, Error *err)
+{
+    struct stat status;
+    size_t expected = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+    while (max_size(expected, contents->size) <= limit) {
+        if (!buffer_reserve(contents, max_size(expected, contents->size) + READ_SIZE, err))
+            return false;
+        ssize_t got =
+            read(fd, contents->data + contents->size, contents->capacity - contents->size);
+        if (got == 0)
+            return true;
+        if (got > 0)
+            contents->size += (size_t)got;
+        else if (errno != EINTR)
+            return error_from_errno(err, ERR_USAGE, errno, "cannot read it");
+    }
+    return error_set(err, ERR_USAGE, "larger than the limit of %zu MB", limit >> 20);
+}
+
+bool source_read_file(const char *path, size_t limit, Buffer *contents, Error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_from_errno(err, ERR_USAGE, errno, "%s", path);
+    bool done = read_to_end(fd, limit, contents, err);
+    close(fd);
+    return done || error_prefix(err, "%s", path);
+}
+
+static bool starts_with(Bytes bytes, const char *mark)
+{
+    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
+}
+
+static bool check_is_text(Bytes bytes, Error *err)
+{
+    /* Without its mark, UTF-16 shows in the zero half of each ASCII character. */
+    bool has_zero_halves = bytes.size >= 4 && !bytes.data[0] == !bytes.data[2] &&
+                           !bytes.data[1] == !bytes.data[3] && !bytes.data[0] != !bytes.data[1];
+    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff") || has_zero_halves)
+        return error_set(err, ERR_USAGE, "the pipeline is in UTF-16; save it as UTF-8");
+    if (memchr(bytes.data, 0, bytes.size))
+        return error_set(err, ERR_USAGE, "not a pipeline: it holds binary data");
+    return true;
+}
+
+/* A comment starts at a # that opens a line or has a space after it, which no colour has. */
+static void blank_comments(char *text)
+{
+    bool opens_line = true;
+    bool quoted = false;
+    for (char *at = text; *at; at++) {
+        if (*at == '#' && !quoted && (opens_line || !at[1] || space_length(at + 1)))
+            memset(at, ' ', strcspn(at, "\r\n"));
+        if (is_line_end(*at)) {
+            opens_line = true;
+            quoted = false;
+        } else if (space_length(at)) {
+            at += space_length(at) - 1;
+        } else {
+            opens_line = false;
+            quoted ^= *at == '"';
+        }
+    }
+}
+
+static bool take_text(Source *source, Bytes bytes, Error *err)
+{
+    if (!check_is_text(bytes, err))
+        return error_prefix(err, "%s", source->path);
+    source->text = strndup((const char *)bytes.data, bytes.size);
+    if (!source->text)
+        return error_out_of_memory(err);
+    blank_comments(source->text);
+    return true;
+}
+
+bool source_load(Source *source, const char *argument, Error *err)
+{
+    *source = (Source){0};
+    if (argument[0] != '@') {
+        source->text = strdup(argument);
+        return source->text || error_out_of_memory(err);
+    }
+    source->path = argument + 1;
+    if (!source->path[0])
+        return error_set(err, ERR_USAGE, "@ must be followed by the name of a pipeline file");
+    Buffer contents = {0};
+    bool loaded = source_read_file(source->path, MAX_PIPELINE_BYTES, &contents, err) &&
+                  take_text(source, buffer_bytes(&contents), err);
+    buffer_free(&contents);
+    return loaded;
+}
+
+void source_free(Source *source)
+{
+    free(source->text);
+    source->text = NULL;
+}
+
+/* A pipe has no directory of its own, so names in one are relative to the current directory. */
+static int directory_length(const char *path)
+{
+    struct stat status;
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    if (!slash || strcmp(path, "/dev/stdin") == 0 || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode))
+        return 0;
+    return (int)(slash + 1 - path);
+}
+
+char *source_resolve(const Source *source, const char *name)
+{
+    int length = name[0] == '/' ? 0 : directory_length(source->path);
+    char *path = NULL;
+    return asprintf(&path, "%.*s%s", length, length ? source->path : "", name) < 0 ? NULL : path;
+}
+
+static int line_number(const char *text, const char *place)
+{
+    int line = 1;
+    for (const char *at = text; at < place; at++)
+        line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    return line;
+}
+
+static bool is_continuation_byte(char c)
+{
+    return ((unsigned char)c & 0xc0) == 0x80;
+}
+
+/* The part of the line around `place` that fits a terminal, without cutting a character. */
+static Span excerpt(const char *text, const char *place)
+{
+    enum { BEFORE = 48, WIDTH = 76 };
+    const char *start = place;
+    while (start > text && !is_line_end(start[-1]))
+        start--;
+    start = skip_spaces(start) < place ? skip_spaces(start) : place;
+    const char *end = place + strcspn(place, "\r\n");
+    end = end > place ? place + trimmed_length(place, (size_t)(end - place)) : end;
+    if (end - start > WIDTH && place - start > BEFORE)
+        start = place - BEFORE;
+    if (end - start > WIDTH)
+        end = start + WIDTH;
+    while (start < place && is_continuation_byte(*start))
+        start++;
+    while (end > place && is_continuation_byte(*end))
+        end--;
+    return (Span){start, (size_t)(end - start)};
+}
+
+void source_point(const Source *source, Span span, Diagnostic *diagnostic)
+{
+    Span shown = excerpt(source->text, span.start);
+    memcpy(diagnostic->line, shown.start, shown.length);
+    diagnostic->line[shown.length] = '\0';
+    for (char *tab = strchr(diagnostic->line, '\t'); tab; tab = strchr(tab, '\t'))
+        *tab = ' ';
+    diagnostic->at = (size_t)(span.start - shown.start);
+    diagnostic->span = min_size(span.length, shown.length - diagnostic->at);
+    if (source->path)
+        error_prefix(&diagnostic->error, "%s:%d", source->path,
+                     line_number(source->text, span.start));
+}

@@ -1,0 +1,177 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stages/overlay_picture.h"
+#include "stages/params.h"
+#include "stages/text.h"
+
+typedef struct {
+    FileName file;
+    int gravity;
+    double opacity;
+    int margin;
+    double width_percent; /* 0 keeps the overlay's own size */
+    Image picture;        /* already faded, unless it is to be scaled */
+} OverlayArgs;
+
+/* Row by row, three to a row. */
+static const char *const gravity_names[] = {
+    "northwest", "north",     "northeast", "west",      "center",
+    "east",      "southwest", "south",     "southeast", NULL,
+};
+
+/* The sign must be written, or width=80 could be taken for pixels. */
+static bool parse_share(const Param *param, const char *text, void *value, Error *err)
+{
+    if (!strchr(text, '%'))
+        return param_refuse(param, text, err);
+    return param_percent.parse(param, text, value, err);
+}
+
+static void describe_share(const Param *param, char *text)
+{
+    text_append(text, "a percentage from %g%% to %g%%", param->min, param->max);
+}
+
+static const ParamType param_share = {parse_share, describe_share, sizeof(double)};
+
+static const Param overlay_params[] = {
+    {.name = "file",
+     .placeholder = "FILE",
+     .type = &param_file,
+     .at = offsetof(OverlayArgs, file),
+     .required = true,
+     .help = "the JPEG or PNG to lay on top"},
+    {.name = "gravity",
+     .placeholder = "GRAVITY",
+     .type = &param_choice,
+     .at = offsetof(OverlayArgs, gravity),
+     .choices = gravity_names,
+     .fallback = "southeast",
+     .help = "where it goes"},
+    {.name = "opacity",
+     .placeholder = "F",
+     .type = &param_real,
+     .at = offsetof(OverlayArgs, opacity),
+     .min = 0,
+     .max = 1,
+     .keyed = true,
+     .fallback = "1",
+     .help = "multiplies its alpha"},
+    {.name = "margin",
+     .placeholder = "N",
+     .type = &param_integer,
+     .at = offsetof(OverlayArgs, margin),
+     .min = 0,
+     .max = MAX_SIDE,
+     .keyed = true,
+     .fallback = "0",
+     .help = "its distance in pixels from the edges that it is placed at"},
+    {.name = "width",
+     .placeholder = "N%",
+     .type = &param_share,
+     .at = offsetof(OverlayArgs, width_percent),
+     .min = 0.01,
+     .max = 1000,
+     .keyed = true,
+     .help = "its width as a share of the picture's; its own if left out"},
+};
+
+static bool prepare_overlay(void *args, Setup *setup, Error *err)
+{
+    OverlayArgs *overlay = args;
+    if (!overlay_load(setup, overlay->file.text, &overlay->picture, err))
+        return setup_blame(setup, "file");
+    if (overlay->width_percent == 0)
+        overlay_fade(&overlay->picture, overlay->opacity);
+    return true;
+}
+
+static void release_overlay(void *args)
+{
+    free(((OverlayArgs *)args)->picture.pixels);
+}
+
+static bool choose_shape(const OverlayArgs *overlay, Planner *planner, Shape *shape)
+{
+    *shape = overlay->picture.shape;
+    shape->channels = max_int(shape->channels, colour_count(planner->shape.channels) + 1);
+    if (overlay->width_percent == 0)
+        return true;
+    double width = rint(fmax(planner->shape.width * overlay->width_percent / 100, 1));
+    double height = rint(fmax((double)shape->height / shape->width * width, 1));
+    if (!planner_allows(planner, (int64_t)width, (int64_t)height))
+        return false;
+    shape->width = (int)width;
+    shape->height = (int)height;
+    return true;
+}
+
+/* The overlay in this shape, held. Pictures of one width share it. */
+static const Image *converted_picture(const OverlayArgs *overlay, Planner *planner, Shape shape)
+{
+    CacheKey key = {.owner = overlay, .data = &shape, .size = sizeof shape};
+    const Image *found = cache_find(planner->cache, key);
+    if (found)
+        return found;
+    size_t stride = (size_t)shape_row_bytes(shape);
+    size_t size = size_add(sizeof(Image), size_mul(stride, (size_t)shape.height));
+    Image *picture = cache_allocate(key, size, NULL, planner->err);
+    if (!picture)
+        return NULL;
+    *picture = (Image){.pixels = (uint8_t *)(picture + 1), .stride = stride, .shape = shape};
+    if (!overlay_convert(planner, &overlay->picture, picture)) {
+        cache_discard(picture);
+        return NULL;
+    }
+    if (overlay->width_percent > 0)
+        overlay_fade(picture, overlay->opacity);
+    return cache_publish(planner->cache, picture);
+}
+
+/* `third` is 0, 1 or 2 for the start, the middle or the end of the room. */
+static int place(int third, int room, int margin)
+{
+    if (third == 1)
+        return (int)floor(room / 2.0);
+    return third == 0 ? margin : room - margin;
+}
+
+static bool plan_overlay(const void *args, Planner *planner)
+{
+    const OverlayArgs *overlay = args;
+    Shape shape;
+    if (!choose_shape(overlay, planner, &shape) ||
+        !planner_convert(planner, colour_count(shape.channels), false))
+        return false;
+    bool is_ready = overlay->width_percent == 0 && shape_equal(shape, overlay->picture.shape);
+    const Image *picture =
+        is_ready ? &overlay->picture : converted_picture(overlay, planner, shape);
+    if (!picture)
+        return false;
+
+    Op *op = planner_begin(planner, OP_COMPOSITE);
+    if (!is_ready)
+        planner_hold(planner, picture);
+    op->composite.picture.pixels = picture->pixels;
+    op->composite.picture.stride = picture->stride;
+    op->composite.picture.shape = shape;
+    op->composite.x = place(overlay->gravity % 3, op->in.width - shape.width, overlay->margin);
+    op->composite.y = place(overlay->gravity / 3, op->in.height - shape.height, overlay->margin);
+    return planner_add(planner);
+}
+
+const Stage stage_overlay = {
+    .name = "overlay",
+    .summary = "lay a picture on top, such as a watermark",
+    .description = "Lays a picture on top, within 1 of Pillow's alpha_composite, and cuts off what "
+                   "overhangs. The file is read once a run and turned upright. An overlay with "
+                   "colour in it makes a gray picture RGB.",
+    .example = "overlay:logo.png,width=30%,margin=6",
+    .synonyms = "watermark composite logo paste stamp",
+    STAGE_PARAMS(overlay_params, OverlayArgs),
+    .prepare = prepare_overlay,
+    .plan = plan_overlay,
+    .release = release_overlay,
+};

@@ -1,0 +1,50 @@
+/* The kinds of value that stages take, each with the C type that it is read into. */
+#pragma once
+
+#include "stages/stage.h"
+
+/* int, from min to max. Any choices stand for max + 1 and up. */
+extern const ParamType param_integer;
+/* int, odd, from min to max. */
+extern const ParamType param_odd;
+/* double, from min to max. */
+extern const ParamType param_real;
+/* double, from min to max, with or without a percent sign. */
+extern const ParamType param_percent;
+/* int or enum: the index among the choices. */
+extern const ParamType param_choice;
+/* Colour. */
+extern const ParamType param_colour;
+/* FileName. */
+extern const ParamType param_file;
+
+/* Size: WxH. */
+extern const ParamType param_size;
+/* Size: WxH, Wx or xH. */
+extern const ParamType param_bounds;
+/* Size: WxH, Wx, xH or N%. */
+extern const ParamType param_scale;
+/* Size: WxH or WxH+X+Y. */
+extern const ParamType param_region;
+
+typedef struct {
+    char text[4096];
+} FileName;
+
+/* What was left out is 0, or for x and y, -1. */
+typedef struct {
+    int width, height;
+    int x, y;
+    double percent;
+} Size;
+
+/* Says "must be WHAT THE PARAM DESCRIBES, got 'TEXT'", and which choice was probably meant.
+ * Returns false. */
+bool param_refuse(const Param *param, const char *text, Error *err);
+
+/* The value that fills what the picture does not cover. */
+#define COLOUR_PARAM(Args, member, what)                                                           \
+    {                                                                                              \
+        .name = "color", .alias = "colour", .placeholder = "COLOR", .type = &param_colour,         \
+        .at = offsetof(Args, member), .fallback = "white", .help = (what)                          \
+    }

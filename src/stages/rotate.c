@@ -1,0 +1,132 @@
+/* The stages that turn and mirror. */
+#include <math.h>
+#include <string.h>
+
+#include "pipeline/planner.h"
+#include "stages/params.h"
+
+enum { WARP_SHIFT = 32, WARP_FRACTION_BITS = 8 };
+
+typedef struct {
+    double degrees;
+    Colour fill;
+} RotateArgs;
+
+static const Param rotate_params[] = {
+    {.name = "degrees",
+     .alias = "angle",
+     .placeholder = "DEGREES",
+     .type = &param_real,
+     .at = offsetof(RotateArgs, degrees),
+     .min = -3600,
+     .max = 3600,
+     .required = true,
+     .help = "the angle, clockwise"},
+    COLOUR_PARAM(RotateArgs, fill, "the colour of the new corners"),
+};
+
+static int grown_side(int along, int across, double cosine, double sine)
+{
+    const double rounding_noise = 1e-6;
+    return (int)ceil(along * fabs(cosine) + across * fabs(sine) - rounding_noise);
+}
+
+/* Where output (0, 0) reads on one axis, so that the centres meet. Half a step of the fraction is
+ * added, which makes its truncation round. */
+static int64_t warp_origin(int input_side, Shape out, int64_t per_x, int64_t per_y)
+{
+    int64_t twice = ((int64_t)(input_side - 1) << WARP_SHIFT) - (out.width - 1) * per_x -
+                    (out.height - 1) * per_y;
+    return twice / 2 + (1 << (WARP_SHIFT - WARP_FRACTION_BITS - 1));
+}
+
+static bool plan_warp(Planner *planner, double radians, Colour colour)
+{
+    uint8_t fill[4];
+    if (!planner_admit(planner, colour, fill))
+        return false;
+    double cosine = cos(radians);
+    double sine = sin(radians);
+    Op *op = planner_begin(planner, OP_WARP);
+    op->out.width = grown_side(op->in.width, op->in.height, cosine, sine);
+    op->out.height = grown_side(op->in.height, op->in.width, cosine, sine);
+    WarpOp *warp = &op->warp;
+    warp->du_dx = llrint(ldexp(cosine, WARP_SHIFT));
+    warp->du_dy = llrint(ldexp(sine, WARP_SHIFT));
+    warp->dv_dx = -warp->du_dy;
+    warp->dv_dy = warp->du_dx;
+    warp->u0 = warp_origin(op->in.width, op->out, warp->du_dx, warp->du_dy);
+    warp->v0 = warp_origin(op->in.height, op->out, warp->dv_dx, warp->dv_dy);
+    memcpy(warp->fill, fill, sizeof fill);
+    return planner_add(planner);
+}
+
+static bool plan_rotate(const void *args, Planner *planner)
+{
+    static const ReorientOp quarter_turns[4] = {
+        [1] = {.transpose = true, .mirror_y = true},
+        [2] = {.mirror_x = true, .mirror_y = true},
+        [3] = {.transpose = true, .mirror_x = true},
+    };
+    const RotateArgs *rotate = args;
+    double degrees = remainder(rotate->degrees, 360);
+    if (fmod(degrees, 90) == 0)
+        return planner_reorient(planner, quarter_turns[((int)degrees + 360) / 90 % 4]);
+    return plan_warp(planner, degrees * M_PI / 180, rotate->fill);
+}
+
+const Stage stage_rotate = {
+    .name = "rotate",
+    .summary = "turn clockwise",
+    .description =
+        "Turns the picture about its centre. Right angles only move pixels. Other "
+        "angles interpolate bilinearly, on a canvas that grows to hold the whole picture.",
+    .example = "rotate:12,transparent",
+    .synonyms = "turn rotation",
+    STAGE_PARAMS(rotate_params, RotateArgs),
+    .plan = plan_rotate,
+};
+
+static bool plan_flip(const void *args, Planner *planner)
+{
+    (void)args;
+    return planner_reorient(planner, (ReorientOp){.mirror_y = true});
+}
+
+const Stage stage_flip = {
+    .name = "flip",
+    .summary = "mirror top to bottom",
+    .description = "Reverses the order of the rows.",
+    .example = "flip",
+    .synonyms = "vflip flipv flipud",
+    .plan = plan_flip,
+};
+
+static bool plan_flop(const void *args, Planner *planner)
+{
+    (void)args;
+    return planner_reorient(planner, (ReorientOp){.mirror_x = true});
+}
+
+const Stage stage_flop = {
+    .name = "flop",
+    .summary = "mirror left to right",
+    .description = "Reverses the order of the columns.",
+    .example = "flop",
+    .synonyms = "mirror hflip fliph fliplr",
+    .plan = plan_flop,
+};
+
+static bool plan_transpose(const void *args, Planner *planner)
+{
+    (void)args;
+    return planner_reorient(planner, (ReorientOp){.transpose = true});
+}
+
+const Stage stage_transpose = {
+    .name = "transpose",
+    .summary = "swap rows and columns",
+    .description = "Mirrors about the diagonal that starts at the top left corner.",
+    .example = "transpose",
+    .plan = plan_transpose,
+};
