@@ -108,10 +108,11 @@ bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Err
     if (probe->format == FORMAT_UNKNOWN)
         return refuse_format(file, err);
     bool probed = probe->format == FORMAT_JPEG ? jpeg_probe(options, probe, warnings, err)
-                                               : png_probe(options, probe, warnings, err);
+                                               : png_probe(probe, warnings, err);
     if (!probed || !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
         return false;
-    probe->orientation = exif_orientation(probe->exif);
+    if (probe->exif.size || !probe->orientation)
+        probe->orientation = exif_orientation(probe->exif);
     return rule_out_shortcuts(codec, probe, warnings, err);
 }
 

@@ -1,7 +1,6 @@
 /* Two PNGs are the same picture if they decode to the same pixels and the same metadata. Filters,
  * interlacing, a palette and the coder are all just compression. */
-#include <string.h>
-
+#include "codec/bytes.h"
 #include "codec/png/png_codec.h"
 
 typedef struct {
@@ -16,7 +15,7 @@ static const ReadOptions strict_options = {0};
 
 static bool same_bytes(const Buffer *a, const Buffer *b)
 {
-    return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
+    return bytes_equal(buffer_bytes(a), buffer_bytes(b));
 }
 
 static bool same_metadata(const Metadata *a, const Metadata *b)
@@ -29,7 +28,7 @@ static bool same_metadata(const Metadata *a, const Metadata *b)
 
 static bool read_head(Side *side, Error *err)
 {
-    return png_probe(&strict_options, &side->probe, &side->warnings, err) &&
+    return png_probe(&side->probe, &side->warnings, err) &&
            png_read_metadata(side->probe.file, KEEP_ALL, &side->metadata, &side->warnings, err);
 }
 

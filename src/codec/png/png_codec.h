@@ -6,8 +6,9 @@
 #include "codec/metadata.h"
 
 /* `probe->file` starts with PNG's signature. Sets `shape`, `loss`, `decode_memory`, `exif` and
- * `metadata_size`, and refuses metadata past MAX_METADATA_BYTES. */
-bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err);
+ * `metadata_size`, and refuses metadata past MAX_METADATA_BYTES. If a text chunk holds EXIF, which
+ * `exif` cannot borrow, it sets `orientation` from that. */
+bool png_probe(Probe *probe, Warnings *warnings, Error *err);
 /* Adds to an empty `metadata` the profile, density and colour chunks, and those other parts that
  * `keep` names. A damaged part is left out with a warning. */
 bool png_read_metadata(Bytes file, unsigned keep, Metadata *metadata, Warnings *warnings,

@@ -1,4 +1,5 @@
 /* What a PNG says of itself, short of decoding it. */
+#include "codec/exif.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/reader.h"
 #include "codec/png/text.h"
@@ -8,11 +9,20 @@ static bool is_metadata(const Chunk *chunk)
     return !chunk_is_critical(chunk) && !chunk_is(chunk, "fdAT") && !chunk_is(chunk, "fcTL");
 }
 
-static bool survey_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
+static bool survey_text(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
 {
     Text text;
+    if (!text_read(reader, chunk, &text, err))
+        return false;
+    if (text.kind == TEXT_EXIF && !probe->orientation)
+        probe->orientation = exif_orientation(text.value);
+    return true;
+}
+
+static bool survey_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
+{
     if (chunk_has_text(chunk))
-        return text_read(reader, chunk, &text, err);
+        return survey_text(reader, chunk, probe, err);
     if (chunk_is(chunk, "eXIf") && !probe->exif.size && chunk_is_intact(chunk))
         probe->exif = without_exif_label(chunk->data);
     return text_reader_count(reader, chunk->whole.size, err);
@@ -30,9 +40,8 @@ static bool survey_metadata(Probe *probe, Error *err)
     return ok;
 }
 
-bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+bool png_probe(Probe *probe, Warnings *warnings, Error *err)
 {
-    (void)options;
     Layout layout;
     if (!layout_read(probe->file, &layout, warnings, err))
         return false;

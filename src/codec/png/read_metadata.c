@@ -6,7 +6,7 @@
 #include "codec/png/png_codec.h"
 #include "codec/png/text.h"
 
-enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8, LAST_RENDERING_INTENT = 3, IPTC_TAG = 0x1c };
+enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8, LAST_RENDERING_INTENT = 3 };
 
 static const struct {
     const char *type;
@@ -18,7 +18,7 @@ typedef struct {
     Metadata *metadata;
     Warnings *warnings;
     TextReader texts;
-    bool seen_colour[COUNT(colour_chunks)];
+    bool seen_exif, seen_colour[COUNT(colour_chunks)];
 } MetadataReader;
 
 static bool keeps(const MetadataReader *reader, unsigned parts)
@@ -72,36 +72,6 @@ static bool read_colour(MetadataReader *reader, const Chunk *chunk, size_t kind,
     return append(&reader->metadata->png_colour, chunk->whole, err);
 }
 
-static bool is_kind(const char *kind, const char *name)
-{
-    return strcasecmp(kind, name) == 0;
-}
-
-/* EXIF and XMP come out of their wrapping, to be filtered like any other. A kind that we cannot
- * look into may hold anything, a position too, so it stays only when everything does. */
-static bool read_raw_profile(MetadataReader *reader, const Chunk *chunk, const Text *text,
-                             Error *err)
-{
-    Metadata *metadata = reader->metadata;
-    const char *kind = text_raw_profile_kind(text);
-    Bytes profile;
-    if (!text_decode_raw_profile(&reader->texts, text, &profile, err))
-        return false;
-    if (!profile.size)
-        return leave_out(reader, chunk);
-
-    Bytes exif = without_exif_label(profile);
-    if (is_kind(kind, "exif") || (is_kind(kind, "APP1") && exif.size < profile.size))
-        return !keeps(reader, KEEP_EXIF) || set_once(&metadata->exif, exif, err);
-    if (is_kind(kind, "xmp"))
-        return !keeps(reader, KEEP_XMP) || set_once(&metadata->xmp, profile, err);
-    if (is_kind(kind, "icc") || is_kind(kind, "icm"))
-        return set_once(&metadata->profile, profile, err);
-    bool is_plain_iptc = is_kind(kind, "iptc") && profile.data[0] == IPTC_TAG;
-    return !keeps(reader, is_plain_iptc ? KEEP_TEXT : KEEP_ALL) ||
-           append(&metadata->png_text, chunk->whole, err);
-}
-
 /* ImageMagick also copies each EXIF field to a text, such as "exif:GPSLatitude". */
 static bool keeps_text(const MetadataReader *reader, const char *keyword)
 {
@@ -113,27 +83,51 @@ static bool keeps_text(const MetadataReader *reader, const char *keyword)
     return keeps(reader, KEEP_TEXT | (is_exif ? KEEP_EXIF : 0) | (is_position ? KEEP_GPS : 0));
 }
 
+static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Text *text,
+                            Error *err)
+{
+    if (!keeps_text(reader, text->keyword))
+        return true;
+    if (strcasecmp(text->keyword, COMMENT_KEYWORD) == 0 &&
+        !set_once(&reader->metadata->comment, text->value, err))
+        return false;
+    return append(&reader->metadata->png_text, chunk->whole, err);
+}
+
 static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
 {
     Metadata *metadata = reader->metadata;
-    bool is_profile = chunk_is(chunk, "iCCP");
     Text text;
     if (!text_read(&reader->texts, chunk, &text, err))
         return false;
-    if (!text.keyword)
-        return !(is_profile || reader->keep) || leave_out(reader, chunk);
-    if (is_profile)
+    switch (text.kind) {
+    case TEXT_PLAIN:
+        return read_plain_text(reader, chunk, &text, err);
+    case TEXT_PROFILE:
         return set_once(&metadata->profile, text.value, err);
-    if (strcasecmp(text.keyword, XMP_KEYWORD) == 0)
+    case TEXT_EXIF:
+        return !keeps(reader, KEEP_EXIF) || set_once(&metadata->exif, text.value, err);
+    case TEXT_XMP:
         return !keeps(reader, KEEP_XMP) || set_once(&metadata->xmp, text.value, err);
-    if (text_raw_profile_kind(&text))
-        return read_raw_profile(reader, chunk, &text, err);
-    if (!keeps_text(reader, text.keyword))
+    case TEXT_OPAQUE:
+        return !keeps(reader, KEEP_ALL) || append(&metadata->png_text, chunk->whole, err);
+    default:
+        /* A text that was not wanted is not missed. */
+        return !(reader->keep || chunk_is(chunk, "iCCP")) || leave_out(reader, chunk);
+    }
+}
+
+/* The first eXIf chunk counts, even after EXIF in a text. */
+static bool read_exif(MetadataReader *reader, const Chunk *chunk, Error *err)
+{
+    Bytes exif = without_exif_label(chunk->data);
+    if (!keeps(reader, KEEP_EXIF) || reader->seen_exif || !exif.size)
         return true;
-    if (strcasecmp(text.keyword, COMMENT_KEYWORD) == 0 &&
-        !set_once(&metadata->comment, text.value, err))
-        return false;
-    return append(&metadata->png_text, chunk->whole, err);
+    if (!chunk_is_intact(chunk))
+        return leave_out(reader, chunk);
+    reader->seen_exif = true;
+    reader->metadata->exif.size = 0;
+    return append(&reader->metadata->exif, exif, err);
 }
 
 static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
@@ -142,11 +136,8 @@ static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
         return read_text(reader, chunk, err);
     if (chunk_is(chunk, "pHYs"))
         return read_density(reader, chunk);
-    if (chunk_is(chunk, "eXIf") && keeps(reader, KEEP_EXIF)) {
-        if (!chunk_is_intact(chunk))
-            return leave_out(reader, chunk);
-        return set_once(&reader->metadata->exif, without_exif_label(chunk->data), err);
-    }
+    if (chunk_is(chunk, "eXIf"))
+        return read_exif(reader, chunk, err);
     for (size_t kind = 0; kind < COUNT(colour_chunks); kind++)
         if (chunk_is(chunk, colour_chunks[kind].type))
             return read_colour(reader, chunk, kind, err);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "codec/bytes.h"
 #include "codec/metadata.h"
 
 enum { MAX_KEYWORD_LENGTH = 79, FIRST_EXPANSION_GUESS = 4, NO_BREAK_SPACE = 0xa0 };
@@ -83,6 +84,72 @@ static bool inflate_value(TextReader *reader, Bytes *value, bool *intact, Error 
     }
 }
 
+static int hex_digit(uint8_t letter)
+{
+    if (letter >= '0' && letter <= '9')
+        return letter - '0';
+    int lower = letter | ('a' - 'A');
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+/* `bytes` has room for them all. Gives their number, or 0 if the text is malformed. */
+static size_t decode_hex(Bytes text, uint8_t *bytes)
+{
+    enum { HEADING_LINES = 3 }; /* an empty one, the type and the size */
+    for (int line = 0; line < HEADING_LINES; line++)
+        if (!skip_past(&text, '\n'))
+            return 0;
+    size_t digits = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] <= ' ')
+            continue;
+        int digit = hex_digit(text.data[i]);
+        if (digit < 0)
+            return 0;
+        bytes[digits / 2] = (uint8_t)(digits % 2 ? bytes[digits / 2] | digit : digit << 4);
+        digits++;
+    }
+    return digits / 2;
+}
+
+static bool is_named(const char *text, const char *name)
+{
+    return strcasecmp(text, name) == 0;
+}
+
+static TextKind raw_profile_kind(const char *type, Bytes content)
+{
+    enum { IPTC_TAG = 0x1c }; /* else it is in Photoshop's wrapping, perhaps with EXIF beside it */
+    bool has_exif_label = without_exif_label(content).size < content.size;
+    if (!content.size)
+        return TEXT_DAMAGED;
+    if (is_named(type, "exif") || (is_named(type, "APP1") && has_exif_label))
+        return TEXT_EXIF;
+    if (is_named(type, "xmp"))
+        return TEXT_XMP;
+    if (is_named(type, "icc") || is_named(type, "icm"))
+        return TEXT_PROFILE;
+    return is_named(type, "iptc") && content.data[0] == IPTC_TAG ? TEXT_PLAIN : TEXT_OPAQUE;
+}
+
+/* ImageMagick and ExifTool store EXIF, XMP and the like in hexadecimal, as "raw profiles". They
+ * come out of that wrapping here, so that a position in them is found like any other. */
+static bool classify(TextReader *reader, Text *text, Error *err)
+{
+    static const char raw_prefix[] = "Raw profile type ";
+    size_t prefix_length = sizeof raw_prefix - 1;
+    if (strncasecmp(text->keyword, raw_prefix, prefix_length) != 0) {
+        text->kind = is_named(text->keyword, XMP_KEYWORD) ? TEXT_XMP : TEXT_PLAIN;
+        return true;
+    }
+    if (!buffer_reset(&reader->decoded, text->value.size / 2 + 1, err))
+        return false;
+    Bytes content = {reader->decoded.data, decode_hex(text->value, reader->decoded.data)};
+    text->kind = raw_profile_kind(text->keyword + prefix_length, content);
+    text->value = text->kind == TEXT_EXIF ? without_exif_label(content) : content;
+    return true;
+}
+
 bool chunk_has_text(const Chunk *chunk)
 {
     return chunk_is(chunk, "tEXt") || chunk_is(chunk, "zTXt") || chunk_is(chunk, "iTXt") ||
@@ -108,11 +175,14 @@ bool text_read(TextReader *reader, const Chunk *chunk, Text *text, Error *err)
         return false;
     if (compressed && !inflate_value(reader, &text->value, &intact, err))
         return false;
-    /* A profile's name means nothing, so an odd one does no harm. */
-    const char *keyword = (const char *)chunk->data.data;
-    if (intact && (is_keyword(keyword) || chunk_is(chunk, "iCCP")))
-        text->keyword = keyword;
-    return true;
+    if (!intact)
+        return true;
+    text->keyword = (const char *)chunk->data.data;
+    if (chunk_is(chunk, "iCCP")) {
+        text->kind = TEXT_PROFILE; /* its name means nothing, so an odd one does no harm */
+        return true;
+    }
+    return !is_keyword(text->keyword) || classify(reader, text, err);
 }
 
 void text_reader_free(TextReader *reader)
@@ -122,50 +192,8 @@ void text_reader_free(TextReader *reader)
     buffer_free(&reader->decoded);
 }
 
-const char *text_raw_profile_kind(const Text *text)
-{
-    static const char prefix[] = "Raw profile type ";
-    size_t length = sizeof prefix - 1;
-    return strncasecmp(text->keyword, prefix, length) == 0 ? text->keyword + length : NULL;
-}
-
-static int hex_digit(uint8_t letter)
-{
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    const char *found = memchr(digits, letter, sizeof digits - 1);
-    return found ? (int)(found - digits) % 16 : -1;
-}
-
-bool text_decode_raw_profile(TextReader *reader, const Text *text, Bytes *profile, Error *err)
-{
-    enum { HEADING_LINES = 3 }; /* an empty one, the kind and the size */
-    *profile = (Bytes){0};
-    Bytes hex = text->value;
-    for (int line = 0; line < HEADING_LINES; line++)
-        if (!skip_past(&hex, '\n'))
-            return true;
-    if (!buffer_reset(&reader->decoded, hex.size / 2 + 1, err))
-        return false;
-
-    size_t digits = 0;
-    for (size_t i = 0; i < hex.size; i++) {
-        if (hex.data[i] <= ' ')
-            continue;
-        int digit = hex_digit(hex.data[i]);
-        if (digit < 0)
-            return true;
-        uint8_t *byte = reader->decoded.data + digits / 2;
-        *byte = (uint8_t)(digits % 2 ? *byte | digit : digit << 4);
-        digits++;
-    }
-    *profile = (Bytes){reader->decoded.data, digits / 2};
-    return true;
-}
-
 Bytes without_exif_label(Bytes exif)
 {
-    static const char label[] = "Exif\0";
-    if (exif.size >= sizeof label && memcmp(exif.data, label, sizeof label) == 0)
-        skip(&exif, sizeof label);
-    return exif;
+    Bytes label = LITERAL("Exif\0\0");
+    return bytes_start_with(exif, label) ? bytes_after(exif, label.size) : exif;
 }

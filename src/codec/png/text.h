@@ -6,9 +6,19 @@
 #define XMP_KEYWORD "XML:com.adobe.xmp"
 #define COMMENT_KEYWORD "Comment"
 
+typedef enum {
+    TEXT_DAMAGED,
+    TEXT_PLAIN,
+    TEXT_PROFILE,
+    TEXT_EXIF,
+    TEXT_XMP,
+    TEXT_OPAQUE, /* a block of some other metadata, which may hold anything */
+} TextKind;
+
 typedef struct {
-    const char *keyword; /* NULL if the chunk is damaged */
-    Bytes value;
+    TextKind kind;
+    const char *keyword;
+    Bytes value; /* unpacked */
 } Text;
 
 /* Reads the chunks of one file. All zeros is ready for use. */
@@ -24,12 +34,6 @@ bool text_reader_count(TextReader *reader, size_t size, Error *err);
 /* Counts the value, which lasts until the next is read. */
 bool text_read(TextReader *reader, const Chunk *chunk, Text *text, Error *err);
 void text_reader_free(TextReader *reader);
-
-/* ImageMagick and ExifTool store EXIF, XMP and the like in hexadecimal, in a text keyed "Raw
- * profile type KIND". Gives KIND, or NULL for any other text. */
-const char *text_raw_profile_kind(const Text *text);
-/* The bytes of such a text, or none if it is malformed. They last as long as the text. */
-bool text_decode_raw_profile(TextReader *reader, const Text *text, Bytes *profile, Error *err);
 
 /* EXIF from its TIFF header on, whether or not JPEG's "Exif" label stands before it. */
 Bytes without_exif_label(Bytes exif);
