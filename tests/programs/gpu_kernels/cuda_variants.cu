@@ -1,0 +1,3 @@
+#include "variant.h"
+
+const Variant cuda_variants[] = {{}};

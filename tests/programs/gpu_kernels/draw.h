@@ -1,0 +1,28 @@
+/* Seeded draws of shapes, pictures and ops, which favour the cases that break kernels. */
+#pragma once
+
+#include "ops/op.h"
+
+typedef struct {
+    uint64_t state;
+} Rng;
+
+uint32_t draw_bits(Rng *rng);
+int draw_int(Rng *rng, int low, int high); /* both included */
+bool draw_one_in(Rng *rng, int chances);
+#define DRAW_FROM(rng, choices) ((choices)[draw_int(rng, 0, (int)COUNT(choices) - 1)])
+
+/* Zeroed memory of just this size, which lasts until release_all. Aborts if there is none. */
+void *take(size_t size);
+void release_all(void);
+
+Shape draw_shape(Rng *rng, int channels);
+/* A picture with packed rows. */
+Image take_image(Shape shape);
+/* A picture at any address and stride, whose memory ends with its last pixel. */
+Image draw_picture(Rng *rng, Shape shape);
+
+bool op_accepts(OpKind kind, int channels);
+/* Ops drawn from equal `constants` differ only in what depends on their pictures. */
+Op draw_op(OpKind kind, Shape in, Rng constants, Rng *rng);
+void draw_resample(Op *op, Rng *constants, Rng *rng);
