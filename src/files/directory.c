@@ -176,3 +176,17 @@ bool directory_locate(const char *path, size_t length, DirectoryPlace *place)
     errno = rewritten.too_long ? ENAMETOOLONG : ELOOP;
     return false;
 }
+
+static bool stat_parent(const char *file, struct stat *status)
+{
+    Path parent;
+    path_set(&parent, file, path_directory_length(file));
+    return is_directory(&parent, status);
+}
+
+bool directory_same_entry(const char *a, const char *b)
+{
+    struct stat of_a, of_b;
+    return strcmp(path_name(a), path_name(b)) == 0 && stat_parent(a, &of_a) &&
+           stat_parent(b, &of_b) && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
+}

@@ -24,6 +24,8 @@ bool cursor_stat(DirectoryCursor *cursor, const char *file, struct stat *status)
 bool directory_make(const char *path);
 /* A directory that cannot be read does not count as empty. */
 bool directory_is_empty(const char *path);
+/* Whether two paths spell one name in one directory. */
+bool directory_same_entry(const char *a, const char *b);
 
 /* Replaces a path that names a link by the link's target. False if it names none. */
 bool link_follow(Path *path);

@@ -8,6 +8,7 @@
 
 #include "files/io.h"
 #include "files/path.h"
+#include "files/stamp.h"
 
 enum { RESERVED_DESCRIPTORS = 1024 };
 
@@ -62,15 +63,6 @@ bool input_open(Input *input, const FileEntry *entry, size_t stream_limit, Error
     return false;
 }
 
-static bool is_unchanged(const Input *input)
-{
-    struct stat now;
-    const struct stat *before = &input->status;
-    return fstat(input->fd, &now) == 0 && now.st_size == before->st_size &&
-           now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
-           now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
-}
-
 bool input_read(const Input *input, uint8_t *to, Error *err)
 {
     if (input->streamed.data) {
@@ -88,8 +80,11 @@ bool input_read(const Input *input, uint8_t *to, Error *err)
         else if (errno != EINTR)
             return error_from_errno(err, ERR_INPUT, errno, "cannot read");
     }
-    return (done == input->size && is_unchanged(input)) ||
-           error_set(err, ERR_INPUT, "the file changed while it was being read");
+    struct stat now;
+    if (done < input->size || fstat(input->fd, &now) != 0 ||
+        !status_unchanged(&input->status, &now))
+        return error_set(err, ERR_INPUT, "the file changed while it was being read");
+    return true;
 }
 
 void input_close(Input *input)

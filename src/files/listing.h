@@ -31,6 +31,11 @@ static inline const char *item_kept_path(const Item *item)
     return item->path + item->kept_from;
 }
 
+static inline bool item_was_walked(const Item *item)
+{
+    return item->kind == ITEM_WALKED || item->kind == ITEM_WALKED_LINK;
+}
+
 void item_note_status(Item *item, const struct stat *status);
 
 enum { MAX_IGNORED_KINDS = 64 };

@@ -13,6 +13,7 @@
 #include "files/attributes.h"
 #include "files/directory.h"
 #include "files/io.h"
+#include "files/stamp.h"
 #include "files/temporary.h"
 
 /* From the fastest to the most widely available. Before Linux 6.10 the first is for root only. */
@@ -32,7 +33,7 @@ typedef struct {
     const char *path, *name;
     FileParts parts;
     bool replaces;
-    struct stat old; /* in place, of the file that is replaced */
+    const struct stat *original; /* NULL unless in place */
     int fd;
 } Draft;
 
@@ -79,7 +80,7 @@ void output_abandon_all(void)
 static bool open_draft(Draft *draft, const char *name, int flags)
 {
     /* In place, the file is private until it has been given the old one's mode. */
-    mode_t mode = draft->writer->params.in_place ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    mode_t mode = draft->original ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     draft->fd = io_open(draft->writer->directory.fd, name, O_WRONLY | flags, mode);
     return draft->fd >= 0;
 }
@@ -88,9 +89,9 @@ static bool fill_draft(const Draft *draft)
 {
     if (!io_write(draft->fd, draft->parts.head, draft->parts.body))
         return false;
-    if (!draft->writer->params.in_place)
+    if (!draft->original)
         return true;
-    return attributes_copy(draft->path, &draft->old, draft->fd) &&
+    return attributes_copy(draft->path, draft->original, draft->fd) &&
            (fsync(draft->fd) == 0 || errno == EINVAL);
 }
 
@@ -105,6 +106,26 @@ static bool close_draft(Draft *draft, bool done)
     return done;
 }
 
+/* ESTALE means that someone has changed the original, whose work a rename would destroy. */
+static bool original_is_intact(const Draft *draft)
+{
+    struct stat now;
+    if (fstatat(draft->writer->directory.fd, draft->name, &now, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    errno = ESTALE;
+    return status_unchanged(draft->original, &now);
+}
+
+/* Closes a draft that bears the temporary name, and gives it its own if it is `whole`. */
+static bool rename_draft(Draft *draft, bool whole)
+{
+    Temporary *temporary = &draft->writer->temporary;
+    bool done = close_draft(draft, whole) && (!draft->original || original_is_intact(draft)) &&
+                temporary_rename(temporary, draft->name, draft->replaces);
+    temporary_remove(temporary);
+    return done;
+}
+
 static bool create_named(void *draft, int directory, const char *name)
 {
     (void)directory;
@@ -114,12 +135,8 @@ static bool create_named(void *draft, int directory, const char *name)
 static bool write_named(Draft *draft)
 {
     OutputWriter *writer = draft->writer;
-    if (!temporary_make(&writer->temporary, writer->directory.fd, create_named, draft))
-        return false;
-    bool done = close_draft(draft, fill_draft(draft)) &&
-                temporary_rename(&writer->temporary, draft->name, draft->replaces);
-    temporary_remove(&writer->temporary);
-    return done;
+    return temporary_make(&writer->temporary, writer->directory.fd, create_named, draft) &&
+           rename_draft(draft, fill_draft(draft));
 }
 
 /* Whether errno may be a failure of the method, rather than of this file. */
@@ -157,14 +174,11 @@ static bool write_unnamed(Draft *draft)
             writer->method = RENAME_TEMPORARY;
         return false;
     }
+    bool filled = fill_draft(draft);
     if (!draft->replaces)
-        return close_draft(draft, fill_draft(draft) && link_unnamed(draft, directory, draft->name));
-    bool linked =
-        fill_draft(draft) && temporary_make(&writer->temporary, directory, link_unnamed, draft);
-    bool done =
-        close_draft(draft, linked) && temporary_rename(&writer->temporary, draft->name, true);
-    temporary_remove(&writer->temporary);
-    return done;
+        return close_draft(draft, filled && link_unnamed(draft, directory, draft->name));
+    return rename_draft(
+        draft, filled && temporary_make(&writer->temporary, directory, link_unnamed, draft));
 }
 
 static bool write_file(Draft *draft)
@@ -175,56 +189,69 @@ static bool write_file(Draft *draft)
     return writer->method == RENAME_TEMPORARY && write_named(draft);
 }
 
-static bool write_stream(Draft *draft)
+static bool write_stream(Draft *draft, const struct stat *stream)
 {
-    /* A descriptor's file is appended to, since whoever opened it has already emptied it or not. */
-    int flags = S_ISREG(draft->old.st_mode) ? O_APPEND : 0;
+    /* Whoever opened a descriptor's file has emptied it already, if that was wanted. */
+    int flags = S_ISREG(stream->st_mode) ? O_APPEND : 0;
     return open_draft(draft, draft->name, flags) &&
            close_draft(draft, io_write(draft->fd, draft->parts.head, draft->parts.body));
 }
 
-/* Looks at what bears the name, and acts on that. */
-static bool write_over(Draft *draft)
+static bool write_over(Draft *draft, struct stat *old)
 {
-    OutputWriter *writer = draft->writer;
-    int directory = writer->directory.fd;
-    struct stat *old = &draft->old;
-    writer->expects_old = fstatat(directory, draft->name, old, AT_SYMLINK_NOFOLLOW) == 0;
-    if (!writer->expects_old && (errno != ENOENT || writer->params.in_place))
-        return false;
-    draft->replaces = !writer->params.no_clobber;
-    if (!writer->expects_old) {
-        draft->replaces &= writer->method == RENAME_TEMPORARY;
-        return write_file(draft);
-    }
-    if (writer->params.no_clobber) {
+    if (draft->writer->params.no_clobber) {
         errno = EEXIST;
         return false;
     }
-    bool is_plain = S_ISREG(old->st_mode);
-    if (is_plain || fstatat(directory, draft->name, old, 0) != 0)
+    draft->replaces = true;
+    if (S_ISREG(old->st_mode) || stat(draft->path, old) != 0)
         return write_file(draft);
     if (S_ISDIR(old->st_mode)) {
         errno = EISDIR;
         return false;
     }
-    return file_is_stream(draft->path, old) ? write_stream(draft) : write_file(draft);
+    return file_is_stream(draft->path, old) ? write_stream(draft, old) : write_file(draft);
+}
+
+static bool look_and_write(Draft *draft)
+{
+    OutputWriter *writer = draft->writer;
+    struct stat old;
+    writer->expects_old =
+        fstatat(writer->directory.fd, draft->name, &old, AT_SYMLINK_NOFOLLOW) == 0;
+    if (writer->expects_old)
+        return write_over(draft, &old);
+    /* A plain rename is the one that every file system has. */
+    draft->replaces = writer->method == RENAME_TEMPORARY && !writer->params.no_clobber;
+    return errno == ENOENT && write_file(draft);
+}
+
+static bool enter_directory(OutputWriter *writer, const char *path)
+{
+    if (cursor_holds(&writer->directory, path))
+        return true;
+    /* What failed in the last directory may work in this one. */
+    if (writer->method == RENAME_TEMPORARY)
+        writer->method = LINK_DESCRIPTOR;
+    writer->expects_old = true;
+    return cursor_enter(&writer->directory, path);
 }
 
 static bool write_draft(Draft *draft)
 {
     OutputWriter *writer = draft->writer;
-    if (!cursor_holds(&writer->directory, draft->path)) {
-        if (!cursor_enter(&writer->directory, draft->path))
-            return false;
-        writer->expects_old = true;
-        if (writer->method == RENAME_TEMPORARY)
-            writer->method = LINK_DESCRIPTOR;
-    }
+    if (!enter_directory(writer, draft->path))
+        return false;
     bool looks_first = writer->expects_old || writer->method == RENAME_TEMPORARY;
-    if (looks_first ? write_over(draft) : write_file(draft))
+    if (looks_first ? look_and_write(draft) : write_file(draft))
         return true;
-    return errno == EEXIST && write_over(draft);
+    return errno == EEXIST && look_and_write(draft);
+}
+
+static OutputResult fail(const char *path, Error *err)
+{
+    io_write_error(err, path);
+    return OUTPUT_FAILED;
 }
 
 OutputResult output_write(OutputWriter *writer, const char *path, FileParts parts,
@@ -233,28 +260,34 @@ OutputResult output_write(OutputWriter *writer, const char *path, FileParts part
     if (written)
         *written = (struct stat){0};
     if (path_is_standard(path)) {
-        if (io_write(STDOUT_FILENO, parts.head, parts.body))
-            return OUTPUT_WRITTEN;
-        io_write_error(err, "to standard output");
-        return OUTPUT_FAILED;
+        bool done = io_write(STDOUT_FILENO, parts.head, parts.body);
+        return done ? OUTPUT_WRITTEN : fail("to standard output", err);
     }
+    Draft draft = {.writer = writer, .path = path, .name = path_name(path), .parts = parts};
+    if (!write_draft(&draft))
+        return errno == EEXIST && writer->params.no_clobber ? OUTPUT_KEPT_OLD : fail(path, err);
+    if (written)
+        fstatat(writer->directory.fd, draft.name, written, 0);
+    return OUTPUT_WRITTEN;
+}
 
+OutputResult output_replace(OutputWriter *writer, const char *path, FileParts parts,
+                            const struct stat *original, Error *err)
+{
     Path target;
     path_set(&target, path, strlen(path));
-    if (writer->params.in_place) {
-        link_follow_all(&target);
-        writer->expects_old = true;
-    }
-    Draft draft = {
-        .writer = writer, .path = target.text, .name = path_name(target.text), .parts = parts};
+    link_follow_all(&target);
+    Draft draft = {.writer = writer,
+                   .path = target.text,
+                   .name = path_name(target.text),
+                   .parts = parts,
+                   .replaces = true,
+                   .original = original};
     errno = ENAMETOOLONG;
-    if (!target.too_long && write_draft(&draft)) {
-        if (written)
-            fstatat(writer->directory.fd, draft.name, written, 0);
+    if (!target.too_long && enter_directory(writer, draft.path) && write_file(&draft))
         return OUTPUT_WRITTEN;
-    }
-    if (errno == EEXIST && writer->params.no_clobber)
-        return OUTPUT_KEPT_OLD;
-    io_write_error(err, path);
+    if (errno != ESTALE)
+        return fail(path, err);
+    error_set(err, ERR_OUTPUT, "the file changed after it was read, and is left as it is");
     return OUTPUT_FAILED;
 }

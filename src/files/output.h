@@ -6,7 +6,7 @@
 #include "core/error.h"
 
 typedef struct {
-    bool in_place;   /* follows links, keeps the mode and syncs before replacing */
+    bool in_place;   /* the files go through output_replace */
     bool no_clobber; /* never replaces, even a file that appears meanwhile */
 } OutputParams;
 
@@ -31,6 +31,11 @@ typedef enum { OUTPUT_FAILED, OUTPUT_WRITTEN, OUTPUT_KEPT_OLD } OutputResult;
  * are ERR_OUTPUT. `written`, unless NULL, gets the new file's status. */
 OutputResult output_write(OutputWriter *writer, const char *path, FileParts parts,
                           struct stat *written, Error *err);
+
+/* Replaces an input, or a link's target, keeping its attributes and syncing to the disk first.
+ * It fails if the file is no longer as it was when it was read, with the status `original`. */
+OutputResult output_replace(OutputWriter *writer, const char *path, FileParts parts,
+                            const struct stat *original, Error *err);
 
 /* For a process about to die of a signal: removes every temporary name, and holds back any writer
  * that would make another. Call it from a thread, not from a handler. */

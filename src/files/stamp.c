@@ -24,3 +24,10 @@ uint64_t stamp_if_settled(const struct stat *status, struct timespec seen)
         difftime(seen.tv_sec, changed.tv_sec) + (double)(seen.tv_nsec - changed.tv_nsec) / 1e9;
     return age > (changed.tv_nsec ? FINE_TICK : COARSE_TICK) ? stamp_of(status) : NO_STAMP;
 }
+
+bool status_unchanged(const struct stat *before, const struct stat *now)
+{
+    return now->st_ino == before->st_ino && now->st_size == before->st_size &&
+           now->st_mtim.tv_sec == before->st_mtim.tv_sec &&
+           now->st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}

@@ -35,6 +35,11 @@ static const char *input_label(const Item *item)
     return item->kind == ITEM_STANDARD_INPUT ? "standard input" : item->path;
 }
 
+static const char *shown(const Path *output)
+{
+    return path_is_standard(output->text) ? "standard output" : output->text;
+}
+
 static void name_written(const Survey *survey, size_t writer, Path *name)
 {
     const char *log_path = survey->listing->params->log_path;
@@ -44,20 +49,24 @@ static void name_written(const Survey *survey, size_t writer, Path *name)
         destination_name(survey->destination, &survey->listing->items[writer], name);
 }
 
-static bool refuse_collision(const Survey *survey, size_t first, size_t second, Error *err)
+static bool refuse_as_directory(const Survey *survey, size_t writer, Error *err)
 {
-    size_t writer = min_size(first, second), other = max_size(first, second);
-    const Item *items = survey->listing->items;
     Path name;
     name_written(survey, writer, &name);
-    if (other == A_DIRECTORY || writer == A_DIRECTORY)
-        return error_set(err, ERR_USAGE, "%s would have to be both a file and a directory",
-                         name.text);
-    if (other == THE_LOG)
-        return error_set(err, ERR_USAGE, "the log and the output of %s would both be written to %s",
-                         input_label(&items[writer]), name.text);
+    return error_set(err, ERR_USAGE, "%s would have to be both a file and a directory", name.text);
+}
+
+/* `first` is not the log, which is claimed last. */
+static bool refuse_collision(const Survey *survey, size_t first, size_t second, Error *err)
+{
+    if (first == A_DIRECTORY)
+        return refuse_as_directory(survey, second, err);
+    const Item *items = survey->listing->items;
+    Path name;
+    name_written(survey, first, &name);
     return error_set(err, ERR_USAGE, "%s and %s would both be written to %s",
-                     input_label(&items[writer]), input_label(&items[other]), name.text);
+                     input_label(&items[first]),
+                     second == THE_LOG ? "the log" : input_label(&items[second]), shown(&name));
 }
 
 static bool claim_directory(Survey *survey, Key key, Error *err)
@@ -67,11 +76,7 @@ static bool claim_directory(Survey *survey, Key key, Error *err)
         return false;
     if (*writer == KEY_ABSENT)
         *writer = A_DIRECTORY;
-    if (*writer == A_DIRECTORY)
-        return true;
-    Path name;
-    name_written(survey, *writer, &name);
-    return error_set(err, ERR_USAGE, "%s would have to be both a file and a directory", name.text);
+    return *writer == A_DIRECTORY || refuse_as_directory(survey, *writer, err);
 }
 
 static bool examine_directory(Survey *survey, const char *file, Directory *directory, Error *err)
@@ -138,26 +143,13 @@ static bool look_at_old_file(Survey *survey, size_t writer, const Directory *dir
     return note_overwritten(survey, writer, &status, err);
 }
 
-/* Whether the item's file has an inode, which it then holds. */
-static bool look_at_input(Survey *survey, Item *item)
+static bool is_repeat(const Survey *survey, size_t first, size_t second)
 {
-    struct stat status;
-    if (item->inode.low || item->inode.high)
-        return true;
-    if (item->kind == ITEM_SOURCE || item->kind == ITEM_STANDARD_INPUT ||
-        !cursor_stat(&survey->cursor, item->path, &status))
+    if (first == A_DIRECTORY || second == THE_LOG)
         return false;
-    item_note_status(item, &status);
-    return true;
-}
-
-static bool is_repeat(Survey *survey, size_t first, size_t second)
-{
-    if (first >= A_DIRECTORY || second >= A_DIRECTORY)
-        return false;
-    Item *a = &survey->listing->items[first], *b = &survey->listing->items[second];
+    const Item *items = survey->listing->items;
     return survey->destination->kind == TO_INPUT ||
-           (look_at_input(survey, a) && look_at_input(survey, b) && key_equal(a->inode, b->inode));
+           directory_same_entry(items[first].path, items[second].path);
 }
 
 static bool claim_file(Survey *survey, size_t writer, const char *path, Error *err)
@@ -180,14 +172,19 @@ static bool claim_file(Survey *survey, size_t writer, const char *path, Error *e
     return !directory.path || look_at_old_file(survey, writer, &directory, name, err);
 }
 
+static bool claim_standard_output(Survey *survey, size_t writer, Error *err)
+{
+    struct stat status;
+    return fstat(STDOUT_FILENO, &status) != 0 || note_overwritten(survey, writer, &status, err);
+}
+
 static bool claim_output(Survey *survey, size_t index, Error *err)
 {
     const Item *item = &survey->listing->items[index];
     if (item->listing_errno)
         return true;
-    struct stat status;
     if (survey->destination->kind == TO_STANDARD_OUTPUT)
-        return fstat(STDOUT_FILENO, &status) != 0 || note_overwritten(survey, index, &status, err);
+        return claim_standard_output(survey, index, err);
     Path output;
     destination_name(survey->destination, item, &output);
     if (survey->destination->kind == TO_INPUT && item->kind != ITEM_WALKED)
@@ -200,10 +197,11 @@ static bool claim_log(Survey *survey, Error *err)
     const char *log_path = survey->listing->params->log_path;
     if (!log_path)
         return true;
-    struct stat status;
     if (path_is_standard(log_path))
-        return fstat(STDOUT_FILENO, &status) != 0 ||
-               note_overwritten(survey, THE_LOG, &status, err);
+        return claim_standard_output(survey, THE_LOG, err);
+    struct stat status;
+    if (stat(log_path, &status) == 0 && S_ISCHR(status.st_mode))
+        return true;
     Path path;
     path_set(&path, log_path, strlen(log_path));
     if (!link_is_descriptor(log_path))
@@ -215,21 +213,17 @@ static bool refuse_overwriting(const Survey *survey, size_t writer, const char *
 {
     Path name;
     name_written(survey, writer, &name);
-    const char *written = path_is_standard(name.text) ? "standard output" : name.text;
-    if (writer == THE_LOG)
-        return error_set(err, ERR_USAGE, "%s: the log would overwrite %s, which the run reads",
-                         written, read);
-    return error_set(err, ERR_USAGE, "%s: the output would overwrite %s, which the run reads",
-                     written, read);
+    return error_set(err, ERR_USAGE, "%s: the %s would overwrite %s, which the run reads",
+                     shown(&name), writer == THE_LOG ? "log" : "output", read);
 }
 
 static bool check_inputs(Survey *survey, Error *err)
 {
-    bool in_place = survey->destination->kind == TO_INPUT;
-    for (size_t i = 0; i < survey->listing->count && !in_place; i++) {
+    for (size_t i = 0; i < survey->listing->count; i++) {
         Item *item = &survey->listing->items[i];
-        if (!look_at_input(survey, item))
-            continue;
+        struct stat status;
+        if (item_was_walked(item) && cursor_stat(&survey->cursor, item->path, &status))
+            item_note_status(item, &status);
         size_t writer = key_map_find(&survey->overwriters, item->inode);
         if (writer != KEY_ABSENT)
             return refuse_overwriting(survey, writer, input_label(item), err);
@@ -254,8 +248,9 @@ static bool check_files_read(Survey *survey, Error *err)
         if (!check_other_file(survey, *path, false, err))
             return false;
     const char *list = params->list_path;
-    return (!list || check_other_file(survey, list, path_is_standard(list), err)) &&
-           check_inputs(survey, err);
+    if (list && !check_other_file(survey, list, path_is_standard(list), err))
+        return false;
+    return params->in_place || check_inputs(survey, err);
 }
 
 bool survey_outputs(Listing *listing, const Destination *destination, Error *err)

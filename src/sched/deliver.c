@@ -34,8 +34,11 @@ static FileStatus write_and_record(Worker *worker, const Job *job, FileParts out
 {
     Record *record = worker->run->params->record;
     struct stat written;
+    const char *path = job->entry.output;
     OutputResult result =
-        output_write(worker->writer, job->entry.output, output, record ? &written : NULL, err);
+        worker->run->params->output.in_place
+            ? output_replace(worker->writer, path, output, &job->input_status, err)
+            : output_write(worker->writer, path, output, record ? &written : NULL, err);
     if (result != OUTPUT_WRITTEN)
         return result == OUTPUT_KEPT_OLD ? FILE_SKIPPED : FILE_FAILED;
     if (!record)
