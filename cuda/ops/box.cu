@@ -46,7 +46,7 @@ class ColumnSums {
 
     __device__ __forceinline__ void add_row(int y, uint32_t sign)
     {
-        const uint8_t *row = image_row(&image, border_index(op.border, y, image.shape.height));
+        const uint8_t *row = row_of(image, border_index(op.border, y, image.shape.height));
 #pragma unroll
         for (int i = 0; i < THREAD_COLUMNS; i++) {
             Sums<CHANNELS> pixel = weigh_by_alpha<CHANNELS>(load_pixel<CHANNELS>(row, x[i]));

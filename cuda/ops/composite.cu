@@ -20,7 +20,7 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
     const CompositeOp &op = job.op;
     make_pixels<CHANNELS>(job, [&](int x, int y) {
         uint8_t pixel[WORD_BYTES];
-        unpack_word(load_pixel<CHANNELS>(image_row(&job.in, y), x), pixel);
+        unpack_word(load_pixel<CHANNELS>(row_of(job.in, y), x), pixel);
         if (contains(op.picture.shape, x - op.x, y - op.y)) {
             const uint8_t *row = image_row(&op.picture, y - op.y);
             composite_pixel(&row[(x - op.x) * op.picture.shape.channels], pixel, CHANNELS, pixel);

@@ -1,6 +1,7 @@
 /* The heat equation, several steps to a launch. A block loads its tile with a halo as wide as the
  * steps are many, and each step spoils one more ring of the halo. Launches ping-pong between two
- * buffers of int32 samples; the first reads the input instead, and the last writes the output.
+ * buffers of int32 samples; the first reads the input instead, and the last writes the output. The
+ * colours take turns, and so share the buffers.
  *
  * Beyond the picture's edge lies its mirror image, edge included. That changes just as the picture
  * does, so it is a clamped border at every step, and the steps need no test for it. */
@@ -15,12 +16,13 @@ constexpr int CELLS = 8; /* of one column, in a thread's registers */
 constexpr int THREADS = SIDE * SIDE / CELLS;
 
 struct DiffuseJob : Job {
-    int32_t *buffers[2]; /* each has a plane for each colour */
+    int32_t *buffers[2];
 };
 
 struct DiffuseParams {
     Jobs<DiffuseJob> jobs;
     DiffuseOp op; /* with this launch's steps */
+    int colour;
     bool is_first, is_last;
     bool writes_second;
 };
@@ -37,38 +39,38 @@ DEVICE int mirror_index(int index, int length)
 
 /* The cells of a thread. */
 struct Cells {
-    int column, row; /* of the first, in the block's grid */
+    int column, row; /* of the first, in the block's field */
     int x, y;        /* and in the picture, which they may lie outside */
 };
 
 DEVICE int input_at(const Image &image, int x, int y, int c)
 {
-    const uint8_t *row = image_row(&image, mirror_index(y, image.shape.height));
+    const uint8_t *row = row_of(image, mirror_index(y, image.shape.height));
     return __ldg(&row[mirror_index(x, image.shape.width) * image.shape.channels + c]);
 }
 
-DEVICE size_t buffer_index(Shape shape, int x, int y, int c)
+DEVICE size_t buffer_index(Shape shape, int x, int y)
 {
-    return ((size_t)c * shape.height + y) * shape.width + x;
+    return (size_t)y * shape.width + x;
 }
 
 /* Calls use(i, neighbours) for each of the thread's cells, once all threads have shared theirs. */
 template <class Use>
-DEVICE void exchange(Field &grid, Cells cells, const int32_t (&values)[CELLS], Use use)
+DEVICE void exchange(Field &field, Cells cells, const int32_t (&values)[CELLS], Use use)
 {
 #pragma unroll
     for (int i = 0; i < CELLS; i++)
-        grid[cells.row + i][cells.column] = values[i];
+        field[cells.row + i][cells.column] = values[i];
     __syncthreads();
     int left = max_int(cells.column - 1, 0);
     int right = min_int(cells.column + 1, SIDE - 1);
-    int32_t above = grid[max_int(cells.row - 1, 0)][cells.column];
-    int32_t bottom = grid[min_int(cells.row + CELLS, SIDE - 1)][cells.column];
+    int32_t above = field[max_int(cells.row - 1, 0)][cells.column];
+    int32_t bottom = field[min_int(cells.row + CELLS, SIDE - 1)][cells.column];
 #pragma unroll
     for (int i = 0; i < CELLS; i++) {
         int32_t below = i + 1 < CELLS ? values[i + 1] : bottom;
-        int32_t neighbours[] = {above, below, grid[cells.row + i][left],
-                                grid[cells.row + i][right]};
+        int32_t neighbours[] = {above, below, field[cells.row + i][left],
+                                field[cells.row + i][right]};
         above = values[i];
         use(i, neighbours);
     }
@@ -90,13 +92,13 @@ struct EvenFlow {
 struct WeighedFlow {
     uint16_t conductances[CELLS][4];
 
-    __device__ __forceinline__ WeighedFlow(const Image &image, Cells cells, Field &grid)
+    __device__ __forceinline__ WeighedFlow(const Image &image, Cells cells, Field &field)
     {
         int32_t alphas[CELLS];
 #pragma unroll
         for (int i = 0; i < CELLS; i++)
             alphas[i] = input_at(image, cells.x, cells.y + i, image.shape.channels - 1);
-        exchange(grid, cells, alphas, [&](int i, const int32_t *neighbours) {
+        exchange(field, cells, alphas, [&](int i, const int32_t *neighbours) {
 #pragma unroll
             for (int side = 0; side < 4; side++)
                 conductances[i][side] = diffuse_conductance(alphas[i], neighbours[side]);
@@ -111,7 +113,7 @@ struct WeighedFlow {
 };
 
 /* Returns a bit for each cell that is held. */
-DEVICE uint32_t load_colour(const DiffuseParams &params, const DiffuseJob &job, Cells cells, int c,
+DEVICE uint32_t load_colour(const DiffuseParams &params, const DiffuseJob &job, Cells cells,
                             int32_t (&values)[CELLS])
 {
     Shape shape = job.in.shape;
@@ -121,10 +123,10 @@ DEVICE uint32_t load_colour(const DiffuseParams &params, const DiffuseJob &job, 
 #pragma unroll
     for (int i = 0; i < CELLS; i++) {
         int y = mirror_index(cells.y + i, shape.height);
-        int start = __ldg(&image_row(&job.in, y)[x * shape.channels + c]);
+        int start = __ldg(&row_of(job.in, y)[x * shape.channels + params.colour]);
         held |= (uint32_t)(start >= params.op.hold) << i;
         values[i] =
-            params.is_first ? diffuse_load(start) : __ldg(&buffer[buffer_index(shape, x, y, c)]);
+            params.is_first ? diffuse_load(start) : __ldg(&buffer[buffer_index(shape, x, y)]);
     }
     return held;
 }
@@ -132,17 +134,17 @@ DEVICE uint32_t load_colour(const DiffuseParams &params, const DiffuseJob &job, 
 DEVICE void store_result(const Job &job, int x, int y, int c, int32_t value)
 {
     int channels = job.in.shape.channels;
-    uint8_t *pixel = image_row(&job.out, y) + x * channels;
+    uint8_t *pixel = row_of(job.out, y) + x * channels;
     bool shows = true;
     if (has_alpha(channels)) {
-        uint8_t alpha = __ldg(&image_row(&job.in, y)[x * channels + channels - 1]);
+        uint8_t alpha = __ldg(&row_of(job.in, y)[x * channels + channels - 1]);
         pixel[channels - 1] = alpha;
         shows = alpha > 0;
     }
     pixel[c] = shows ? diffuse_store(value) : 0;
 }
 
-DEVICE void store_colour(const DiffuseParams &params, const DiffuseJob &job, Cells cells, int c,
+DEVICE void store_colour(const DiffuseParams &params, const DiffuseJob &job, Cells cells,
                          const int32_t (&values)[CELLS])
 {
     static_assert(LAUNCH_STEPS % CELLS == 0, "a thread's cells are all in the halo, or none is");
@@ -155,9 +157,9 @@ DEVICE void store_colour(const DiffuseParams &params, const DiffuseJob &job, Cel
         if (!contains(job.out.shape, cells.x, cells.y + i))
             break;
         if (params.is_last)
-            store_result(job, cells.x, cells.y + i, c, values[i]);
+            store_result(job, cells.x, cells.y + i, params.colour, values[i]);
         else
-            buffer[buffer_index(job.out.shape, cells.x, cells.y + i, c)] = values[i];
+            buffer[buffer_index(job.out.shape, cells.x, cells.y + i)] = values[i];
     }
 }
 
@@ -165,29 +167,23 @@ template <class Flow>
 static __global__ void __launch_bounds__(THREADS)
     diffuse_kernel(const __grid_constant__ DiffuseParams params)
 {
-    /* Taking turns with two grids, a step needs only one barrier. */
-    __shared__ Field grids[2];
-    uint32_t turn = 0;
+    /* Taking turns with two fields, a step needs only one barrier. */
+    __shared__ Field fields[2];
     Placed<DiffuseJob> job = this_job(params.jobs);
     int column = threadIdx.x % SIDE;
     int row = (int)(threadIdx.x / SIDE) * CELLS;
     Cells cells = {column, row, job.left - LAUNCH_STEPS + column, job.top - LAUNCH_STEPS + row};
-    Flow flow(job.in, cells, grids[turn++]);
-
+    Flow flow(job.in, cells, fields[1]);
+    int32_t values[CELLS];
+    uint32_t held = load_colour(params, job, cells, values);
 #pragma unroll 1
-    for (int c = 0; c < colour_count(job.in.shape.channels); c++) {
-        int32_t values[CELLS];
-        uint32_t held = load_colour(params, job, cells, c, values);
-#pragma unroll 1
-        for (int step = 0; step < params.op.steps; step++) {
-            exchange(grids[turn++ % 2], cells, values, [&](int i, const int32_t *neighbours) {
-                int32_t inflow = flow.inflow(i, values[i], neighbours);
-                values[i] =
-                    held >> i & 1 ? values[i] : diffuse_step(values[i], inflow, params.op.rate);
-            });
-        }
-        store_colour(params, job, cells, c, values);
+    for (int step = 0; step < params.op.steps; step++) {
+        exchange(fields[step % 2], cells, values, [&](int i, const int32_t *neighbours) {
+            int32_t inflow = flow.inflow(i, values[i], neighbours);
+            values[i] = held >> i & 1 ? values[i] : diffuse_step(values[i], inflow, params.op.rate);
+        });
     }
+    store_colour(params, job, cells, values);
 }
 
 bool record_diffuse(Batch *batch, const OpWork *works, int count)
@@ -196,17 +192,18 @@ bool record_diffuse(Batch *batch, const OpWork *works, int count)
     int channels = works[0].in.shape.channels;
     int launches = max_int(ceil_div(op.steps, LAUNCH_STEPS), 1);
     auto describe = [&](DiffuseJob &job, int /*index*/) {
-        size_t samples = size_mul(shape_pixels(job.in.shape), colour_count(channels));
         for (int i = 0; i < min_int(launches - 1, 2); i++)
-            job.buffers[i] = batch_take<int32_t>(batch, samples);
+            job.buffers[i] = batch_take<int32_t>(batch, shape_pixels(job.in.shape));
         return true;
     };
-    DiffuseParams params = {{}, op, true, false, false};
+    DiffuseParams params = {{}, op, 0, true, false, false};
     if (!stage_jobs(batch, works, count, {TILE_SIDE, TILE_SIDE}, &params.jobs, describe))
         return false;
 
     auto kernel = has_alpha(channels) ? diffuse_kernel<WeighedFlow> : diffuse_kernel<EvenFlow>;
-    for (int launch = 0; launch < launches; launch++) {
+    for (int number = 0; number < launches * colour_count(channels); number++) {
+        int launch = number % launches;
+        params.colour = number / launches;
         params.op.steps = min_int(op.steps - launch * LAUNCH_STEPS, LAUNCH_STEPS);
         params.is_first = launch == 0;
         params.is_last = launch == launches - 1;

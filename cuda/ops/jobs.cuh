@@ -8,6 +8,7 @@
 /* An op with values that differ from picture to picture derives its own. */
 struct Job {
     Image in, out;
+    uint32_t tiles_across;
 };
 
 struct TileSize {
@@ -44,8 +45,8 @@ bool stage_jobs(Batch *batch, const OpWork *works, int count, TileSize tile, Job
         job.out = works[i].out;
         if (!describe(job, i))
             return false;
-        tile_counts[i] = (uint32_t)ceil_div(job.out.shape.width, tile.width) *
-                         (uint32_t)ceil_div(job.out.shape.height, tile.height);
+        job.tiles_across = ceil_div(job.out.shape.width, tile.width);
+        tile_counts[i] = job.tiles_across * ceil_div(job.out.shape.height, tile.height);
     }
     jobs->table = table.device;
     jobs->tile = tile;
@@ -88,9 +89,14 @@ DEVICE Placed<J> this_job(const Jobs<J> &jobs)
     /* Otherwise a pointer that was read from memory might point into shared memory too. */
     __builtin_assume(__isGlobal(job.out.pixels));
 #endif
-    uint32_t across = (uint32_t)(job.out.shape.width - 1) / jobs.tile.width + 1;
-    return {job, (int)(tile.index % across) * jobs.tile.width,
-            (int)(tile.index / across) * jobs.tile.height};
+    return {job, (int)(tile.index % job.tiles_across) * jobs.tile.width,
+            (int)(tile.index / job.tiles_across) * jobs.tile.height};
+}
+
+/* image_row in one instruction: a stride on the card fits 32 bits. */
+DEVICE uint8_t *row_of(const Image &image, int y)
+{
+    return image.pixels + (uint64_t)(uint32_t)y * (uint32_t)image.stride;
 }
 
 DEVICE bool contains(Shape shape, int x, int y)

@@ -20,7 +20,7 @@ static __global__ void __launch_bounds__(RUN_THREADS)
             int32_t sum = params.op.offsets[c];
 #pragma unroll
             for (int k = 0; k < IN; k++)
-                sum += params.op.weights[c][k] * (int32_t)byte_of(pixel, k);
+                sum += params.op.weights[c][k] * extract_byte(pixel, k);
             values[c] = round_shift(sum, MATRIX_SHIFT);
         }
         return pack_clamped(values);

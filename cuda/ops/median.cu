@@ -116,7 +116,7 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
     for (int row = threadIdx.x / WARP; row < PIXEL_TILE_SIDE; row += PIXEL_WARPS)
         if (contains(job.out.shape, x, job.top + row))
             store_median<SIZE>(planes, channels, column, row,
-                               image_row(&job.out, job.top + row) + x * channels);
+                               row_of(job.out, job.top + row) + x * channels);
 }
 
 bool record_median(Batch *batch, const OpWork *works, int count)

@@ -22,7 +22,7 @@ DEVICE uint32_t load_pixel(const uint8_t *row, int x)
 template <int CHANNELS>
 DEVICE uint32_t load_bordered(const Image &image, Border border, int x, int y)
 {
-    const uint8_t *row = image_row(&image, border_index(border, y, image.shape.height));
+    const uint8_t *row = row_of(image, border_index(border, y, image.shape.height));
     return load_pixel<CHANNELS>(row, border_index(border, x, image.shape.width));
 }
 
@@ -47,10 +47,10 @@ DEVICE void store_pixels(const Image &image, int x, int y, uint32_t pixel)
         uint32_t pair[2] = {pixel, __shfl_down_sync(WHOLE_WARP, pixel, 1)};
         int index = x % 4;
         if (index < 3 && contains(image.shape, x, y))
-            *reinterpret_cast<uint32_t *>(image_row(&image, y) + 3 * x + index) =
+            *reinterpret_cast<uint32_t *>(row_of(image, y) + 3 * x + index) =
                 pack_pixels<3>(pair, index);
     } else if (contains(image.shape, x, y)) {
-        store_pixel<CHANNELS>(image_row(&image, y), x, pixel);
+        store_pixel<CHANNELS>(row_of(image, y), x, pixel);
     }
 }
 
@@ -60,7 +60,7 @@ template <int CHANNELS, int COUNT>
 DEVICE void store_group(const Image &image, int x, int y, const uint32_t (&pixels)[COUNT])
 {
     static_assert(COUNT % WORD_BYTES == 0, "a group fills whole words");
-    uint32_t *words = reinterpret_cast<uint32_t *>(image_row(&image, y) + x * CHANNELS);
+    uint32_t *words = reinterpret_cast<uint32_t *>(row_of(image, y) + x * CHANNELS);
 #pragma unroll
     for (int i = 0; i < COUNT * CHANNELS / WORD_BYTES; i++) {
         int first = i * WORD_BYTES / CHANNELS;
@@ -98,7 +98,7 @@ DEVICE void visit_halo(const Placed<> &job, int size_x, int size_y, Border borde
         int x = border_index(border, job.left - size_x / 2 + column, shape.width);
         for (int row = threadIdx.x / WARP; row < rows; row += PIXEL_WARPS) {
             int y = border_index(border, job.top - size_y / 2 + row, shape.height);
-            visit(column, row, image_row(&job.in, y), x);
+            visit(column, row, row_of(job.in, y), x);
         }
     }
 }

@@ -18,16 +18,27 @@ struct MemorySource {
         return true;
     }
 
-    __device__ __forceinline__ uint32_t word(const Image &image, int offset, int y) const
-    {
-        return load_word(image_row(&image, y) + offset);
-    }
+    /* The words of one row, from some byte on. */
+    struct Words {
+        const uint32_t *first;
 
-    __device__ __forceinline__ Chunk chunk(const Image &image, int offset, int y) const
+        __device__ __forceinline__ uint32_t operator[](int index) const
+        {
+            return __ldg(&first[index]);
+        }
+
+        __device__ __forceinline__ Chunk chunk() const
+        {
+            Chunk chunk;
+            load_chunk(first, chunk.words);
+            return chunk;
+        }
+    };
+
+    __device__ __forceinline__ Words words(Image image, uint32_t offset, int y) const
     {
-        Chunk chunk;
-        load_chunk(image_row(&image, y) + offset, chunk.words);
-        return chunk;
+        image.pixels += offset;
+        return {reinterpret_cast<const uint32_t *>(row_of(image, y))};
     }
 };
 
@@ -144,23 +155,25 @@ static __global__ void __launch_bounds__(RESAMPLE_THREADS)
 
     int column = min_int(x, shape.width - 1);
     int offset = (__ldg(&job.axis.first[column]) & -QUAD) * CHANNELS;
-    const QuadWeights *next = &job.quads[column];
+    typename Source::Words rows[ROWS];
+#pragma unroll
+    for (int row = 0; row < ROWS; row++)
+        rows[row] =
+            job.source.words(job.in, offset, job.first_row + min_int(top + row, shape.height - 1));
+
     SplitSums<CHANNELS> sums[ROWS] = {};
 #pragma unroll 2
-    for (int left = quad_count(job.axis.taps); left > 0; left--) {
+    for (int at = 0; at < quad_count(job.axis.taps); at++) {
         Chunk weights;
-        load_chunk(next, weights.words);
+        load_chunk(&job.quads[(uint32_t)(at * shape.width + column)], weights.words);
 #pragma unroll
         for (int row = 0; row < ROWS; row++) {
-            int y = job.first_row + min_int(top + row, shape.height - 1);
             uint32_t quad[CHANNELS];
 #pragma unroll
             for (int i = 0; i < CHANNELS; i++)
-                quad[i] = job.source.word(job.in, offset + i * WORD_BYTES, y);
+                quad[i] = rows[row][at * CHANNELS + i];
             sums[row].add(quad, weights);
         }
-        next += shape.width;
-        offset += QUAD * CHANNELS;
     }
 #pragma unroll
     for (int row = 0; row < ROWS; row++)
@@ -185,12 +198,12 @@ static __global__ void __launch_bounds__(RESAMPLE_THREADS)
 #pragma unroll 4
     for (int tap = 0; tap < job.axis.taps; tap++) {
         int32_t weight = __ldg(&weights[tap]);
-        Chunk chunk = job.source.chunk(job.in, offset, first + tap);
+        Chunk chunk = job.source.words(job.in, offset, first + tap).chunk();
 #pragma unroll
         for (int i = 0; i < CHUNK_WORDS; i++)
 #pragma unroll
             for (int k = 0; k < WORD_BYTES; k++)
-                sums[i][k] += weight * (int32_t)byte_of(chunk.words[i], k);
+                sums[i][k] += weight * extract_byte(chunk.words[i], k);
     }
 
     Chunk result;
@@ -201,7 +214,7 @@ static __global__ void __launch_bounds__(RESAMPLE_THREADS)
             sum = round_shift(sum, RESAMPLE_SHIFT);
         result.words[i] = pack_clamped(sums[i]);
     }
-    store_chunk(image_row(&job.out, y) + offset, result.words);
+    store_chunk(row_of(job.out, y) + offset, result.words);
 }
 
 template <class Source>

@@ -47,7 +47,7 @@ DEVICE Premultiplied<CHANNELS> resample_pixel(const PassJob &job, Pass pass, int
     int64_t colours[CHANNELS - 1] = {};
     int64_t alpha = 0;
     for (int tap = 0; tap < job.axis.taps; tap++) {
-        const uint8_t *row = image_row(&job.in, job.first_row + (pass.is_down ? first + tap : y));
+        const uint8_t *row = row_of(job.in, job.first_row + (pass.is_down ? first + tap : y));
         int column = pass.is_down ? x : first + tap;
         Premultiplied<CHANNELS> input =
             pass.is_first ? premultiply<CHANNELS>(load_pixel<CHANNELS>(row, column))
@@ -78,9 +78,9 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
         return;
     Premultiplied<CHANNELS> pixel = resample_pixel<CHANNELS>(job, params.pass, x, y);
     if (params.pass.is_last)
-        store_pixel<CHANNELS>(image_row(&job.out, y), x, straighten(pixel));
+        store_pixel<CHANNELS>(row_of(job.out, y), x, straighten(pixel));
     else
-        reinterpret_cast<Premultiplied<CHANNELS> *>(image_row(&job.out, y))[x] = pixel;
+        reinterpret_cast<Premultiplied<CHANNELS> *>(row_of(job.out, y))[x] = pixel;
 }
 
 bool record_premultiplied_resample(Batch *batch, const OpWork *works, int count)

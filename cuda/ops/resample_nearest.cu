@@ -22,7 +22,7 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
 {
     Placed<NearestJob> job = this_job(params.jobs);
     make_pixels<CHANNELS>(job, [&](int x, int y) {
-        const uint8_t *row = image_row(&job.in, source_index(job.y, y));
+        const uint8_t *row = row_of(job.in, source_index(job.y, y));
         return load_pixel<CHANNELS>(row, source_index(job.x, x));
     });
 }

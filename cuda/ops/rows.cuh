@@ -8,7 +8,7 @@
 template <int COUNT>
 DEVICE Chunks<COUNT> load_aligned(const Image &image, int offset, int y)
 {
-    const uint8_t *row = image_row(&image, clamp_int(y, 0, image.shape.height - 1));
+    const uint8_t *row = row_of(image, clamp_int(y, 0, image.shape.height - 1));
     int last = (shape_row_bytes(image.shape) - 1) & -CHUNK_BYTES;
     Chunks<COUNT> chunks;
 #pragma unroll
@@ -41,7 +41,7 @@ DEVICE Chunks<COUNT> load_unaligned(const Image &image, int offset, int y)
 DEVICE void store_aligned(const Image &image, int offset, int y, const uint32_t *words)
 {
     if (offset < shape_row_bytes(image.shape) && (uint32_t)y < (uint32_t)image.shape.height)
-        store_chunk(image_row(&image, y) + offset, words);
+        store_chunk(row_of(image, y) + offset, words);
 }
 
 /* The tile of an op that turns each chunk into one: a warp takes 512 bytes of four rows. */

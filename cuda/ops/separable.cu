@@ -60,7 +60,7 @@ DEVICE void filter_columns(const SeparableParams &params, const Placed<> &job, u
         Sums<CHANNELS> sums[OUTPUTS] = {};
         filter_line(params.down, sums, [&](int row) {
             int y = border_index(params.border, top + row, shape.height);
-            return weigh_by_alpha<CHANNELS>(load_pixel<CHANNELS>(image_row(&job.in, y), x));
+            return weigh_by_alpha<CHANNELS>(load_pixel<CHANNELS>(row_of(job.in, y), x));
         });
 #pragma unroll
         for (int row = 0; row < OUTPUTS; row++)
@@ -109,7 +109,7 @@ static __global__ void __launch_bounds__(THREADS)
     uint32_t pixels[OUTPUTS];
 #pragma unroll
     for (int i = 0; i < OUTPUTS; i++)
-        pixels[i] = finish_pixel(sums[i], params.sharpen, image_row(&job.in, y),
+        pixels[i] = finish_pixel(sums[i], params.sharpen, row_of(job.in, y),
                                  min_int(x + i, job.in.shape.width - 1));
     store_group<CHANNELS>(job.out, x, y, pixels);
 }

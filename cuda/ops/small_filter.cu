@@ -52,7 +52,7 @@ DEVICE uint32_t sharpen_word(uint32_t centre, uint32_t filtered, int32_t sharpen
     uint8_t bytes[WORD_BYTES];
 #pragma unroll
     for (int i = 0; i < WORD_BYTES; i++)
-        bytes[i] = sharpen_sample((int)byte_of(centre, i), (int)byte_of(filtered, i), sharpen);
+        bytes[i] = sharpen_sample(extract_byte(centre, i), extract_byte(filtered, i), sharpen);
     return pack_word(bytes);
 }
 
@@ -75,7 +75,7 @@ static __global__ void __launch_bounds__(STRIP_THREADS)
         if (y < 0)
             continue;
         uint32_t word = filter_down<RADIUS>(&rows[y], params.filter.down);
-        if (params.filter.sharpen > 0)
+        if (RADIUS == MAX_SMALL_RADIUS && params.filter.sharpen > 0)
             word = sharpen_word(strip.centre(y), word, params.filter.sharpen);
         strip.write(y, word);
     }
@@ -98,7 +98,8 @@ static bool record_radius(Batch *batch, const OpWork *works, int count, const Sm
 
 bool record_small_filter(Batch *batch, const OpWork *works, int count, const SmallFilter &filter)
 {
-    /* Up to five taps the memory is the limit, so three gain nothing from a kernel of their own. */
-    return filter.radius <= 2 ? record_radius<2>(batch, works, count, filter)
-                              : record_radius<MAX_SMALL_RADIUS>(batch, works, count, filter);
+    /* The commonest blurs have a kernel that is spared the wider taps and the sharpening. */
+    if (filter.radius <= 2 && filter.sharpen <= 0)
+        return record_radius<2>(batch, works, count, filter);
+    return record_radius<MAX_SMALL_RADIUS>(batch, works, count, filter);
 }

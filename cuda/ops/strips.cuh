@@ -37,7 +37,7 @@ struct StripTile {
         if (threadIdx.x < ACROSS * DOWN && offset >= 0 && offset < row_bytes) {
             for (int row = threadIdx.x / ACROSS; row < rows; row += DOWN) {
                 int y = border_index(border, job.top - RADIUS + row, shape.height);
-                start_chunk_copy(&bytes[row][column], image_row(&job.in, y) + offset);
+                start_chunk_copy(&bytes[row][column], row_of(job.in, y) + offset);
             }
         }
         finish_chunk_copies();
@@ -98,7 +98,7 @@ class Strip {
         int row = (int)(threadIdx.x / STRIPS_ACROSS) * STRIP_ROWS;
         source = reinterpret_cast<const uint32_t *>(&tile.bytes[0][0]) +
                  (row + RADIUS) * PITCH_WORDS + (Tile::HALO + column) / WORD_BYTES;
-        target = image_row(&job.out, job.top + row) + job.left + column;
+        target = row_of(job.out, job.top + row) + job.left + column;
         stride = job.out.stride;
         rows = job.left + column < job.out.shape.width ? job.out.shape.height - job.top - row : 0;
     }

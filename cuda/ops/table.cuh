@@ -37,8 +37,9 @@ DEVICE void look_up_tile(const Placed<J> &job, const ByteTable &table)
     for (int i = 0; i < CHUNKWISE_ROWS; i++) {
 #pragma unroll
         for (uint32_t &word : chunks[i].words) {
-            uint32_t found = pack_bytes(levels[byte_of(word, 0)], levels[byte_of(word, 1)],
-                                        levels[byte_of(word, 2)], levels[byte_of(word, 3)]);
+            uint32_t found =
+                pack_bytes(levels[extract_byte(word, 0)], levels[extract_byte(word, 1)],
+                           levels[extract_byte(word, 2)], levels[extract_byte(word, 3)]);
             word = (word & kept) | (found & ~kept);
         }
         store_aligned(job.out, column.offset, column.top + i, chunks[i].words);

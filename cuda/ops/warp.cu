@@ -66,7 +66,7 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
 {
     Placed<WarpJob> job = this_job(params.jobs);
     auto fetch = [&](int x, int y) { return fetch_pixel<CHANNELS>(job.texture, x, y); };
-    auto load = [&](int x, int y) { return load_pixel<CHANNELS>(image_row(&job.in, y), x); };
+    auto load = [&](int x, int y) { return load_pixel<CHANNELS>(row_of(job.in, y), x); };
     if (job.texture)
         warp_tile<CHANNELS>(job, fetch);
     else

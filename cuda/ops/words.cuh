@@ -27,6 +27,12 @@ using Chunk = Chunks<1>;
 #define SM_VERSION 0
 #endif
 
+/* byte_of in one instruction, for inner loops. The compiler makes two of a shift and a mask. */
+DEVICE int32_t extract_byte(uint32_t word, int index)
+{
+    return (int32_t)__byte_perm(word, 0, 0x4440 + index);
+}
+
 /* The four bytes from `offset` on. Any past the array's end are arbitrary. */
 template <int COUNT>
 DEVICE uint32_t word_at(const uint32_t (&words)[COUNT], int offset)
