@@ -1,0 +1,105 @@
+/* A batch without a lane, on the default stream, for the kernel test and the op benchmark. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "check.cuh"
+#include "replay.cuh"
+
+/* Owns a block of device memory. */
+class DeviceMemory {
+  public:
+    uint8_t *data = nullptr;
+    size_t size = 0;
+
+    DeviceMemory() = default;
+    DeviceMemory(const DeviceMemory &) = delete;
+    DeviceMemory &operator=(const DeviceMemory &) = delete;
+
+    ~DeviceMemory()
+    {
+        release_quietly(cudaFree(data));
+    }
+
+    /* Loses the contents if it has to grow. */
+    bool reserve(size_t wanted, Error *err)
+    {
+        if (wanted <= size)
+            return true;
+        release_quietly(cudaFree(data));
+        void *memory = nullptr;
+        bool ok = cuda_ok(cudaMalloc(&memory, wanted), "allocating", err);
+        data = static_cast<uint8_t *>(memory);
+        size = ok ? wanted : 0;
+        return ok;
+    }
+
+    bool upload(const uint8_t *from, size_t count, Error *err, size_t at = 0) const
+    {
+        return cuda_ok(cudaMemcpy(data + at, from, count, cudaMemcpyHostToDevice), "uploading",
+                       err);
+    }
+
+    bool download(uint8_t *to, size_t count, Error *err, size_t at = 0) const
+    {
+        return cuda_ok(cudaMemcpy(to, data + at, count, cudaMemcpyDeviceToHost), "downloading",
+                       err);
+    }
+};
+
+class SoloBatch {
+    Batch *batch = batch_create(false);
+    DeviceMemory arena;
+    uint8_t *staging = nullptr;
+    size_t staging_size = 0;
+
+    bool grow(BatchNeeds needs, Error *err)
+    {
+        if (needs.staging <= staging_size)
+            return arena.reserve(needs.arena, err);
+        free(staging);
+        staging_size = needs.staging + needs.staging / 2;
+        staging = static_cast<uint8_t *>(malloc(staging_size));
+        return staging || error_out_of_memory(err);
+    }
+
+  public:
+    ~SoloBatch()
+    {
+        batch_destroy(batch);
+        free(staging);
+    }
+
+    /* Calls record_all(batch) until it fits. Memory starts empty and grows, as a lane's may. */
+    template <class Record>
+    bool record(Record record_all, Error *err)
+    {
+        if (!batch)
+            return error_out_of_memory(err);
+        for (;;) {
+            BatchMemory memory = {arena.data, arena.size, staging, staging_size};
+            batch_begin(batch, &memory);
+            bool is_recorded = record_all(batch);
+            BatchNeeds needs = batch_needs(batch);
+            if (needs.staging <= staging_size && needs.arena <= arena.size)
+                return is_recorded || error_set(err, ERR_FATAL, "recording failed with room left");
+            if (!grow(needs, err))
+                return false;
+        }
+    }
+
+    bool upload(Error *err)
+    {
+        return batch_upload(batch, nullptr, err);
+    }
+
+    bool replay(Error *err)
+    {
+        return batch_replay(batch, nullptr, err);
+    }
+
+    bool run(Error *err)
+    {
+        return upload(err) && replay(err) && batch_finish(batch, nullptr, err);
+    }
+};
