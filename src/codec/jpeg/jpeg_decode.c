@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { ROWS_A_CALL = 16 };
+/* The library stores an aligned row of colours past the cache, which costs more than copying it. */
+enum { MISALIGNMENT = 8 };
 /* Chroma is interpolated as if a crop's edges were the picture's, which reaches this far in. */
 enum { CROP_MARGIN = 2 };
 enum { SMALLEST_SCALE = 8 };
@@ -11,9 +12,9 @@ struct JpegDecoder {
     const ReadOptions *options;
     JpegReading reading;
     const ColourTransform *cmyk_transform;
-    bool is_direct; /* the library's rows are just what the caller wants */
-    int left;       /* the region's first column, within the library's rows */
-    Buffer scratch; /* one of the library's rows */
+    Buffer scratch;
+    uint8_t *row;   /* the library's latest, in `scratch` */
+    size_t left_at; /* where the region starts in it */
 };
 
 JpegDecoder *jpeg_decoder_create(const ReadOptions *options, Error *err)
@@ -42,15 +43,14 @@ void jpeg_decoder_trim(JpegDecoder *decoder, size_t limit)
     buffer_trim(&decoder->scratch, limit);
 }
 
-static JDIMENSION read_some(j_decompress_ptr library, JSAMPROW *rows, int count)
+static void read_row(j_decompress_ptr library, uint8_t *row)
 {
-    JDIMENSION done = jpeg_read_scanlines(library, rows, (JDIMENSION)count);
-    if (done == 0)
+    if (jpeg_read_scanlines(library, &row, 1) != 1)
         ERREXIT(library, JERR_TOO_LITTLE_DATA);
-    return done;
 }
 
-/* Some versions garble a reduced picture that is cropped or skipped, where the factors are larger. */
+/* Some versions garble a reduced picture that is cropped or skipped, where the factors are larger.
+ */
 static bool can_leave_out(j_decompress_ptr library)
 {
     return library->max_h_samp_factor <= 2 && library->max_v_samp_factor <= 2;
@@ -65,7 +65,7 @@ static void skip_rows(JpegDecoder *decoder, int count)
         return;
     }
     for (int i = 0; i < count; i++)
-        read_some(library, &decoder->scratch.data, 1);
+        read_row(library, decoder->row);
 }
 
 /* Narrows the library's rows towards the region, and returns the first column that they hold. */
@@ -86,8 +86,7 @@ static bool start_library(JpegDecoder *decoder, const Probe *probe, const Decode
     JpegReading *reading = &decoder->reading;
     j_decompress_ptr library = &reading->library;
     jpeg_reading_open(reading, probe, decoder->options, warnings);
-    bool is_cmyk = jpeg_is_cmyk(probe->jpeg.colour);
-    if (is_cmyk)
+    if (jpeg_is_cmyk(probe->jpeg.colour))
         library->out_color_space = JCS_CMYK;
     else
         library->out_color_space =
@@ -97,11 +96,11 @@ static bool start_library(JpegDecoder *decoder, const Probe *probe, const Decode
     jpeg_start_decompress(library);
 
     Rect region = request->region;
-    decoder->left = region.x - crop_columns(library, region);
-    decoder->is_direct = !is_cmyk && (int)library->output_width == region.width;
-    size_t row_bytes = (size_t)library->output_width * (size_t)library->output_components;
-    if (!buffer_reserve(&decoder->scratch, row_bytes, err))
+    size_t channels = (size_t)library->output_components;
+    decoder->left_at = (size_t)(region.x - crop_columns(library, region)) * channels;
+    if (!buffer_reserve(&decoder->scratch, MISALIGNMENT + library->output_width * channels, err))
         return false;
+    decoder->row = decoder->scratch.data + MISALIGNMENT;
     skip_rows(decoder, region.y);
     return true;
 }
@@ -117,30 +116,19 @@ bool jpeg_decode_start(JpegDecoder *decoder, const Probe *probe, const DecodeReq
     return start_library(decoder, probe, request, warnings, err);
 }
 
-static void read_directly(j_decompress_ptr library, const Image *rows)
-{
-    for (int y = 0; y < rows->shape.height;) {
-        JSAMPROW pointers[ROWS_A_CALL];
-        int count = min_int(ROWS_A_CALL, rows->shape.height - y);
-        for (int i = 0; i < count; i++)
-            pointers[i] = image_row(rows, y + i);
-        y += (int)read_some(library, pointers, count);
-    }
-}
-
-static void read_through_scratch(JpegDecoder *decoder, const Image *rows)
+static void read_region_row(JpegDecoder *decoder, uint8_t *out, Shape shape)
 {
     j_decompress_ptr library = &decoder->reading.library;
-    const uint8_t *wanted =
-        decoder->scratch.data + (size_t)decoder->left * (size_t)library->output_components;
-    for (int y = 0; y < rows->shape.height; y++) {
-        read_some(library, &decoder->scratch.data, 1);
-        if (library->out_color_space == JCS_CMYK)
-            colour_convert_cmyk(decoder->cmyk_transform, wanted, image_row(rows, y),
-                                rows->shape.width);
-        else
-            memcpy(image_row(rows, y), wanted, (size_t)shape_row_bytes(rows->shape));
+    if (shape.channels == 1 && (int)library->output_width == shape.width) {
+        read_row(library, out);
+        return;
     }
+    read_row(library, decoder->row);
+    const uint8_t *wanted = decoder->row + decoder->left_at;
+    if (library->out_color_space == JCS_CMYK)
+        colour_convert_cmyk(decoder->cmyk_transform, wanted, out, shape.width);
+    else
+        memcpy(out, wanted, (size_t)shape_row_bytes(shape));
 }
 
 bool jpeg_decode_rows(JpegDecoder *decoder, const Image *rows, Error *err)
@@ -148,10 +136,8 @@ bool jpeg_decode_rows(JpegDecoder *decoder, const Image *rows, Error *err)
     decoder->reading.trap.err = err;
     if (setjmp(decoder->reading.trap.escape))
         return false;
-    if (decoder->is_direct)
-        read_directly(&decoder->reading.library, rows);
-    else
-        read_through_scratch(decoder, rows);
+    for (int y = 0; y < rows->shape.height; y++)
+        read_region_row(decoder, image_row(rows, y), rows->shape);
     return true;
 }
 
@@ -162,7 +148,7 @@ static void read_last_row(JpegDecoder *decoder)
     if (left == 0)
         return;
     skip_rows(decoder, left - 1);
-    read_some(library, &decoder->scratch.data, 1);
+    read_row(library, decoder->row);
 }
 
 static bool read_to_end(JpegDecoder *decoder, Error *err)
