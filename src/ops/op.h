@@ -128,7 +128,8 @@ typedef struct {
 enum { RESAMPLE_SHIFT = 22 };
 
 /* Output i weighs the `taps` inputs from first[i] on. Short windows are padded with zero weights,
- * so that all lie inside the picture, and `first` never decreases. */
+ * so that all lie inside the picture, and `first` never decreases. A window's weights sum to about
+ * 1, and their magnitudes to less than 1.9. */
 typedef struct {
     int taps; /* 0: this axis is left as it is */
     const int32_t *first;

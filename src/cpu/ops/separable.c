@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/buffer.h"
 #include "cpu/ops/averaged.h"
 #include "ops/coordinates.h"
 
@@ -29,6 +30,17 @@ FilterAxis filter_axis_x(const Op *op)
 FilterAxis filter_axis_y(const Op *op)
 {
     return filter_axis(&op->separable, op->separable.along_y, op->in.height);
+}
+
+static size_t margin_bytes(const Pass *pass, size_t sum_bytes)
+{
+    size_t samples = (size_t)pixel_offset(filter_axis_x(pass->op).radius, pass->in.channels);
+    return round_up(samples * sum_bytes, BUFFER_ALIGNMENT);
+}
+
+void *filter_sums(const Pass *pass, const Band *band, size_t sum_bytes)
+{
+    return (uint8_t *)band->scratch + margin_bytes(pass, sum_bytes);
 }
 
 static const uint8_t *bordered_row(const Pass *pass, const Band *band, int y)
@@ -69,13 +81,6 @@ static void filter_across(const uint16_t *sums, FilterAxis axis, int channels, i
         out[i] = (uint8_t)round_shift((int32_t)totals[i], 2 * TAP_SHIFT);
 }
 
-static void sharpen_row(const uint8_t *restrict in, uint8_t *restrict filtered, int count,
-                        int32_t sharpen)
-{
-    for (int i = 0; i < count; i++)
-        filtered[i] = sharpen_sample(in[i], filtered[i], sharpen);
-}
-
 static void run_opaque(const Pass *pass, const Band *band)
 {
     const SeparableOp *op = &pass->op->separable;
@@ -83,7 +88,7 @@ static void run_opaque(const Pass *pass, const Band *band)
     const FilterAxis down = filter_axis_y(pass->op);
     const int channels = pass->in.channels;
     const int count = shape_row_bytes(pass->in);
-    uint16_t *sums = (uint16_t *)band->scratch + pixel_offset(across.radius, channels);
+    uint16_t *sums = filter_sums(pass, band, sizeof *sums);
     for (int y = band->rows.first; y < band->rows.end; y++) {
         uint8_t *out = band_row(band, y);
         sum_down(pass, band, down, y, sums);
@@ -130,7 +135,7 @@ static void run_with_alpha(const Pass *pass, const Band *band)
     const FilterAxis down = filter_axis_y(pass->op);
     const int channels = pass->in.channels;
     const int count = shape_row_bytes(pass->in);
-    uint32_t *sums = (uint32_t *)band->scratch + pixel_offset(across.radius, channels);
+    uint32_t *sums = filter_sums(pass, band, sizeof *sums);
     for (int y = band->rows.first; y < band->rows.end; y++) {
         uint8_t *out = band_row(band, y);
         memset(sums, 0, (size_t)count * sizeof *sums);
@@ -155,16 +160,15 @@ RECOMPILED_FOR_AVX2 static void run_with_alpha_avx2(const Pass *pass, const Band
 
 void describe_separable(Pass *pass)
 {
-    const int margin = filter_axis_x(pass->op).radius;
-    const size_t samples = (size_t)pixel_offset(pass->in.width + 2 * margin, pass->in.channels);
+    size_t sum_bytes = sizeof(uint16_t);
+    pass->run = run_opaque;
     pass->halo = filter_axis_y(pass->op).radius;
-    pass->cost = 0.3 + 0.1 * (margin + pass->halo);
+    pass->cost = 0.3 + 0.1 * (filter_axis_x(pass->op).radius + pass->halo);
     if (has_alpha(pass->in.channels)) {
+        sum_bytes = sizeof(uint32_t);
         pass->run = pass->isa == CPU_AVX2 ? run_with_alpha_avx2 : run_with_alpha;
-        pass->scratch_bytes = samples * sizeof(uint32_t);
         pass->cost *= 2;
-    } else {
-        pass->run = run_opaque;
-        pass->scratch_bytes = samples * sizeof(uint16_t);
     }
+    pass->scratch_bytes =
+        (size_t)shape_row_bytes(pass->in) * sum_bytes + 2 * margin_bytes(pass, sum_bytes);
 }

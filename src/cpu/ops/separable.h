@@ -12,3 +12,13 @@ typedef struct {
 
 FilterAxis filter_axis_x(const Op *op);
 FilterAxis filter_axis_y(const Op *op);
+
+/* An aligned row of column sums in the band's scratch, with room to extend it. */
+void *filter_sums(const Pass *pass, const Band *band, size_t sum_bytes);
+
+ALWAYS_INLINE void sharpen_row(const uint8_t *restrict in, uint8_t *restrict filtered, int count,
+                               int32_t sharpen)
+{
+    for (int i = 0; i < count; i++)
+        filtered[i] = sharpen_sample(in[i], filtered[i], sharpen);
+}

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "draw.h"
-#include "ops/spheres.h"
 #include "ops/warp.h"
+#include "stages/scene.h"
 
 static void draw_bytes(Rng *rng, void *bytes, size_t size)
 {
@@ -190,7 +190,8 @@ static void draw_warp(Op *op, Rng *constants, Rng *rng)
 static void draw_spheres(Op *op, Rng *constants)
 {
     static Scene scene; /* a trial has one */
-    scene.count = draw_int(constants, 1, MAX_SPHERES);
+    const int count = draw_int(constants, 1, draw_one_in(constants, 8) ? MAX_SPHERES : 8);
+    scene_arrange(&scene, count, draw_bits(constants));
     op->spheres.scene = &scene;
     op->in = (Shape){0};
 }
