@@ -31,7 +31,7 @@ static bool check_frame_kind(int marker, int precision, int component_count, Err
     return true;
 }
 
-static bool parse_frame(JpegHeader *header, const Segment *segment, Error *err)
+static bool parse_frame(JpegHeader *header, const JpegSegment *segment, Error *err)
 {
     enum { FIXED_SIZE = 6, COMPONENT_SIZE = 3 };
     const uint8_t *data = segment->payload.data;
@@ -98,7 +98,7 @@ static bool parse_huffman_tables(JpegHeader *header, Bytes rest)
 }
 
 /* False if libjpeg-turbo might object. */
-static bool parse_table(JpegHeader *header, const Segment *segment)
+static bool parse_table(JpegHeader *header, const JpegSegment *segment)
 {
     if (segment->marker == MARKER_DQT)
         return parse_quantisers(header, segment->payload);
@@ -110,7 +110,7 @@ static bool parse_table(JpegHeader *header, const Segment *segment)
     return true;
 }
 
-static void note_metadata(JpegHeader *header, const Segment *segment)
+static void note_metadata(JpegHeader *header, const JpegSegment *segment)
 {
     Bytes payload = segment->payload;
     header->metadata_size += segment->whole.size;
@@ -126,7 +126,7 @@ static void note_metadata(JpegHeader *header, const Segment *segment)
     }
 }
 
-static bool parse_segment(JpegHeader *header, const Segment *segment, Error *err)
+static bool parse_segment(JpegHeader *header, const JpegSegment *segment, Error *err)
 {
     if (marker_is_metadata(segment->marker)) {
         note_metadata(header, segment);
@@ -148,8 +148,8 @@ static bool parse_segment(JpegHeader *header, const Segment *segment, Error *err
 bool jpeg_parse_header(SegmentReader *reader, JpegHeader *header, Error *err)
 {
     *header = (JpegHeader){0};
-    Segment segment;
-    while (segment_next(reader, &segment)) {
+    JpegSegment segment;
+    while (segment_read(reader, &segment)) {
         if (segment.marker == MARKER_SOS) {
             header->first_scan = segment;
             return header->component_count || damaged(err, "it has no frame header");

@@ -32,7 +32,7 @@ typedef struct {
     Bytes exif;
     size_t metadata_size;
 
-    Segment first_scan;
+    JpegSegment first_scan;
 } JpegHeader;
 
 /* Leaves the reader at the first scan's coded data. */

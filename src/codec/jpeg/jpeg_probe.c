@@ -94,7 +94,7 @@ static bool survey_scans(SegmentReader reader, const JpegHeader *header, const R
     Coverage coverage = {0};
     int scans = 0;
     size_t metadata_size = header->metadata_size;
-    Segment segment = header->first_scan;
+    JpegSegment segment = header->first_scan;
     do {
         if (marker_is_metadata(segment.marker))
             metadata_size += segment.whole.size;
@@ -108,7 +108,7 @@ static bool survey_scans(SegmentReader reader, const JpegHeader *header, const R
         add_scan(&coverage, header, segment.payload);
         segment_seek(&reader);
         layout->scans.size = (size_t)(reader.file.data + reader.at - layout->scans.data);
-    } while (segment_next(&reader, &segment) && segment.marker != MARKER_EOI &&
+    } while (segment_read(&reader, &segment) && segment.marker != MARKER_EOI &&
              segment.marker != MARKER_SOI);
     layout->has_end_marker = segment.marker == MARKER_EOI;
     return judge_coverage(&coverage, header, layout->has_end_marker, options, warnings, err);
@@ -131,8 +131,8 @@ static bool holds_jpeg(Bytes bytes)
 static const char *find_loss(Bytes file)
 {
     SegmentReader reader = segment_reader(file);
-    Segment segment;
-    while (segment_next(&reader, &segment) && segment.marker != MARKER_EOI) {
+    JpegSegment segment;
+    while (segment_read(&reader, &segment) && segment.marker != MARKER_EOI) {
         if (segment.marker == MARKER_SOI)
             return "embedded pictures";
         if (segment_is(&segment, MARKER_APP1, XMP_ID) &&

@@ -6,8 +6,8 @@
 /* Finds the next segment of one kind, and gives what follows its identifier. */
 static bool next_body(SegmentReader *reader, int marker, Bytes id, Bytes *body)
 {
-    Segment segment;
-    while (segment_next_in_header(reader, &segment)) {
+    JpegSegment segment;
+    while (segment_read_in_header(reader, &segment)) {
         if (segment_is(&segment, marker, id)) {
             *body = bytes_after(segment.payload, id.size);
             return true;

@@ -60,8 +60,8 @@ static void on_message(j_common_ptr library, int level)
  */
 static Bytes next_table(JpegReading *reading)
 {
-    Segment segment;
-    while (segment_next_in_header(&reading->header, &segment)) {
+    JpegSegment segment;
+    while (segment_read_in_header(&reading->header, &segment)) {
         int marker = segment.marker;
         if (marker_is_frame(marker) || marker == MARKER_DQT || marker == MARKER_DHT ||
             marker == MARKER_DAC || marker == MARKER_DRI)

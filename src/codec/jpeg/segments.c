@@ -28,7 +28,7 @@ bool segment_seek(SegmentReader *reader)
     return false;
 }
 
-bool segment_next(SegmentReader *reader, Segment *segment)
+bool segment_read(SegmentReader *reader, JpegSegment *segment)
 {
     if (!segment_seek(reader))
         return false;
@@ -43,14 +43,14 @@ bool segment_next(SegmentReader *reader, Segment *segment)
     if (size > rest.size)
         return false;
     Bytes whole = {rest.data, size};
-    *segment = (Segment){marker, whole, bytes_after(whole, MARKER_SIZE + LENGTH_SIZE)};
+    *segment = (JpegSegment){marker, whole, bytes_after(whole, MARKER_SIZE + LENGTH_SIZE)};
     reader->at += size;
     return true;
 }
 
-bool segment_next_in_header(SegmentReader *reader, Segment *segment)
+bool segment_read_in_header(SegmentReader *reader, JpegSegment *segment)
 {
-    return segment_next(reader, segment) && segment->marker != MARKER_SOS;
+    return segment_read(reader, segment) && segment->marker != MARKER_SOS;
 }
 
 bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err)

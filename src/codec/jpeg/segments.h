@@ -41,7 +41,7 @@ enum { JFIF_SIZE = 14, MAX_PROFILE_PARTS = 255 };
 typedef struct {
     int marker;
     Bytes whole, payload;
-} Segment;
+} JpegSegment;
 
 typedef struct {
     Bytes file;
@@ -59,11 +59,11 @@ static inline SegmentReader segment_reader(Bytes file)
  * reader at the end of the file. */
 bool segment_seek(SegmentReader *reader);
 /* Seeks, and reads a segment. False at the end of the file, even in mid-segment. */
-bool segment_next(SegmentReader *reader, Segment *segment);
+bool segment_read(SegmentReader *reader, JpegSegment *segment);
 /* The same, but false also at the first scan. */
-bool segment_next_in_header(SegmentReader *reader, Segment *segment);
+bool segment_read_in_header(SegmentReader *reader, JpegSegment *segment);
 
-static inline bool segment_is(const Segment *segment, int marker, Bytes id)
+static inline bool segment_is(const JpegSegment *segment, int marker, Bytes id)
 {
     return segment->marker == marker && bytes_start_with(segment->payload, id);
 }
