@@ -3,7 +3,7 @@
 
 #include "ops/op.h"
 #include "pipeline/cache.h"
-#include "pipeline/filters.h"
+#include "pipeline/weights.h"
 
 /* Maps `from` to `to`, of `inputs` samples, onto `outputs` samples. It is a cache key, so every
  * member takes four bytes. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pipeline/hash.h"
+#include "files/hash.h"
 
 enum { BUCKET_COUNT = 4096, STRIPE_COUNT = 64, CACHE_LINE = 64 };
 
@@ -43,8 +43,7 @@ static Entry *entry_of(const void *value)
 
 static size_t bucket_of(CacheKey key)
 {
-    uint64_t hash = hash_bytes(HASH_START, key.data, key.size);
-    return (hash ^ hash >> 32) % BUCKET_COUNT;
+    return hash_bytes(key.data, key.size, 0) % BUCKET_COUNT;
 }
 
 static pthread_mutex_t *lock_of(Cache *cache, size_t bucket)

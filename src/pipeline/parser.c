@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pipeline/hash.h"
+#include "files/hash.h"
 #include "pipeline/scanner.h"
 #include "stages/text.h"
 
@@ -59,10 +59,10 @@ static bool refuse_after_name(Setup *setup, const char *at, Error *err)
 static void hash_call(Ingredients *ingredients, const Call *call)
 {
     const Stage *stage = call->stage;
-    uint64_t hash = hash_bytes(ingredients->fingerprint, stage->name, strlen(stage->name) + 1);
+    uint64_t hash = hash_bytes(stage->name, strlen(stage->name), ingredients->fingerprint);
     for (int i = 0; i < stage->param_count; i++) {
         const Param *param = &stage->params[i];
-        hash = hash_bytes(hash, (const char *)call->args + param->at, param->type->size);
+        hash = hash_bytes((const char *)call->args + param->at, param->type->size, hash);
     }
     ingredients->fingerprint = hash;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pipeline/hash.h"
 #include "pipeline/parser.h"
 #include "pipeline/planner.h"
 
@@ -26,7 +25,6 @@ typedef struct {
 static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnostic)
 {
     Error *err = &diagnostic->error;
-    pipeline->ingredients.fingerprint = HASH_START;
     if (source->path && !ingredients_add_file(&pipeline->ingredients, strdup(source->path), err))
         return false;
     pipeline->cache = cache_create(CACHE_BYTES, err);

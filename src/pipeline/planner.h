@@ -63,5 +63,5 @@ const Plan *planner_finish(Planner *planner, Shape decoded, bool luma, CacheKey 
 void planner_free(Planner *planner);
 
 /* The luma of red, green and blue, scaled by MATRIX_ONE. */
-enum { MATRIX_ONE = 1 << 16 };
+enum { MATRIX_ONE = 1 << MATRIX_SHIFT };
 extern const int32_t luma_weights[3];

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pipeline/hash.h"
+#include "files/hash.h"
 
 enum { MAX_FILE_BYTES = 1 << 30 };
 
@@ -34,7 +34,7 @@ bool setup_read_file(Setup *setup, const char *name, Buffer *contents, Error *er
     if (!ingredients_add_file(ingredients, path, err) ||
         !source_read_file(path, MAX_FILE_BYTES, contents, err))
         return false;
-    ingredients->fingerprint = hash_bytes(ingredients->fingerprint, contents->data, contents->size);
+    ingredients->fingerprint = hash_bytes(contents->data, contents->size, ingredients->fingerprint);
     return true;
 }
 

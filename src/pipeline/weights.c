@@ -1,5 +1,5 @@
 /* The order of the floating-point steps here is Pillow's, and decides the weights' last bit. */
-#include "pipeline/filters.h"
+#include "pipeline/weights.h"
 
 #include <math.h>
 
