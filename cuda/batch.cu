@@ -212,6 +212,7 @@ void batch_begin(Batch *batch, const BatchMemory *memory)
     batch->staging_used = 0;
     batch->recording++;
     batch->key_count = 0;
+    batch->upload_seconds = nullptr;
     batch->commands.size = batch->params.size = 0;
 }
 

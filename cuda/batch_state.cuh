@@ -34,6 +34,7 @@ struct Batch {
 
     bool timed;
     Buffer events;
+    double *upload_seconds; /* if set, the first event is the upload's start */
 };
 
 void batch_drop_textures(Batch *batch);

@@ -22,18 +22,25 @@ bool mark_time(Batch *batch, size_t index, cudaStream_t stream, Error *err)
     return cuda_ok(cudaEventRecord(event, stream), "recording an event", err);
 }
 
+/* Adds the time from `*event` to the next, and moves on to that. */
+bool add_time(const cudaEvent_t **event, double *seconds, Error *err)
+{
+    float milliseconds = 0;
+    cudaEvent_t start = *(*event)++;
+    if (!cuda_ok(cudaEventElapsedTime(&milliseconds, start, **event), "timing a step", err))
+        return false;
+    *seconds += milliseconds * 1e-3;
+    return true;
+}
+
 bool add_up_times(const Batch *batch, Error *err)
 {
     const cudaEvent_t *event = Items<cudaEvent_t>(batch->events).first;
-    for (const Command &command : Items<Command>(batch->commands)) {
-        if (command.start)
-            continue;
-        float milliseconds = 0;
-        if (!cuda_ok(cudaEventElapsedTime(&milliseconds, event[0], event[1]), "timing a step", err))
+    if (batch->upload_seconds && !add_time(&event, batch->upload_seconds, err))
+        return false;
+    for (const Command &command : Items<Command>(batch->commands))
+        if (!command.start && !add_time(&event, command.seconds, err))
             return false;
-        *command.seconds += milliseconds * 1e-3;
-        event++;
-    }
     return true;
 }
 
@@ -61,6 +68,12 @@ void batch_destroy(Batch *batch)
     free(batch);
 }
 
+bool batch_time_upload(Batch *batch, double *seconds, cudaStream_t stream, Error *err)
+{
+    batch->upload_seconds = seconds;
+    return mark_time(batch, 0, stream, err);
+}
+
 bool batch_upload(Batch *batch, cudaStream_t stream, Error *err)
 {
     return cuda_ok(batch->recording_status, "preparing a batch", err) &&
@@ -71,7 +84,7 @@ bool batch_upload(Batch *batch, cudaStream_t stream, Error *err)
 
 bool batch_replay(Batch *batch, cudaStream_t stream, Error *err)
 {
-    size_t steps = 0;
+    size_t steps = 0, first_event = batch->upload_seconds ? 1 : 0;
     bool ok = true;
     for (const Command &command : Items<Command>(batch->commands)) {
         if (command.start) {
@@ -82,14 +95,14 @@ bool batch_replay(Batch *batch, cudaStream_t stream, Error *err)
             if (steps)
                 gpu_trace_end();
             gpu_trace_begin(command.step);
-            ok = mark_time(batch, steps++, stream, err);
+            ok = mark_time(batch, first_event + steps++, stream, err);
         }
         if (!ok)
             break;
     }
     if (steps)
         gpu_trace_end();
-    return ok && mark_time(batch, steps, stream, err);
+    return ok && mark_time(batch, first_event + steps, stream, err);
 }
 
 bool batch_finish(Batch *batch, cudaStream_t stream, Error *err)

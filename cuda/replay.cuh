@@ -28,6 +28,9 @@ struct BatchNeeds {
 
 BatchNeeds batch_needs(const Batch *batch);
 
+/* Makes all that the stream does from now until the replay a step, timed into `*seconds`. */
+bool batch_time_upload(Batch *batch, double *seconds, cudaStream_t stream, Error *err);
+
 /* These two do not wait for the stream. */
 bool batch_upload(Batch *batch, cudaStream_t stream, Error *err);
 bool batch_replay(Batch *batch, cudaStream_t stream, Error *err);

@@ -1,0 +1,40 @@
+/* The decoder's last passes: from blocks to planes of samples, and from planes to RGB. */
+#pragma once
+
+#include "jpeg/scan_job.cuh"
+
+constexpr int MAX_PLANES = 3 * LANE_MAX_TASKS;
+
+/* A thread of colour.cu converts this many pixels, so planes and pictures start at a multiple. */
+constexpr int COLOUR_RUN = 16;
+
+/* A part of one component, made of whole blocks at its top left. */
+struct PlaneJob {
+    const ScanJob *scan;
+    int first_in_mcu, h_factor, v_factor;
+    int block_side; /* samples that a block gives each way: 8, 4, 2 or 1 */
+    int left, top;  /* in samples */
+    Image out;
+    struct alignas(2) Slot {
+        uint8_t natural_index, quantiser;
+    } slots[BLOCK_SIZE]; /* in zigzag order */
+};
+
+enum Upsampling {
+    UPSAMPLE_NONE,
+    UPSAMPLE_REPEAT, /* each sample serves two columns */
+    UPSAMPLE_ACROSS, /* weighs the nearer sample 3 to 1 */
+    UPSAMPLE_BOTH,   /* and the nearer row likewise */
+};
+
+struct ColourJob {
+    Image luma, cb, cr, out;
+    int left, top;               /* of `luma` and `out` in the picture */
+    int chroma_left, chroma_top; /* of `cb` and `cr` in their components */
+    Upsampling upsampling;
+    bool halves_rows;
+};
+
+/* False: no room. */
+bool idct_record(Batch *batch, Staged<PlaneJob> jobs, int count);
+bool colour_record(Batch *batch, Staged<ColourJob> jobs, int count);

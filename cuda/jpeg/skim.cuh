@@ -1,0 +1,86 @@
+/* Skimming follows a stream's symbols without decoding their values, to learn where blocks end. */
+#pragma once
+
+#include "jpeg/bit_reader.cuh"
+#include "jpeg/scan_job.cuh"
+
+constexpr uint32_t SUBSEQUENCE_BITS = 1024;
+
+/* The decoder as it passes from one subsequence into the next. All zeros is a scan's start. */
+struct State {
+    uint32_t overshoot; /* where the first symbol starts */
+    uint32_t zigzag;
+    uint32_t block; /* within the table period */
+};
+
+DEVICE uint16_t pack_state(State state)
+{
+    return static_cast<uint16_t>(state.overshoot | state.zigzag << 5 | state.block << 11);
+}
+
+DEVICE State unpack_state(uint32_t packed)
+{
+    return {packed & 31, packed >> 5 & 63, packed >> 11};
+}
+
+/* The first restart interval that ends at or after `position`, which is within the stream. */
+DEVICE uint32_t interval_reaching(const ScanJob &job, uint32_t position)
+{
+    uint32_t low = 0, high = job.interval_count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (job.interval_ends[middle] < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Takes the symbols that start before `limit`, and calls block_ended(position, zigzag). */
+template <class Visitor>
+DEVICE void skim_to(const ScanJob &job, const ScanTables &tables, uint32_t limit, BitReader &reader,
+                    State &state, Visitor &block_ended)
+{
+    const uint32_t luma_blocks = job.luma_blocks, period = job.table_period;
+    uint32_t which = (state.block < luma_blocks ? LUMA_DC : CHROMA_DC) | (state.zigzag != 0);
+    while (reader.position < limit) {
+        uint32_t window = reader_peek(reader);
+        uint32_t entry = table_entry(&tables.tables[which], window), several = entry >> 16;
+        /* Stopping at the same symbol on every path is what lets paths be compared. */
+        bool takes_several = state.zigzag + step_detail(several) < BLOCK_SIZE &&
+                             reader.position + QUICK_BITS <= limit;
+        uint32_t step = takes_several ? several : entry & 0xffff;
+        if (!step)
+            step = search_step(&job.huffman.codes->codes[which], window, MAX_CODE_BITS);
+        reader_skip(reader, step_bits(step));
+        state.zigzag += step_advance(step);
+        which |= LUMA_AC;
+        if (state.zigzag >= BLOCK_SIZE) {
+            block_ended(reader.position, state.zigzag);
+            state.zigzag = 0;
+            state.block = state.block + 1 == period ? 0 : state.block + 1;
+            which = state.block < luma_blocks ? LUMA_DC : CHROMA_DC;
+        }
+    }
+}
+
+/* Skims subsequence `index` and returns the state that it leaves in. The ones that pad a restart
+ * interval are no code, so they read as part of a DC symbol, which the restart then forgets. */
+template <class Visitor>
+DEVICE uint16_t skim(const ScanJob &job, const ScanTables &tables, uint32_t index, uint32_t entry,
+                     Visitor block_ended)
+{
+    uint32_t from = index * SUBSEQUENCE_BITS, to = min(from + SUBSEQUENCE_BITS, job.bit_count);
+    State state = unpack_state(entry);
+    uint32_t position = from + state.overshoot;
+    for (uint32_t interval = interval_reaching(job, from);; interval++) {
+        uint32_t limit = min(job.interval_ends[interval], to);
+        BitReader reader = reader_at(job.stream, position);
+        skim_to(job, tables, limit, reader, state, block_ended);
+        if (limit == to)
+            return pack_state({reader.position - to, state.zigzag, state.block});
+        position = limit;
+        state = {};
+    }
+}

@@ -1,0 +1,39 @@
+/* A lane, as the code that opens and closes the GPU sees it. */
+#pragma once
+
+#include "memory.cuh"
+#include "replay.cuh"
+
+struct Ledgers {
+    Ledger pinned, device;
+};
+
+/* Bytes in each of a lane's buffers. */
+struct LaneSizes {
+    size_t inbox, staging, outbox, arena;
+};
+
+struct Lane {
+    int ordinal;
+    cudaStream_t stream;
+    Batch *batch;
+    Ledgers *ledgers;
+    PinnedBuffer inbox, staging, outbox;
+    Arena arena;
+
+    /* The batch being gathered */
+    size_t reserved, reserved_before_last;
+    int admitted;
+    LaneSizes expected;
+    LaneSizes largest_need; /* of one picture */
+
+    double coded_bytes_a_block;   /* in the last batch, to guess at the next one's output */
+    bool grew_pinned, grew_arena; /* since the last batch */
+    uint64_t batches, late_allocations, pinned_reuses, arena_reuses;
+    Timings timings;
+};
+
+/* `pinned` is its share of the standing pinned memory. False: ERR_MEMORY if the card is full. */
+bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, Pinned pinned, LaneSizes sizes,
+               bool timed, Error *err);
+void lane_close(Lane *lane); /* accepts one that failed to open */

@@ -1,0 +1,48 @@
+#include "send.cuh"
+
+#include "device.cuh"
+
+namespace {
+
+/* A few blocks fill the bus, and more would only sit on multiprocessors that others could use. */
+constexpr uint32_t THREADS = 512, MAX_BLOCKS_FOR_PARCEL = 8, MIN_BYTES_FOR_BLOCK = 64 << 10;
+
+struct SendParams {
+    const Parcel *parcels;
+    TileMap map;
+};
+
+PORTABLE uint32_t blocks_for(const Parcel &parcel)
+{
+    return static_cast<uint32_t>(
+        min_size(parcel.size / MIN_BYTES_FOR_BLOCK + 1, MAX_BLOCKS_FOR_PARCEL));
+}
+
+__global__ void __launch_bounds__(THREADS) send_parcels(SendParams params)
+{
+    Tile tile = this_tile(params.map);
+    const Parcel parcel = params.parcels[tile.picture];
+    size_t size = parcel.used ? min_size(*parcel.used, parcel.size) : parcel.size;
+    size_t count = (size + sizeof(uint4) - 1) / sizeof(uint4),
+           step = size_t{blocks_for(parcel)} * THREADS;
+#pragma unroll 4
+    for (size_t i = tile.index * THREADS + threadIdx.x; i < count; i += step)
+        static_cast<uint4 *>(parcel.to)[i] = __ldg(static_cast<const uint4 *>(parcel.from) + i);
+}
+
+} // namespace
+
+bool send_record(Batch *batch, const Parcel *parcels, int count)
+{
+    Staged<Parcel> staged = batch_stage<Parcel>(batch, count);
+    if (!staged.host)
+        return false;
+    uint32_t blocks[MAX_PARCELS];
+    for (int i = 0; i < count; i++) {
+        staged.host[i] = parcels[i];
+        blocks[i] = blocks_for(parcels[i]);
+    }
+    SendParams params = {staged.device, {}};
+    return batch_map_tiles(batch, blocks, count, &params.map) &&
+           batch_launch(batch, send_parcels, {params.map.blocks, THREADS}, params);
+}

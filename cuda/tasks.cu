@@ -1,0 +1,235 @@
+#include "tasks.cuh"
+
+#include "jpeg/decode.cuh"
+#include "ops/ops.cuh"
+#include "replay.cuh"
+#include "send.cuh"
+
+namespace {
+
+constexpr size_t OUTBOX_ALIGNMENT = 128;
+
+/* A picture on its way through its ops, which write to two buffers in turn. */
+struct Progress {
+    Image picture;
+    uint8_t *buffers[2];
+    int written;
+    const Op *next, *end;
+};
+
+size_t image_bytes(Shape shape)
+{
+    return lane_stride(shape) * shape.height;
+}
+
+/* What the decoder writes, which may be a little more than the plan asked for. */
+Shape raw_shape(const Plan *plan)
+{
+    Rect rect = jpeg_decoded_rect(&plan->decode);
+    return {rect.width, rect.height, plan->decoded.channels};
+}
+
+bool needs_trim(const LaneTask *task)
+{
+    return task->scan && !shape_equal(raw_shape(task->plan), task->plan->decoded);
+}
+
+void size_buffers(const LaneTask *task, size_t sizes[2])
+{
+    const Plan *plan = task->plan;
+    int written = 0;
+    auto write = [&](Shape shape) {
+        size_t &size = sizes[written++ % 2];
+        size = max_size(size, image_bytes(shape));
+    };
+    sizes[0] = sizes[1] = 0;
+    if (task->scan)
+        write(raw_shape(plan));
+    if (needs_trim(task))
+        write(plan->decoded);
+    for (int i = 0; i < plan->op_count; i++)
+        write(plan->ops[i].out);
+}
+
+uint8_t *on_card(const Inputs &inputs, const uint8_t *host)
+{
+    return inputs.device + (host - inputs.host);
+}
+
+Progress begin_task(Batch *batch, const LaneTask *task, const Inputs &inputs)
+{
+    const Plan *plan = task->plan;
+    Progress progress = {{}, {}, 0, plan->ops, plan->ops + plan->op_count};
+    size_t sizes[2];
+    size_buffers(task, sizes);
+    for (int i = 0; i < 2; i++)
+        progress.buffers[i] = batch_take<uint8_t>(batch, sizes[i]);
+    if (!task->scan && task->pixels)
+        progress.picture = {on_card(inputs, task->pixels), lane_stride(plan->decoded),
+                            plan->decoded};
+    return progress;
+}
+
+Image next_picture(Progress *progress, Shape shape)
+{
+    progress->picture = {progress->buffers[progress->written++ % 2], lane_stride(shape), shape};
+    return progress->picture;
+}
+
+OpWork apply(Progress *progress, const Op *op)
+{
+    Image in = progress->picture;
+    return {op, in, next_picture(progress, op->out)};
+}
+
+/* Records one launch for each group of works that can share it. It reorders them. */
+bool record_works(Batch *batch, OpWork *works, int count, Timings *timings)
+{
+    for (int first = 0, end = 0; first < count; first = end) {
+        const Op *op = works[first].op;
+        end = first + 1;
+        for (int i = end; i < count; i++) {
+            if (!ops_share_launch(op, works[i].op))
+                continue;
+            OpWork joining = works[i];
+            works[i] = works[end];
+            works[end++] = joining;
+        }
+        size_t mark = batch_mark(batch);
+        if (!batch_step(batch, op_name(op->kind), &timings->ops[op->kind]) ||
+            !ops_record(batch, works + first, end - first))
+            return false;
+        batch_release(batch, mark);
+    }
+    return true;
+}
+
+bool record_decoding(Batch *batch, const TaskGroup *group, Progress *progress, Outcome *outcomes)
+{
+    DecodeWork works[LANE_MAX_TASKS];
+    int count = 0;
+    for (int i = 0; i < group->count; i++) {
+        const LaneTask *task = &group->tasks[i];
+        if (task->scan)
+            works[count++] = {
+                task->scan, on_card(group->inputs, task->scan->data.data), &task->plan->decode,
+                next_picture(&progress[i], raw_shape(task->plan)), &outcomes[i].declined};
+    }
+    size_t mark = batch_mark(batch);
+    if (count && !(batch_step(batch, "decode", &group->timings->decode) &&
+                   jpeg_decode_record(batch, works, count)))
+        return false;
+    batch_release(batch, mark);
+    return true;
+}
+
+/* Cuts off what the decoder added to the left of each region and above it. */
+bool record_trims(Batch *batch, const TaskGroup *group, Progress *progress)
+{
+    Op trims[LANE_MAX_TASKS];
+    OpWork works[LANE_MAX_TASKS];
+    int count = 0;
+    for (int i = 0; i < group->count; i++) {
+        if (!needs_trim(&group->tasks[i]))
+            continue;
+        Op *trim = &trims[count];
+        *trim = {};
+        trim->kind = OP_CANVAS;
+        trim->in = progress[i].picture.shape;
+        trim->out = group->tasks[i].plan->decoded;
+        trim->canvas = {trim->out.width - trim->in.width, trim->out.height - trim->in.height, {}};
+        works[count++] = apply(&progress[i], trim);
+    }
+    return record_works(batch, works, count, group->timings);
+}
+
+/* Plans differ, so the batch moves on stage by stage: those that are furthest behind go next. */
+bool record_ops(Batch *batch, const TaskGroup *group, Progress *progress)
+{
+    for (;;) {
+        int stage = INT32_MAX;
+        for (int i = 0; i < group->count; i++)
+            if (progress[i].next != progress[i].end)
+                stage = min_int(stage, progress[i].next->stage);
+
+        OpWork works[LANE_MAX_TASKS];
+        int count = 0;
+        for (int i = 0; i < group->count; i++)
+            if (progress[i].next != progress[i].end && progress[i].next->stage == stage)
+                works[count++] = apply(&progress[i], progress[i].next++);
+        if (!count)
+            return true;
+        if (!record_works(batch, works, count, group->timings))
+            return false;
+    }
+}
+
+bool record_results(Batch *batch, const TaskGroup *group, const Progress *progress,
+                    Outcome *outcomes)
+{
+    uint8_t *outbox = group->outbox->device;
+    Parcel parcels[MAX_PARCELS];
+    EncodeWork works[LANE_MAX_TASKS];
+    int parcel_count = 0, work_count = 0;
+    parcels[parcel_count++] = {outcomes, outbox, group->count * sizeof(Outcome), nullptr};
+    for (int i = 0; i < group->count; i++) {
+        const LaneTask *task = &group->tasks[i];
+        const Image &picture = progress[i].picture;
+        if (task->quality)
+            works[work_count++] = {picture, task->quality, task->subsample, &outcomes[i].coded};
+        else
+            parcels[parcel_count++] = {picture.pixels, outbox + group->layout->pixels_at[i],
+                                       image_bytes(picture.shape), nullptr};
+    }
+    if (work_count) {
+        size_t capacity = group->outbox->size - group->layout->coded_at;
+        uint8_t *coded = batch_take<uint8_t>(batch, capacity);
+        if (!batch_step(batch, "encode", &group->timings->encode) ||
+            !jpeg_encode_record(batch, works, work_count, coded, capacity))
+            return false;
+        parcels[parcel_count++] = {coded, outbox + group->layout->coded_at, capacity,
+                                   &works[work_count - 1].span->end};
+    }
+    return batch_step(batch, "download", &group->timings->download) &&
+           send_record(batch, parcels, parcel_count);
+}
+
+} // namespace
+
+void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
+{
+    size_t at = round_up(count * sizeof(Outcome), OUTBOX_ALIGNMENT);
+    for (int i = 0; i < count; i++) {
+        layout->pixels_at[i] = at;
+        if (!tasks[i].quality)
+            at += round_up(image_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
+    }
+    layout->coded_at = at;
+}
+
+size_t task_footprint(const LaneTask *task)
+{
+    const Plan *plan = task->plan;
+    size_t sizes[2];
+    size_buffers(task, sizes);
+    /* Each step gives its scratch memory back. An op's is seldom more than a picture. */
+    size_t scratch = max_size(sizes[0], sizes[1]);
+    if (task->scan)
+        scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &plan->decode));
+    if (task->quality)
+        scratch = max_size(scratch, jpeg_encode_footprint(plan->result, task->subsample));
+    return sizes[0] + sizes[1] + scratch;
+}
+
+bool tasks_record(Batch *batch, const TaskGroup *group)
+{
+    Outcome *outcomes = batch_stage<Outcome>(batch, group->count).device;
+    if (!outcomes)
+        return false;
+    Progress progress[LANE_MAX_TASKS];
+    for (int i = 0; i < group->count; i++)
+        progress[i] = begin_task(batch, &group->tasks[i], group->inputs);
+    return record_decoding(batch, group, progress, outcomes) &&
+           record_trims(batch, group, progress) && record_ops(batch, group, progress) &&
+           record_results(batch, group, progress, outcomes);
+}

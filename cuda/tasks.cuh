@@ -1,0 +1,41 @@
+/* Records all that a batch's tasks need: decoding, their plans' ops, encoding, and the way home. */
+#pragma once
+
+#include "jpeg/encode.cuh"
+#include "memory.cuh"
+
+/* What the card reports of one task. The outbox opens with one for each. */
+struct Outcome {
+    CodedSpan coded;
+    uint32_t declined;
+};
+
+/* A batch's inputs lie in the same order on the host and on the card. */
+struct Inputs {
+    const uint8_t *host;
+    uint8_t *device;
+};
+
+/* After the outcomes come the results that are pixels, and then coded data up to the outbox's end.
+ */
+struct OutboxLayout {
+    size_t pixels_at[LANE_MAX_TASKS];
+    size_t coded_at;
+};
+
+void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout);
+
+/* Roughly the device memory that a task takes, beside its input and output. */
+size_t task_footprint(const LaneTask *task);
+
+struct TaskGroup {
+    const LaneTask *tasks;
+    int count;
+    Inputs inputs;
+    const Pinned *outbox;
+    const OutboxLayout *layout;
+    Timings *timings;
+};
+
+/* False: no room. */
+bool tasks_record(Batch *batch, const TaskGroup *group);
