@@ -75,8 +75,8 @@ static Footprint need_for(const Batch *batch, const Job *job, Seat seat)
     const GpuStart *gpu = lane_pool_outcome();
     size_t pinned = size_add(batch->pinned, pinned_bytes(job, seat));
     Footprint need = job->peak;
-    need.file -= seat.holds_file ? job->size : 0;
-    need.pinned = pinned - min_size(pinned, gpu->pinned / (size_t)gpu->lane_count);
+    need.bytes[FOR_FILE] -= seat.holds_file ? job->size : 0;
+    need.bytes[FOR_LANE] = pinned - min_size(pinned, gpu->pinned / (size_t)gpu->lane_count);
     return need;
 }
 

@@ -133,14 +133,12 @@ static void do_on_lane(Dispatcher *self)
     do_on_cpu(&self->worker, self->job, false);
 }
 
-static void do_file(Dispatcher *self)
+static void look_and_choose(Dispatcher *self)
 {
     Worker *worker = &self->worker;
     Job *job = self->job;
     Error err;
-    if (self->reads_into_lane && has_lane(self))
-        do_on_lane(self);
-    else if (!load_on_host(worker, job, &err))
+    if (!load_on_host(worker, job, &err))
         job_fail(worker, job, &err);
     else if (worker->run->params->mode == MODE_DRY_RUN)
         job_finish(worker, job, FILE_OK);
@@ -148,6 +146,14 @@ static void do_file(Dispatcher *self)
         do_on_lane(self);
     else
         do_on_cpu(worker, job, worker->contents.data != NULL);
+}
+
+static void do_file(Dispatcher *self)
+{
+    if (self->reads_into_lane && has_lane(self))
+        do_on_lane(self);
+    else
+        look_and_choose(self);
 }
 
 static void claim_files(Dispatcher *self)

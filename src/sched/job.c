@@ -23,8 +23,8 @@ static bool open_input(Worker *worker, Job *job, Error *err)
         return false;
     job->input_status = job->input.status;
     job->size = job->input.size;
-    job->peak.file = size_add(job->size, job->input.streamed.size);
-    return budget_allows(budget, job->peak.file, err);
+    job->peak.bytes[FOR_FILE] = size_add(job->size, job->input.streamed.size);
+    return budget_allows(budget, job->peak.bytes[FOR_FILE], err);
 }
 
 bool job_start(Worker *worker, Job *job, size_t index)
@@ -111,8 +111,11 @@ static bool measure(Worker *worker, Job *job, Error *err)
     size_t encoder = encode_memory(worker->codec, &job->target);
     if (worker->run->params->mode == MODE_CHECK)
         encoder = size_mul(encoder, 2); /* for the output that is there */
-    job->peak.codec = size_add(job->probe.decode_memory, encoder);
-    job->peak.ops = cpu_plan_memory(job->plan);
+    size_t *peak = job->peak.bytes;
+    peak[job->probe.format == FORMAT_PNG ? FOR_PNG_DECODER : FOR_JPEG_DECODER] =
+        job->probe.decode_memory;
+    peak[FOR_OPS] = cpu_plan_memory(job->plan);
+    peak[job->target.format == FORMAT_PNG ? FOR_PNG_ENCODER : FOR_JPEG_ENCODER] = encoder;
     job->codes_on_gpu = encode_is_baseline(worker->codec, &job->target);
     job->cost = cost_estimate(&job->probe, job->plan, job->codes_on_gpu);
     return budget_allows(&worker->run->budget, footprint_total(job->peak), err);
@@ -160,8 +163,11 @@ void job_finish(Worker *worker, Job *job, FileStatus status)
 
 void job_fail(Worker *worker, Job *job, const Error *err)
 {
-    if (err->kind == ERR_FATAL)
-        run_abort(worker->run, err);
+    if (err->kind == ERR_FATAL) {
+        Error cause = *err;
+        error_prefix(&cause, "stopped");
+        run_abort(worker->run, &cause);
+    }
     job->report.error = err->message;
     job_finish(worker, job, FILE_FAILED);
 }

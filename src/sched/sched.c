@@ -17,6 +17,8 @@ enum { LEAST_DEFAULT_BUDGET = 32 << 20 };
 
 /* An input, the output's directory, the output, and one for the libraries. */
 enum { DESCRIPTORS_PER_WORKER = 4 };
+/* What the driver opens when it starts. */
+enum { DESCRIPTORS_PER_GPU = 64 };
 
 static size_t memory_budget(const RunParams *params)
 {
@@ -63,20 +65,25 @@ static bool await_gpu(const Run *run, Error *err)
     return false;
 }
 
-static bool may_use_gpu(const RunParams *params)
+static bool is_auto(const RunParams *params)
 {
-    return needs_gpu(params) ||
-           (params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN && gpu_may_exist());
+    return params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN;
 }
 
-/* The most threads that the run may come to, so that none runs out of descriptors. */
-static int thread_limit(const Run *run)
+/* The most threads that the run may come to, so that none runs out of descriptors. Where they are
+ * too few for the workers and the driver both, auto does without the GPU. */
+static int share_descriptors(Run *run)
 {
-    int wanted = max_int(run->jobs, run->may_use_gpu ? run->gpu.lane_count : 0);
+    int threads = max_int(run->jobs, run->may_use_gpu ? run->gpu.lane_count : 0);
+    bool may_start_gpu = run->may_use_gpu && is_auto(run->params);
+    int wanted = threads * DESCRIPTORS_PER_WORKER +
+                 (may_start_gpu ? run->params->device_count * DESCRIPTORS_PER_GPU : 0);
     if (run->file_count <= 1)
-        return wanted;
-    int descriptors = machine_free_descriptors(wanted * DESCRIPTORS_PER_WORKER);
-    return max_int(descriptors / DESCRIPTORS_PER_WORKER, 1);
+        return threads;
+    int descriptors = machine_free_descriptors(wanted);
+    if (descriptors < wanted && may_start_gpu)
+        run->may_use_gpu = false;
+    return clamp_int(descriptors / DESCRIPTORS_PER_WORKER, 1, threads);
 }
 
 static void work(void *run)
@@ -89,7 +96,7 @@ static void explain_cpu_only(const Run *run)
     GpuState state = lane_pool_state();
     const char *reason = "the work was too little to pay for starting the GPU";
     if (!run->may_use_gpu)
-        reason = "no GPU was found";
+        reason = gpu_may_exist() ? "too few files may be open to use a GPU" : "no GPU was found";
     else if (state == GPU_UNUSABLE)
         reason = lane_pool_outcome()->error.message;
     else if (state != GPU_ASLEEP)
@@ -119,7 +126,7 @@ bool sched_run(const RunParams *params, RunStats *stats, Error *err)
                .params = params,
                .file_count = count,
                .jobs = jobs,
-               .may_use_gpu = may_use_gpu(params),
+               .may_use_gpu = needs_gpu(params) || (is_auto(params) && gpu_may_exist()),
                .gpu = gpu_params(params, jobs, budget),
                .budget = BUDGET_OF(budget),
                .forecast = FORECAST_OF(count, jobs),
@@ -132,12 +139,12 @@ bool sched_run(const RunParams *params, RunStats *stats, Error *err)
     CrewParams crew = {.work = work,
                        .context = &run,
                        .first_size = (int)min_size((size_t)jobs, count),
-                       .limit = thread_limit(&run)};
+                       .limit = share_descriptors(&run)};
     if (!crew_run(&run.crew, &crew, err))
         return false;
 
     gather_stats(&run, stats);
-    if (params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN && !run.gpu_joined)
+    if (is_auto(params) && !run.gpu_joined)
         explain_cpu_only(&run);
     /* Files stay unclaimed only if no worker had the memory to start. */
     if (run_unclaimed(&run) > 0)

@@ -7,8 +7,10 @@ enum { OUTSIZE_BYTES = 96 << 20 };
 
 size_t footprint_total(Footprint footprint)
 {
-    return size_add(size_add(footprint.file, footprint.codec),
-                    size_add(footprint.ops, footprint.pinned));
+    size_t total = 0;
+    for (int i = 0; i < PURPOSE_COUNT; i++)
+        total = size_add(total, footprint.bytes[i]);
+    return total;
 }
 
 bool worker_init(Worker *worker, Run *run, Error *err)
@@ -47,12 +49,10 @@ void worker_free(Worker *worker)
 
 bool worker_try_cover(Worker *worker, Footprint need)
 {
-    const Footprint *share = &worker->share;
-    Footprint grown = {.file = max_size(share->file, need.file),
-                       .codec = max_size(share->codec, need.codec),
-                       .ops = max_size(share->ops, need.ops),
-                       .pinned = max_size(share->pinned, need.pinned)};
-    size_t more = footprint_total(grown) - footprint_total(*share);
+    Footprint grown;
+    for (int i = 0; i < PURPOSE_COUNT; i++)
+        grown.bytes[i] = max_size(worker->share.bytes[i], need.bytes[i]);
+    size_t more = footprint_total(grown) - footprint_total(worker->share);
     if (more > 0 && !budget_try_take(&worker->run->budget, more))
         return false;
     worker->share = grown;
@@ -69,7 +69,7 @@ void worker_wait_for(Worker *worker, Footprint need)
 bool worker_holds_too_much(const Worker *worker)
 {
     size_t total = footprint_total(worker->share);
-    return total - worker->share.pinned > OUTSIZE_BYTES ||
+    return total - worker->share.bytes[FOR_LANE] > OUTSIZE_BYTES ||
            (total > 0 && budget_is_short(&worker->run->budget));
 }
 

@@ -5,10 +5,20 @@
 #include "cpu/cpu.h"
 #include "sched/run.h"
 
-/* Memory by the buffers that hold it. Each of them grows to the most that was asked of it. */
+/* The buffers that a worker keeps. Each grows to the most that any file has asked of it. */
+typedef enum {
+    FOR_FILE,
+    FOR_JPEG_DECODER,
+    FOR_PNG_DECODER,
+    FOR_OPS,
+    FOR_JPEG_ENCODER,
+    FOR_PNG_ENCODER,
+    FOR_LANE, /* pinned, beyond the standing buffers */
+    PURPOSE_COUNT
+} Purpose;
+
 typedef struct {
-    size_t file, codec, ops;
-    size_t pinned; /* beyond the lane's standing buffers */
+    size_t bytes[PURPOSE_COUNT];
 } Footprint;
 
 size_t footprint_total(Footprint footprint);
