@@ -1,0 +1,58 @@
+"""Workers in one another's way. `make test-threads` runs these under ThreadSanitizer."""
+
+import re
+from pathlib import Path
+
+import pytest
+from folders import convert, copies, encoded, mixed_files, write_folder
+from harness import EMULATED_PROGRAM, picture, read_tree, run
+
+PIPELINE = "blur:3|resize:12x"
+
+
+@pytest.fixture
+def crowd():
+    return write_folder("in", {n: d for seed in range(4) for n, d in mixed_files(seed).items()})
+
+
+def test_workers_wait_for_one_anothers_memory(crowd, backend):
+    expected = convert("-j1", "--stats", PIPELINE, crowd)
+    one_worker = int(expected.stat("of which used:") * 1024) + 100
+    limited = ["-j8", "--max-memory", f"{one_worker}K"]
+    assert convert(*limited, PIPELINE, crowd, backend=backend) == expected
+
+
+def test_workers_share_the_record_and_the_log(crowd, backend):
+    outcome = convert("-j8", "--incremental", "--stats", PIPELINE, crowd, backend=backend)
+    assert outcome.verdicts == convert("-j1", PIPELINE, crowd).verdicts
+
+
+def test_workers_wait_for_one_anothers_lanes(crowd):
+    outcome = convert("-j32", PIPELINE, crowd, backend="cuda")
+    assert outcome == convert("-j1", PIPELINE, crowd)
+
+
+def test_idle_workers_help_with_large_pictures():
+    folder = write_folder("in", {f"{i}.jpg": encoded(picture(900, 300 * i)) for i in (1, 2)})
+    pipeline = "blur:15|rotate:5|resize:300x"
+    assert convert("-j6", pipeline, folder, status=0) == convert("-j1", pipeline, folder)
+
+
+def test_fail_fast_stops_every_worker(crowd, backend):
+    expected = convert("-j1", PIPELINE, crowd)
+    outcome = convert("-j4", "--fail-fast", PIPELINE, crowd, backend=backend, status=1)
+    assert outcome.outputs.items() <= expected.outputs.items()
+    assert "420-0.jpg" in outcome.outputs
+
+
+@pytest.mark.parametrize("lost", [False, True], ids=["kept", "lost"])
+def test_the_gpu_joins_a_run_that_is_under_way(lost):
+    """The forecast counts on the absent files too, so it starts the GPU at once."""
+    folder = copies("in", encoded(picture(96, 96), quality=100), 24)
+    names = [*sorted(folder.iterdir()), *(f"absent/{i}.jpg" for i in range(20000))]
+    Path("list").write_text("".join(f"{name}\n" for name in names))
+    command = [EMULATED_PROGRAM, "-v", "-j3", "--fail-fast", "-T", "list", "-o", "got/", "crop:8x8"]
+    done = run(command, env={"EMULATED_FAIL_CALL": "40"} if lost else {}, status=1)
+    assert read_tree("got") == convert("crop:8x8", folder).outputs
+    assert not re.search("too little|no GPU", done.messages)
+    assert done.messages.count("the GPU was lost") <= lost
