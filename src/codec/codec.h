@@ -35,9 +35,12 @@ typedef enum { JPEG_GRAY, JPEG_YCBCR, JPEG_RGB, JPEG_CMYK, JPEG_YCCK } JpegColou
 /* What the JPEG probe leaves for the JPEG decoder. */
 typedef struct {
     JpegColour colour;
-    bool has_profile, has_several_scans;
-    Bytes scans; /* from the first scan's header on; of several scans, up to the last one's end */
-    bool has_end_marker; /* after `scans`; not known of a single scan */
+    bool has_profile;
+    /* The probe follows several scans, or an arithmetic one, to their end. Only then is the rest
+     * of this known. */
+    bool is_surveyed;
+    size_t scans_end;
+    bool has_end_marker, lacks_scans;
 } JpegLayout;
 
 /* What a file's header says. It borrows the file's bytes and owns nothing, so it may be copied or

@@ -8,16 +8,22 @@
 
 enum { PROFILE_MIN_SIZE = 132, PROFILE_SPACE_AT = 16, PROFILE_MAGIC_AT = 36 };
 
+/* Gray is converted into a table, and with care: Little CMS's shortcut is coarse in the shadows. */
 static const struct {
-    cmsUInt32Number from, to;
     cmsColorSpaceSignature space;
+    cmsUInt32Number from, to, flags;
 } layouts[] = {
-    [PIXELS_GRAY] = {TYPE_GRAY_8, TYPE_GRAY_8, cmsSigGrayData},
-    [PIXELS_GRAY_ALPHA] = {TYPE_GRAYA_8, TYPE_GRAYA_8, cmsSigGrayData},
-    [PIXELS_RGB] = {TYPE_RGB_8, TYPE_RGB_8, cmsSigRgbData},
-    [PIXELS_RGBA] = {TYPE_RGBA_8, TYPE_RGBA_8, cmsSigRgbData},
-    [PIXELS_INVERTED_CMYK] = {TYPE_CMYK_8_REV, TYPE_RGB_8, cmsSigCmykData},
+    [PIXELS_GRAY] = {cmsSigGrayData, TYPE_GRAY_8, TYPE_GRAY_8, cmsFLAGS_NOOPTIMIZE},
+    [PIXELS_GRAY_ALPHA] = {cmsSigGrayData, TYPE_GRAY_8, TYPE_GRAY_8, cmsFLAGS_NOOPTIMIZE},
+    [PIXELS_RGB] = {cmsSigRgbData, TYPE_RGB_8, TYPE_RGB_8, 0},
+    [PIXELS_RGBA] = {cmsSigRgbData, TYPE_RGBA_8, TYPE_RGBA_8, 0},
+    [PIXELS_INVERTED_CMYK] = {cmsSigCmykData, TYPE_CMYK_8_REV, TYPE_RGB_8, 0},
 };
+
+static bool is_gray(PixelLayout layout)
+{
+    return layouts[layout].space == cmsSigGrayData;
+}
 
 Bytes profile_checked(Bytes profile)
 {
@@ -50,12 +56,11 @@ static cmsHPROFILE create_gray_srgb(void)
 static cmsHTRANSFORM create_handle(Bytes profile, PixelLayout layout)
 {
     cmsHPROFILE from = cmsOpenProfileFromMem(profile.data, (cmsUInt32Number)profile.size);
-    cmsHPROFILE to =
-        layouts[layout].space == cmsSigGrayData ? create_gray_srgb() : cmsCreate_sRGBProfile();
+    cmsHPROFILE to = is_gray(layout) ? create_gray_srgb() : cmsCreate_sRGBProfile();
     cmsHTRANSFORM handle = NULL;
     if (from && to)
         handle = cmsCreateTransform(from, layouts[layout].from, to, layouts[layout].to,
-                                    INTENT_PERCEPTUAL, 0);
+                                    INTENT_PERCEPTUAL, layouts[layout].flags);
     if (from)
         cmsCloseProfile(from);
     if (to)
@@ -109,6 +114,12 @@ static bool create_transform(ColourTransform *transform, Bytes profile, PixelLay
         cmsDeleteTransform(handle);
     else
         transform->handle = handle;
+
+    if (transform->handle && is_gray(layout)) {
+        for (size_t level = 0; level < sizeof transform->grays; level++)
+            transform->grays[level] = (uint8_t)level;
+        cmsDoTransform(handle, transform->grays, transform->grays, sizeof transform->grays);
+    }
     return true;
 }
 
@@ -159,11 +170,20 @@ bool colour_find_transform(ColourCache *cache, Bytes profile, PixelLayout layout
     return true;
 }
 
+static void convert_grays(const uint8_t *grays, uint8_t *row, Shape shape)
+{
+    for (int x = 0; x < shape.width; x++, row += shape.channels)
+        *row = grays[*row];
+}
+
 void colour_convert(const ColourTransform *transform, const Image *rows)
 {
     for (int y = 0; y < rows->shape.height; y++) {
         uint8_t *row = image_row(rows, y);
-        cmsDoTransform(transform->handle, row, row, (cmsUInt32Number)rows->shape.width);
+        if (is_gray(transform->layout))
+            convert_grays(transform->grays, row, rows->shape);
+        else
+            cmsDoTransform(transform->handle, row, row, (cmsUInt32Number)rows->shape.width);
     }
 }
 

@@ -22,7 +22,8 @@ typedef struct {
     Buffer profile;
     PixelLayout layout;
     bool usable;
-    void *handle; /* Little CMS's; NULL if the profile is unusable, or sRGB already */
+    void *handle;       /* Little CMS's; NULL if the profile is unusable, or sRGB already */
+    uint8_t grays[256]; /* what each level becomes, in a gray layout */
 } ColourTransform;
 
 /* One thread's latest transforms, by profile. All zeros is empty. */

@@ -109,7 +109,7 @@ bool jpeg_decode_start(JpegDecoder *decoder, const Probe *probe, const DecodeReq
                        const ColourTransform *cmyk_transform, Warnings *warnings, Error *err)
 {
     decoder->cmyk_transform = cmyk_transform;
-    decoder->reading.check_codes = probe->jpeg.has_several_scans;
+    decoder->reading.check_codes = probe->jpeg.is_surveyed;
     decoder->reading.trap.err = err;
     if (setjmp(decoder->reading.trap.escape))
         return false;

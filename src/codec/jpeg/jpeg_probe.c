@@ -66,7 +66,7 @@ static void add_scan(Coverage *coverage, const JpegHeader *header, Bytes payload
 }
 
 /* libjpeg-turbo says nothing of scans that are absent. */
-static bool judge_coverage(const Coverage *coverage, const JpegHeader *header, bool has_end_marker,
+static bool judge_coverage(const Coverage *coverage, const JpegHeader *header, JpegLayout *layout,
                            const ReadOptions *options, Warnings *warnings, Error *err)
 {
     bool begun = true, finished = true;
@@ -76,11 +76,13 @@ static bool judge_coverage(const Coverage *coverage, const JpegHeader *header, b
     }
     if (finished)
         return true;
-    if (begun && has_end_marker) { /* a progression may stop early by design */
+    if (begun && layout->has_end_marker) { /* a progression may stop early by design */
         warnings_add(warnings, "the progressive scans stop short of full detail");
         return true;
     }
-    const char *cause = has_end_marker ? "damaged JPEG: a component has no scan" : JPEG_TRUNCATED;
+    layout->lacks_scans = true;
+    const char *cause =
+        layout->has_end_marker ? "damaged JPEG: a component has no scan" : JPEG_TRUNCATED;
     if (!options->allow_truncated)
         return error_set(err, ERR_INPUT, "%s", cause);
     warnings_add(warnings, "%s", cause);
@@ -107,11 +109,12 @@ static bool survey_scans(SegmentReader reader, const JpegHeader *header, const R
                              JPEG_MAX_SCANS);
         add_scan(&coverage, header, segment.payload);
         segment_seek(&reader);
-        layout->scans.size = (size_t)(reader.file.data + reader.at - layout->scans.data);
+        layout->scans_end = reader.at;
     } while (segment_read(&reader, &segment) && segment.marker != MARKER_EOI &&
              segment.marker != MARKER_SOI);
+    layout->is_surveyed = true;
     layout->has_end_marker = segment.marker == MARKER_EOI;
-    return judge_coverage(&coverage, header, layout->has_end_marker, options, warnings, err);
+    return judge_coverage(&coverage, header, layout, options, warnings, err);
 }
 
 static bool holds_jpeg(Bytes bytes)
@@ -150,7 +153,6 @@ static const char *find_loss(Bytes file)
 static void describe_picture(const JpegHeader *header, Probe *probe)
 {
     JpegColour colour = colour_of(header);
-    const uint8_t *scans = header->first_scan.whole.data;
     probe->shape = (Shape){header->width, header->height, colour == JPEG_GRAY ? 1 : 3};
     probe->has_luma = colour == JPEG_GRAY || colour == JPEG_YCBCR;
     probe->can_reduce = true;
@@ -158,10 +160,7 @@ static void describe_picture(const JpegHeader *header, Probe *probe)
     probe->metadata_size = header->metadata_size;
     probe->decode_memory = DECODER_FIXED_MEMORY +
                            (size_t)header->width * (size_t)header->component_count * DECODER_ROWS;
-    probe->jpeg =
-        (JpegLayout){.colour = colour,
-                     .has_profile = header->has_profile,
-                     .scans = bytes_after(probe->file, (size_t)(scans - probe->file.data))};
+    probe->jpeg = (JpegLayout){.colour = colour, .has_profile = header->has_profile};
 }
 
 bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
@@ -181,11 +180,11 @@ bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     if (options->find_loss)
         probe->loss = find_loss(probe->file);
 
-    if (header.progressive || first.component_count < header.component_count) {
-        probe->jpeg.has_several_scans = true;
+    bool has_several_scans = header.progressive || first.component_count < header.component_count;
+    if (has_several_scans)
         probe->decode_memory = size_add(probe->decode_memory, coefficient_memory(&header));
+    if (has_several_scans || header.arithmetic)
         return survey_scans(reader, &header, options, &probe->jpeg, warnings, err);
-    }
     probe->has_scan =
         probe->has_luma && !reader.skipped &&
         jpeg_describe_scan(&header, &first, bytes_after(probe->file, reader.at), &probe->scan);

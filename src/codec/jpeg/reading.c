@@ -49,66 +49,66 @@ static void on_message(j_common_ptr library, int level)
     case JWRN_HUFF_BAD_CODE:
         report_missing_data(reading, "damaged JPEG: bad Huffman code");
         break;
-    case JWRN_JFIF_MAJOR: /* between scans, where it means nothing */
+    case JWRN_JFIF_MAJOR: /* after the picture, where it means nothing */
         break;
     default: /* its name depends on how the library was built */
         report_missing_data(reading, "damaged JPEG: bad arithmetic code");
     }
 }
 
-/* The probe has dealt with the header's metadata and stray bytes, so the library never sees them.
- */
-static Bytes next_table(JpegReading *reading)
+static bool is_table(int marker)
 {
-    JpegSegment segment;
-    while (segment_read_in_header(&reading->header, &segment)) {
-        int marker = segment.marker;
-        if (marker_is_frame(marker) || marker == MARKER_DQT || marker == MARKER_DHT ||
-            marker == MARKER_DAC || marker == MARKER_DRI)
-            return segment.whole;
-    }
-    reading->stage = FEED_SCANS;
-    return (Bytes){0};
+    return marker_is_frame(marker) || marker == MARKER_DQT || marker == MARKER_DHT ||
+           marker == MARKER_DAC || marker == MARKER_DRI;
 }
 
-static Bytes next_coded_data(JpegReading *reading)
+/* Metadata and stray bytes are the probe's business, and the library is spared them. An ordinary
+ * scan is not searched for its end: it takes the rest of the file. */
+static Bytes next_segment(JpegReading *reading)
 {
-    Bytes piece = reading->unfed;
-    if (reading->check_codes)
-        piece.size = min_size(piece.size, SLOW_PATH_FEED);
-    reading->unfed = bytes_after(reading->unfed, piece.size);
-    if (piece.size == 0) {
-        reading->ran_out = !reading->probe->jpeg.has_end_marker;
-        reading->stage = reading->ran_out && reading->library.arith_code ? FEED_PADDING : FEED_END;
+    SegmentReader *reader = &reading->segments;
+    JpegSegment segment;
+    while (segment_read(reader, &segment)) {
+        if (is_table(segment.marker))
+            return segment.whole;
+        if (segment.marker == MARKER_SOS) {
+            Bytes rest = bytes_after(reader->file, reader->at);
+            size_t size = reading->probe->jpeg.is_surveyed ? coded_data_size(rest) : rest.size;
+            reader->at += size;
+            return (Bytes){segment.whole.data, segment.whole.size + size};
+        }
     }
-    return piece;
+    return (Bytes){0};
 }
 
 /* An arithmetic scan leaves out its last zero bytes, and its decoder makes up any number of them
  * without a word. Needing them before the last row of blocks, or more than a few, shows a cut. */
-static Bytes next_after_file(JpegReading *reading)
+static Bytes make_up_end(JpegReading *reading)
 {
     const struct jpeg_decompress_struct *library = &reading->library;
-    bool padding = reading->stage == FEED_PADDING;
-    JDIMENSION rows_left = library->total_iMCU_rows - library->input_iMCU_row;
-    if (reading->ran_out && library->arith_code && rows_left > (padding ? 1 : 0))
-        report_damage(reading, JPEG_TRUNCATED);
-    reading->stage = FEED_END;
-    return padding ? LITERAL("\0\0\0\0") : LITERAL("\xff\xd9");
+    bool was_padded = reading->ran_out;
+    reading->ran_out = !reading->probe->jpeg.has_end_marker;
+    if (reading->ran_out && library->arith_code) {
+        JDIMENSION rows_left = library->total_iMCU_rows - library->input_iMCU_row;
+        if (rows_left > (was_padded ? 0 : 1))
+            report_damage(reading, JPEG_TRUNCATED);
+        if (!was_padded)
+            return LITERAL("\0\0\0\0");
+    }
+    return LITERAL("\xff\xd9");
 }
 
 static boolean feed(j_decompress_ptr library)
 {
     JpegReading *reading = library->client_data;
-    Bytes piece = {0};
-    if (reading->stage == FEED_HEADER)
-        piece = next_table(reading);
-    if (reading->stage == FEED_SCANS)
-        piece = next_coded_data(reading);
-    if (piece.size == 0)
-        piece = next_after_file(reading);
-    reading->source.next_input_byte = piece.data;
-    reading->source.bytes_in_buffer = piece.size;
+    if (reading->unfed.size == 0)
+        reading->unfed = next_segment(reading);
+    if (reading->unfed.size == 0)
+        reading->unfed = make_up_end(reading);
+    size_t size = min_size(reading->unfed.size, reading->check_codes ? SLOW_PATH_FEED : SIZE_MAX);
+    reading->source.next_input_byte = reading->unfed.data;
+    reading->source.bytes_in_buffer = size;
+    reading->unfed = bytes_after(reading->unfed, size);
     return TRUE;
 }
 
@@ -140,10 +140,12 @@ static void start_feeding(JpegReading *reading, const Probe *probe)
                                                .term_source = do_nothing};
     reading->library.src = &reading->source;
     reading->probe = probe;
-    reading->stage = FEED_HEADER;
-    reading->header = segment_reader(probe->file);
-    reading->unfed = probe->jpeg.scans;
-    reading->ran_out = reading->damaged = reading->leftovers = false;
+    reading->segments = segment_reader(probe->file);
+    if (probe->jpeg.is_surveyed)
+        reading->segments.file.size = probe->jpeg.scans_end;
+    reading->unfed.size = 0;
+    reading->ran_out = reading->leftovers = false;
+    reading->damaged = probe->jpeg.lacks_scans;
 }
 
 void jpeg_reading_open(JpegReading *reading, const Probe *probe, const ReadOptions *options,

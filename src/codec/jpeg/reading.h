@@ -5,8 +5,6 @@
 #include "codec/jpeg/library.h"
 #include "codec/jpeg/segments.h"
 
-typedef enum { FEED_HEADER, FEED_SCANS, FEED_PADDING, FEED_END } FeedStage;
-
 /* All zeros is ready to be opened. */
 typedef struct {
     struct jpeg_decompress_struct library;
@@ -20,9 +18,8 @@ typedef struct {
      * the slow one. */
     bool check_codes;
 
-    FeedStage stage;
-    SegmentReader header;
-    Bytes unfed;    /* of the scans */
+    SegmentReader segments;
+    Bytes unfed;    /* of the latest segment, and its coded data */
     bool ran_out;   /* the library has asked for more than the file holds */
     bool damaged;   /* and let through by `allow_truncated` */
     bool leftovers; /* there was more coded data than the picture took */

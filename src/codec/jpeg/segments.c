@@ -53,6 +53,22 @@ bool segment_read_in_header(SegmentReader *reader, JpegSegment *segment)
     return segment_read(reader, segment) && segment->marker != MARKER_SOS;
 }
 
+size_t coded_data_size(Bytes data)
+{
+    for (size_t at = 0; at < data.size; at++) {
+        const uint8_t *escape = memchr(data.data + at, 0xff, data.size - at);
+        if (!escape)
+            break;
+        size_t escape_at = (size_t)(escape - data.data);
+        for (at = escape_at; at < data.size && data.data[at] == 0xff;)
+            at++;
+        int code = at < data.size ? data.data[at] : MARKER_EOI;
+        if (code != 0 && (code < MARKER_RST0 || code > MARKER_RST7))
+            return escape_at;
+    }
+    return data.size;
+}
+
 bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err)
 {
     uint8_t start[MARKER_SIZE + LENGTH_SIZE] = {0xff, (uint8_t)marker};

@@ -10,6 +10,8 @@ enum {
     MARKER_JPG = 0xc8,
     MARKER_DAC = 0xcc,
     MARKER_SOF15 = 0xcf,
+    MARKER_RST0 = 0xd0,
+    MARKER_RST7 = 0xd7,
     MARKER_SOI = 0xd8,
     MARKER_EOI = 0xd9,
     MARKER_SOS = 0xda,
@@ -62,6 +64,9 @@ bool segment_seek(SegmentReader *reader);
 bool segment_read(SegmentReader *reader, JpegSegment *segment);
 /* The same, but false also at the first scan. */
 bool segment_read_in_header(SegmentReader *reader, JpegSegment *segment);
+
+/* How much of `data`, which follows a scan header, is coded data and restart markers. */
+size_t coded_data_size(Bytes data);
 
 static inline bool segment_is(const JpegSegment *segment, int marker, Bytes id)
 {
