@@ -38,6 +38,7 @@ static CodecParams codec_params(const Options *options)
         .to_srgb = option_given(options, OPTION_SRGB),
         .ignore_orientation = option_given(options, OPTION_NO_ORIENT),
         .allow_truncated = option_given(options, OPTION_ALLOW_TRUNCATED),
+        .find_loss = option_given(options, OPTION_IN_PLACE),
     };
     const WriteOptions write = {
         .quality = (int)option_number(options, OPTION_QUALITY),
