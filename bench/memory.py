@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Measures the CPU back end's peak resident memory on the camera set, in all and for a worker."""
+"""Measures the CPU back end's peak resident memory on the camera set, in all and for a worker.
+
+The kernel gives a child no less than its parent's peak, so about 15 MB means that much or less.
+"""
 
 import timing
 from jobs import JOBS

@@ -45,7 +45,7 @@ static bool find_value(const Chunk *chunk, Bytes *value, bool *compressed)
     if (!skip_past(value, '\0'))
         return false;
     if (chunk_is(chunk, "tEXt"))
-        return true;
+        return !memchr(value->data, '\0', value->size);
     if (!chunk_is(chunk, "iTXt")) {
         *compressed = true;
         return value->size && value->data[0] == 0 && skip_past(value, 0); /* method 0 is zlib */
