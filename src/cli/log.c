@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +84,7 @@ static void put_entry(const FileReport *report, FILE *to)
     fputs("{\"input\":", to);
     text_put_json(report->input, to);
     put_exact_name("input_base64", report->input, to);
-    put_text_field("output", report->output, to);
+    put_text_field("output", report->output && *report->output ? report->output : NULL, to);
     put_exact_name("output_base64", report->output, to);
     put_text_field("status", status_names[report->status], to);
     put_text_field("error", report->error, to);
@@ -117,6 +118,8 @@ static void write_pending(void)
         ssize_t count = write(sink.fd, sink.bytes + written, sink.size - written);
         if (count >= 0) {
             written += (size_t)count;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = sink.fd, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {
             sink.failure = errno;
             drop_partial_line(written);

@@ -6,8 +6,8 @@
 
 typedef struct {
     bool given;
-    const char *text;   /* as written, or NULL */
-    uint64_t number;    /* a number, or the values of the choices together; else the fallback */
+    const char *text; /* as written, or NULL */
+    uint64_t number;  /* a number, the choices' values together, or 1; if not given, the fallback */
     int list[MAX_GPUS]; /* the devices, or a shard's I and N */
     int list_count;
 } OptionValue;

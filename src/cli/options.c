@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "stages/stage.h"
+#include "stages/text.h"
+
+enum { NAME_SIZE = 64 };
+
 /* What getopt_long returns for an operand, and for the first long option. */
 enum { CODE_OPERAND = 1, CODE_FIRST_LONG = 256 };
 
@@ -64,8 +69,46 @@ static bool is_option_word(const char *word)
     return !word[2] && option_of_code(word[1]);
 }
 
-static bool explain_unknown_name(const char *word, Error *err)
+/* The first option after `after` whose name starts so, or NULL. */
+static const Option *next_with_prefix(const char *prefix, const Option *after)
 {
+    for (const Option *option = after ? after + 1 : option_table;
+         option < option_table + OPTION_COUNT; option++)
+        if (strncmp(option->name, prefix, strlen(prefix)) == 0)
+            return option;
+    return NULL;
+}
+
+/* The option's name that is closest to a misspelt one, or NULL. */
+static const char *nearest_name(const char *name)
+{
+    Guess guess = guess_start(name, strlen(name));
+    for (int id = 0; id < OPTION_COUNT; id++)
+        guess_consider(&guess, option_table[id].name);
+    return guess.best;
+}
+
+static bool explain_unknown(const char *word, Error *err)
+{
+    char name[NAME_SIZE];
+    const char *start = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    if (stage_find(name, err))
+        return error_set(err, ERR_USAGE, "%s is a stage, and goes in the pipeline: see --help=%s",
+                         name, name);
+    if (word[1] != '-' && !is_named(name))
+        return error_set(err, ERR_USAGE,
+                         "unknown option %s; a file whose name starts with a dash goes after --",
+                         word);
+
+    const Option *first = next_with_prefix(name, NULL);
+    const Option *second = first ? next_with_prefix(name, first) : NULL;
+    if (second)
+        return error_set(err, ERR_USAGE, "%s is ambiguous; did you mean --%s or --%s?", word,
+                         first->name, second->name);
+    const char *meant = nearest_name(name);
+    if (meant)
+        return error_set(err, ERR_USAGE, "unknown option %s; did you mean --%s?", word, meant);
     return error_set(err, ERR_USAGE, "unknown option %s", word);
 }
 
@@ -78,10 +121,7 @@ static bool explain_refusal(int code, const char *word, Error *err)
                          option->value_name);
     if (option)
         return error_set(err, ERR_USAGE, "--%s takes no value", option->name);
-    if (word[1] == '-')
-        return explain_unknown_name(word, err);
-    return error_set(err, ERR_USAGE,
-                     "unknown option %s; a file whose name starts with a dash goes after --", word);
+    return explain_unknown(word, err);
 }
 
 static bool store(Options *options, const Option *option, const char *text, Error *err)
@@ -91,6 +131,7 @@ static bool store(Options *options, const Option *option, const char *text, Erro
         return error_set(err, ERR_USAGE, "--%s can be given only once", option->name);
     value->given = true;
     value->text = text;
+    value->number = 1;
     if (!text || option_value_parse(option, text, value, err))
         return true;
     const Error expected = *err;
@@ -105,7 +146,7 @@ static bool take_option(Options *options, int code, const char *word, char **arg
         return explain_refusal(code, word, err);
     /* Else -quality would be -q with the value "uality", and -output a directory named "utput". */
     if (word[1] != '-' && is_named(word + 1))
-        return error_set(err, ERR_USAGE, "unknown option %s; did you mean -%s?", word, word);
+        return explain_unknown(word, err);
 
     const Option *option = option_of_code(code);
     if (optarg && optarg == argv[optind - 1] && is_option_word(optarg))

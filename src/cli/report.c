@@ -13,7 +13,7 @@ static const char *name_of(const FileReport *file)
 {
     if (file->input)
         return strcmp(file->input, "-") == 0 ? "standard input" : file->input;
-    return file->output ? file->output : "the pipeline";
+    return file->output && *file->output ? file->output : "the pipeline";
 }
 
 static bool list_plan(const FileReport *file, Error *err)
@@ -119,6 +119,11 @@ static void append_ignored(Line *line, const FileList *files)
     }
     if (others)
         append(line, "%s %zu other", named ? "," : "; ignored", others);
+
+    size_t directories = file_list_passed_directories(files);
+    if (directories)
+        append(line, "; passed over %zu %s (-r walks them)", directories,
+               directories == 1 ? "subdirectory" : "subdirectories");
 }
 
 void report_summary(const Report *report, const FileList *files, double seconds)
@@ -143,11 +148,11 @@ void report_summary(const Report *report, const FileList *files, double seconds)
     console_message("%s", line.text);
 }
 
-void report_nothing_found(const FileList *files, bool recursive)
+void report_nothing_found(const FileList *files)
 {
     Line line = {"found no JPEG or PNG files"};
     append_ignored(&line, files);
-    console_message("%s%s", line.text, recursive ? "" : "; -r looks in subdirectories too");
+    console_message("%s", line.text);
 }
 
 Status report_status(const Report *report)

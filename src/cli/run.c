@@ -1,5 +1,7 @@
 #include "cli/run.h"
 
+#include <string.h>
+
 #include "cli/console.h"
 #include "cli/log.h"
 #include "cli/progress.h"
@@ -9,6 +11,7 @@
 #include "cli/stats.h"
 #include "cli/usage.h"
 #include "core/clock.h"
+#include "files/path.h"
 
 typedef struct {
     const Options *options;
@@ -17,13 +20,22 @@ typedef struct {
     RunStats stats;
     WallTimes wall;
     double start;
-    Error error; /* the first thing that ended the run; ERR_NONE if nothing did */
-} Run;
+    bool is_batch; /* the user named anything but one file */
+    Error fatal;   /* the latest reason why the run could not go on, or ERR_NONE */
+} Command;
 
 Status run_refuse(const Error *err)
 {
     console_message("%s", err->message);
     return err->kind == ERR_USAGE ? STATUS_USAGE : STATUS_FATAL;
+}
+
+/* A log or an output that has failed fails again as it is closed, which is no news. */
+static void stop(Command *command, const Error *err)
+{
+    if (strcmp(err->message, command->fatal.message) != 0)
+        console_message("%s", err->message);
+    command->fatal = *err;
 }
 
 static FileList *list_files(const Options *options, const Pipeline *pipeline, Error *err)
@@ -39,103 +51,158 @@ static FileList *list_files(const Options *options, const Pipeline *pipeline, Er
     return file_list_build(&params, err);
 }
 
-static bool open_log_and_record(Run *run)
+static void size_up(Command *command)
 {
-    const Options *options = run->options;
-    if (option_given(options, OPTION_LOG) &&
-        !log_open(option_text(options, OPTION_LOG), &run->error))
+    const FileList *files = command->params.files;
+    FileEntry only;
+    bool is_alone = file_list_count(files) == 1 && file_list_entry(files, 0, &only, &(Error){0});
+    bool is_listed = option_given(command->options, OPTION_FILES_FROM);
+    command->is_batch = !is_alone || only.walked || is_listed;
+
+    Format format = (Format)option_number(command->options, OPTION_FORMAT);
+    if (!command->report.quiet)
+        usage_warn_of_idle_options(command->options, command->is_batch ? format : only.format);
+}
+
+/* Whether the file lies in `directory` or above it, as far as their spelling tells. */
+static bool is_on_the_way_to(const char *file, const char *directory)
+{
+    if ((file[0] == '/') != (directory[0] == '/'))
         return false;
-    if (!option_given(options, OPTION_INCREMENTAL))
-        return true;
-    RecordParams params = settings_for_record(options, &run->params);
-    run->params.record = record_open(&params, run->params.files, &run->error);
-    return run->params.record != NULL;
+    const char *name = path_name(file);
+    for (size_t length; (length = path_next_component(&file)) > 0 && file < name;) {
+        if (path_next_component(&directory) != length || memcmp(file, directory, length) != 0)
+            return false;
+        file += length;
+        directory += length;
+    }
+    return true;
 }
 
-static bool work(Run *run)
+static bool open_log(const Command *command, Error *err)
 {
+    const char *path = option_text(command->options, OPTION_LOG);
+    if (!path)
+        return true;
+    /* The log gets no directory of its own, but may use one that the run is about to make. */
+    const char *outputs = file_list_output_directory(command->params.files);
+    if (outputs && command->params.mode == MODE_WRITE && is_on_the_way_to(path, outputs) &&
+        !output_make_directory(path, err))
+        return false;
+    return log_open(path, err);
+}
+
+static bool open_record(Command *command, Error *err)
+{
+    if (!option_given(command->options, OPTION_INCREMENTAL))
+        return true;
+    RecordParams params = settings_for_record(command->options, &command->params);
+    command->params.record = record_open(&params, command->params.files, err);
+    return command->params.record != NULL;
+}
+
+static void work(Command *command)
+{
+    Report *report = &command->report;
     /* Lines on standard output, or from a pipe that it feeds, would land on top of the bar. */
-    bool prints_lines = run->report.lists_plans || option_is_stream(run->options, OPTION_LOG);
+    bool prints_lines = report->lists_plans || option_is_stream(command->options, OPTION_LOG);
     Progress progress = {0};
-    if (!run->report.quiet && !prints_lines)
-        progress_start(&progress, &run->report.done, file_list_count(run->params.files));
+    if (!report->quiet && !prints_lines)
+        progress_start(&progress, &report->done, file_list_count(command->params.files));
 
+    Error err;
     double start = clock_now();
-    bool ok = sched_run(&run->params, &run->stats, &run->error);
-    run->wall.work = clock_now() - start;
+    bool ok = sched_run(&command->params, &command->stats, &err);
+    command->wall.work = clock_now() - start;
     progress_stop(&progress);
-    return ok;
+    if (ok)
+        return;
+    bool was_told = !command->is_batch && !report->logs && report->counts[FILE_FAILED];
+    if (was_told)
+        command->fatal = err;
+    else
+        stop(command, &err);
 }
 
-/* Closes everything even after a failure, and keeps the first error. */
-static bool close_all(Run *run, bool ok)
+static void close_outputs(Command *command)
 {
-    Error later;
-    ok = record_close(run->params.record, ok ? &run->error : &later) && ok;
-    ok = log_close(ok ? &run->error : &later) && ok;
-    return console_flush_output(ok ? &run->error : &later) && ok;
+    Error err;
+    if (!log_close(&err))
+        stop(command, &err);
+    if (!console_flush_output(&err))
+        stop(command, &err);
+    if (!record_close(command->params.record, &err))
+        stop(command, &err);
 }
 
-/* Whether the user named anything but one file. */
-static bool is_batch(const Run *run)
+static Status conclude(Command *command)
 {
-    FileEntry entry;
-    if (file_list_count(run->params.files) != 1 || option_given(run->options, OPTION_FILES_FROM))
-        return true;
-    return file_list_entry(run->params.files, 0, &entry, &(Error){0}) && entry.walked;
-}
-
-static Status conclude(Run *run, bool ok)
-{
-    const FileList *files = run->params.files;
-    run->wall.total = clock_now() - run->start;
-    if (!ok)
-        console_message("%s", run->error.message);
-    if (!ok && run->report.done == 0)
+    const FileList *files = command->params.files;
+    bool stopped = command->fatal.kind != ERR_NONE;
+    if (stopped && command->report.done == 0)
         return STATUS_FATAL;
     if (file_list_found_nothing(files)) {
-        report_nothing_found(files, option_given(run->options, OPTION_RECURSIVE));
+        report_nothing_found(files);
         return STATUS_FAILED;
     }
-    if (run->params.timed)
-        stats_print(&run->stats, &run->wall);
-    if (!run->report.quiet && is_batch(run))
-        report_summary(&run->report, files, run->wall.total);
-    return ok ? report_status(&run->report) : STATUS_FATAL;
+    command->wall.total = clock_now() - command->start;
+    if (command->params.timed)
+        stats_print(&command->stats, &command->wall);
+    if (command->is_batch && !command->report.quiet)
+        report_summary(&command->report, files, command->wall.total);
+    return stopped ? STATUS_FATAL : report_status(&command->report);
 }
 
-static Status run_pipeline(const Options *options, Pipeline *pipeline)
+static Status run_pipeline(Command *command, Pipeline *pipeline)
 {
-    Run run = {.options = options, .params = settings_for_run(options), .start = clock_now()};
-    run.report = (Report){
-        .mode = run.params.mode,
-        .quiet = option_given(options, OPTION_QUIET),
-        .verbose = option_given(options, OPTION_VERBOSE),
-        .logs = option_given(options, OPTION_LOG),
-        .lists_plans = run.params.mode == MODE_DRY_RUN && !option_is_stream(options, OPTION_LOG),
-    };
-    run.params.pipeline = pipeline;
-    run.params.reporter = report_reporter(&run.report);
-    if (!usage_check_files(options, pipeline, &run.error) || !signals_watch(&run.error))
-        return run_refuse(&run.error);
-    /* A dry run has nothing to lose, so it ends quietly in `| head` as other listings do. */
-    if (run.params.mode != MODE_DRY_RUN)
-        signals_ignore(SIGPIPE);
-
-    FileList *files = list_files(options, pipeline, &run.error);
+    Error err;
+    if (!usage_check_files(command->options, pipeline, &err))
+        return run_refuse(&err);
+    FileList *files = list_files(command->options, pipeline, &err);
     if (!files)
-        return run_refuse(&run.error);
-    run.params.files = files;
-    run.wall.list = clock_now() - run.start;
+        return run_refuse(&err);
+    command->params.pipeline = pipeline;
+    command->params.files = files;
+    command->wall.list = clock_now() - command->start;
+    size_up(command);
 
-    bool ok = open_log_and_record(&run) && work(&run);
-    Status status = conclude(&run, close_all(&run, ok));
+    if (open_log(command, &err) && open_record(command, &err))
+        work(command);
+    else
+        stop(command, &err);
+    close_outputs(command);
+    Status status = conclude(command);
     file_list_free(files);
     return status;
 }
 
+static void prepare(Command *command, const Options *options)
+{
+    *command =
+        (Command){.options = options, .params = settings_for_run(options), .start = clock_now()};
+    RunMode mode = command->params.mode;
+    command->report = (Report){
+        .mode = mode,
+        .quiet = option_given(options, OPTION_QUIET),
+        .verbose = option_given(options, OPTION_VERBOSE),
+        .logs = option_given(options, OPTION_LOG),
+        .lists_plans = mode == MODE_DRY_RUN && !option_is_stream(options, OPTION_LOG),
+    };
+    command->params.reporter = report_reporter(&command->report);
+}
+
 Status run_command(const Options *options)
 {
+    Command command;
+    prepare(&command, options);
+    /* A dry run has nothing to lose, so it ends quietly in `| head` as other listings do. */
+    if (command.params.mode != MODE_DRY_RUN)
+        signals_ignore(SIGPIPE);
+    Error err;
+    if (!signals_watch(&err))
+        return run_refuse(&err);
+    sched_start_gpu(&command.params);
+
     PipelineParams params = settings_for_pipeline(options);
     Diagnostic diagnostic = {0};
     Pipeline *pipeline = pipeline_parse(options->operands[0], &params, &diagnostic);
@@ -143,7 +210,7 @@ Status run_command(const Options *options)
         usage_explain_pipeline(options, &diagnostic);
         return diagnostic.error.kind == ERR_MEMORY ? STATUS_FATAL : STATUS_USAGE;
     }
-    Status status = run_pipeline(options, pipeline);
+    Status status = run_pipeline(&command, pipeline);
     pipeline_free(pipeline);
     return status;
 }

@@ -1,6 +1,9 @@
 #include "cli/settings.h"
 
+#include <endian.h>
 #include <string.h>
+
+#include "files/hash.h"
 
 PipelineParams settings_for_pipeline(const Options *options)
 {
@@ -32,13 +35,14 @@ FileListParams settings_for_files(const Options *options)
 
 static CodecParams codec_params(const Options *options)
 {
-    bool keeps_all = option_given(options, OPTION_IN_PLACE) && !option_given(options, OPTION_KEEP);
+    bool in_place = option_given(options, OPTION_IN_PLACE);
+    bool keeps_all = in_place && !option_given(options, OPTION_KEEP);
     const ReadOptions read = {
         .max_pixels = option_number(options, OPTION_MAX_PIXELS),
         .to_srgb = option_given(options, OPTION_SRGB),
         .ignore_orientation = option_given(options, OPTION_NO_ORIENT),
         .allow_truncated = option_given(options, OPTION_ALLOW_TRUNCATED),
-        .find_loss = option_given(options, OPTION_IN_PLACE),
+        .find_loss = in_place && !option_given(options, OPTION_FORCE),
     };
     const WriteOptions write = {
         .quality = (int)option_number(options, OPTION_QUALITY),
@@ -79,35 +83,23 @@ RunParams settings_for_run(const Options *options)
     return run;
 }
 
-/* FNV-1a, over a number's bytes from the lowest, so that it is the same on every machine. */
-static uint64_t hash_number(uint64_t hash, uint64_t number)
-{
-    for (int shift = 0; shift < 64; shift += 8)
-        hash = (hash ^ (number >> shift & 0xff)) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
 /* Covers all that an output's bytes depend on, but for its input. */
 static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline)
 {
-    uint64_t hash = hash_number(UINT64_C(0xcbf29ce484222325), pipeline_fingerprint(pipeline));
-    for (const char *letter = IMGKILN_VERSION; *letter; letter++)
-        hash = hash_number(hash, (uint64_t)*letter);
-    for (OptionId id = 0; id < OPTION_COUNT; id++) {
-        const Option *option = &option_table[id];
-        if (option->changes_bytes)
-            hash = hash_number(hash, option->type == VALUE_NONE ? option_given(options, id)
-                                                                : option_number(options, id));
-    }
-    return hash;
+    uint64_t values[OPTION_COUNT] = {0};
+    for (OptionId id = 0; id < OPTION_COUNT; id++)
+        if (option_table[id].changes_bytes)
+            values[id] = htole64(option_number(options, id));
+    uint64_t seed =
+        hash_bytes(IMGKILN_VERSION, sizeof IMGKILN_VERSION, pipeline_fingerprint(pipeline));
+    return hash_bytes(values, sizeof values, seed);
 }
 
 RecordParams settings_for_record(const Options *options, const RunParams *run)
 {
-    const char *directory = option_text(options, OPTION_INCREMENTAL);
     FileListParams files = settings_for_files(options);
     return (RecordParams){
-        .directory = directory ? directory : file_list_output_directory(run->files),
+        .directory = option_text(options, OPTION_INCREMENTAL),
         .shard_index = files.shard_index,
         .shard_count = files.shard_count,
         .recipe = recipe_hash(options, run->pipeline),

@@ -9,5 +9,5 @@ PipelineParams settings_for_pipeline(const Options *options);
 FileListParams settings_for_files(const Options *options);
 /* Leaves the pipeline, the files, the record and the reporter. */
 RunParams settings_for_run(const Options *options);
-/* Needs `run->pipeline` and `run->files`. */
+/* Needs `run->pipeline`. */
 RecordParams settings_for_record(const Options *options, const RunParams *run);

@@ -17,31 +17,30 @@ static bool reads_standard_input(const Options *options)
     return false;
 }
 
-/* Whether the log goes to standard output, be it as "-" or under another name. */
-static bool logs_to_standard_output(const Options *options)
+/* Whether the option names standard output, be it as "-" or as /dev/stdout. Any amount of data may
+ * share a device such as /dev/null. */
+static bool takes_standard_output(const Options *options, OptionId id)
 {
-    struct stat log, output;
-    if (!option_given(options, OPTION_LOG))
-        return false;
-    if (option_is_stream(options, OPTION_LOG))
+    struct stat named, output;
+    if (option_is_stream(options, id))
         return true;
-    return stat(option_text(options, OPTION_LOG), &log) == 0 && !S_ISCHR(log.st_mode) &&
-           fstat(STDOUT_FILENO, &output) == 0 && log.st_dev == output.st_dev &&
-           log.st_ino == output.st_ino;
+    return option_given(options, id) && stat(option_text(options, id), &named) == 0 &&
+           !S_ISCHR(named.st_mode) && fstat(STDOUT_FILENO, &output) == 0 &&
+           named.st_dev == output.st_dev && named.st_ino == output.st_ino;
 }
 
 static bool check_standard_output(const Options *options, Error *err)
 {
     static const OptionId need_files[] = {OPTION_CHECK, OPTION_INCREMENTAL};
+    if (takes_standard_output(options, OPTION_LOG) && takes_standard_output(options, OPTION_OUTPUT))
+        return error_set(err, ERR_USAGE,
+                         "the picture and the log cannot both go to standard output");
     if (!option_is_stream(options, OPTION_OUTPUT))
         return true;
     for (size_t i = 0; i < COUNT(need_files); i++)
         if (option_given(options, need_files[i]))
             return error_set(err, ERR_USAGE, "--%s needs outputs that are files, not -o -",
                              option_table[need_files[i]].name);
-    if (logs_to_standard_output(options))
-        return error_set(err, ERR_USAGE,
-                         "the picture and the log cannot both go to standard output");
     if (!option_given(options, OPTION_DRY_RUN) && isatty(STDOUT_FILENO))
         return error_set(err, ERR_USAGE,
                          "standard output is a terminal, which is no place for a picture; "
@@ -131,6 +130,20 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
         return error_set(err, ERR_USAGE,
                          "no input was given; a pipeline that holds | needs quotes around it");
     return true;
+}
+
+void usage_warn_of_idle_options(const Options *options, Format format)
+{
+    static const OptionId for_jpeg[] = {OPTION_QUALITY, OPTION_SUBSAMPLING, OPTION_PROGRESSIVE,
+                                        OPTION_OPTIMIZE};
+    for (size_t i = 0; format == FORMAT_PNG && i < COUNT(for_jpeg); i++)
+        if (option_given(options, for_jpeg[i]))
+            console_message("warning: --%s has no effect on PNG outputs",
+                            option_table[for_jpeg[i]].name);
+    if (format == FORMAT_JPEG && option_given(options, OPTION_COMPRESSION))
+        console_message("warning: --compression has no effect on JPEG outputs; see --quality");
+    if ((option_number(options, OPTION_KEEP) & (KEEP_GPS | KEEP_EXIF | KEEP_XMP)) == KEEP_GPS)
+        console_message("warning: --keep gps has no effect without exif or xmp");
 }
 
 static void show_caret(const Diagnostic *diagnostic)
