@@ -1,0 +1,12 @@
+/* Seeded JPEGs, damage to them, and requests. */
+#pragma once
+
+#include "reference.h"
+#include "rng.h"
+
+/* No side is longer than `max_side`. */
+File draw_file(Rng *rng, int max_side);
+/* Changes the file from byte `scan_at` on, and leaves at least one there. */
+void draw_damage(Rng *rng, File *file, size_t scan_at);
+DecodeRequest draw_request(Rng *rng, Shape shape);
+int draw_quality(Rng *rng);

@@ -1,0 +1,162 @@
+/* Compares the GPU's JPEG decoder and encoder with libjpeg-turbo, on seeded batches.
+ *
+ *     gpu_jpeg intact|damaged MAX_SIDE FIRST_SEED BATCHES
+ *
+ * Whatever the GPU does not decline, the library has to decode to the same pixels without a word,
+ * and encode to the same bytes. It prints how many files were taken, how many were declined that
+ * the library complains of too, and how many were declined although it does not. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "codec/codec.h"
+#include "draw.h"
+#include "ops/gpu.h"
+
+enum { BATCH_SIZE = 10 };
+
+typedef struct {
+    File file;
+    Probe probe;
+    Plan plan;
+} Case;
+
+typedef struct {
+    bool damages;
+    int max_side;
+    Codec *codec;
+    Lane *lane;
+    uint64_t taken, refused_by_both, declined_alone;
+} Session;
+
+static bool probe_scan(Codec *codec, Bytes file, Probe *probe, Error *err)
+{
+    Warnings warnings = {0};
+    return codec_probe(codec, file, probe, &warnings, err) &&
+           (probe->has_scan || error_set(err, ERR_INPUT, "the probe kept a file from the GPU"));
+}
+
+/* False, with no error, if the lane has no room for it. */
+static bool draw_case(Session *session, Rng *rng, Case *drawn, LaneTask *task, Error *err)
+{
+    drawn->file = draw_file(rng, session->max_side);
+    uint8_t *bytes = lane_reserve(session->lane, drawn->file.size);
+    if (!bytes)
+        return false;
+    memcpy(bytes, drawn->file.data, drawn->file.size);
+    if (!probe_scan(session->codec, (Bytes){bytes, drawn->file.size}, &drawn->probe, err))
+        return false;
+    JpegScan *scan = &drawn->probe.scan;
+    if (session->damages) {
+        size_t scan_at = (size_t)(scan->data.data - bytes);
+        draw_damage(rng, &drawn->file, scan_at);
+        memcpy(bytes, drawn->file.data, drawn->file.size);
+        scan->data.size = drawn->file.size - scan_at;
+    }
+
+    DecodeRequest request = draw_request(rng, drawn->probe.shape);
+    Shape shape = {request.region.width, request.region.height,
+                   request.luma ? 1 : scan->components};
+    drawn->plan = (Plan){.decode = request, .decoded = shape, .result = shape};
+    *task = (LaneTask){.plan = &drawn->plan, .scan = scan, .subsample = !draw_one_in(rng, 3)};
+    task->quality = !session->damages && draw_one_in(rng, 2) ? draw_quality(rng) : 0;
+    return true;
+}
+
+static bool has_same_pixels(const LaneTask *task, const Image *want, Error *err)
+{
+    for (int y = 0; y < want->shape.height; y++)
+        if (memcmp(image_row(want, y), image_row(&task->result, y),
+                   (size_t)shape_row_bytes(want->shape)) != 0)
+            return error_set(err, ERR_OUTPUT, "row %d was decoded differently", y);
+    return true;
+}
+
+static bool has_same_code(Codec *codec, const LaneTask *task, const Image *pixels, Error *err)
+{
+    int factor = task->subsample && pixels->shape.channels == 3 ? 2 : 1;
+    File want = reference_encode(
+        pixels, &(Coding){.quality = task->quality, .h_factor = factor, .v_factor = factor});
+    Probe probe;
+    bool same = probe_scan(codec, (Bytes){want.data, want.size}, &probe, err);
+    if (same && (probe.scan.data.size != task->coded.size ||
+                 memcmp(probe.scan.data.data, task->coded.data, task->coded.size) != 0))
+        same = error_set(err, ERR_OUTPUT, "encoded differently at quality %d", task->quality);
+    free(want.data);
+    return same;
+}
+
+static bool judge(Session *session, const Case *judged, const LaneTask *task, Error *err)
+{
+    const DecodeRequest *request = &judged->plan.decode;
+    Image whole = reference_decode(judged->file, request);
+    bool ok = true;
+    if (task->declined) {
+        ++*(whole.pixels ? &session->declined_alone : &session->refused_by_both);
+    } else if (!whole.pixels) {
+        ok = error_set(err, ERR_OUTPUT, "the GPU took a file that the library complains of");
+    } else {
+        session->taken++;
+        Image want = {image_row(&whole, request->region.y), whole.stride, judged->plan.decoded};
+        want.pixels += (size_t)request->region.x * (size_t)want.shape.channels;
+        ok = task->quality ? has_same_code(session->codec, task, &want, err)
+                           : has_same_pixels(task, &want, err);
+    }
+    free(whole.pixels);
+    const JpegScan *scan = task->scan;
+    return ok || error_prefix(err, "%dx%dx%d, factors %dx%d, restarts every %d, at 1/%d",
+                              scan->width, scan->height, scan->components, scan->h_factor,
+                              scan->v_factor, scan->restart_interval, request->reduction);
+}
+
+static bool run_batch(Session *session, uint64_t seed, Error *err)
+{
+    Rng rng = {seed};
+    Case cases[BATCH_SIZE] = {0};
+    LaneTask tasks[BATCH_SIZE];
+    int count = 0;
+    while (count < BATCH_SIZE && draw_case(session, &rng, &cases[count], &tasks[count], err))
+        count++;
+
+    bool ok = err->kind == ERR_NONE;
+    for (int next = 0; ok && next < count;) {
+        int done = lane_run(session->lane, tasks + next, count - next, err);
+        ok = done > 0;
+        for (; ok && done > 0; done--, next++)
+            ok = judge(session, &cases[next], &tasks[next], err);
+    }
+    lane_reset(session->lane);
+    for (int i = 0; i < BATCH_SIZE; i++)
+        free(cases[i].file.data);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 5)
+        return 2;
+    Error err = {0};
+    CodecParams codec_params = {.read.max_pixels = UINT64_MAX};
+    /* Small buffers, so that batches are split and buffers grow. */
+    GpuParams gpu_params = {.ordinals = (int[]){0}, .ordinal_count = 1, .lane_count = 1};
+    gpu_prepare();
+    Gpu *gpu = gpu_open(&gpu_params, &err);
+    Session session = {.damages = strcmp(argv[1], "damaged") == 0,
+                       .max_side = (int)strtol(argv[2], NULL, 10),
+                       .codec = codec_create(&codec_params, &err),
+                       .lane = gpu ? gpu_lane(gpu, 0) : NULL};
+
+    uint64_t seed = strtoull(argv[3], NULL, 10), end = seed + strtoull(argv[4], NULL, 10);
+    while (session.codec && session.lane && seed < end && run_batch(&session, seed, &err))
+        seed++;
+    if (seed < end)
+        printf("FAILED: %s\nreplay: %s %s %s %" PRIu64 " 1\n", err.message, argv[0], argv[1],
+               argv[2], seed);
+    else
+        printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", session.taken, session.refused_by_both,
+               session.declined_alone);
+    codec_destroy(session.codec);
+    gpu_close(gpu);
+    return seed < end;
+}
