@@ -12,7 +12,7 @@ enum {
     MAX_SPHERES = 128,
     SCENE_BOUNCES = 4,
     SCENE_SAMPLES = 4,
-    SCENE_HORIZON = 120 * FIXED_ONE, /* the haze is total here */
+    SCENE_HORIZON = 200 * FIXED_ONE, /* the haze is total here */
     SCENE_GAP = FIXED_ONE / 1024,    /* a ray starts this far from the surface that it leaves */
 };
 
@@ -56,7 +56,7 @@ PORTABLE int32_t scene_power(int32_t value, int squarings)
 
 PORTABLE Vector scene_sun(void)
 {
-    return vector_of(FIXED(-0.60), FIXED(0.64), FIXED(-0.48));
+    return vector_of(FIXED(-0.72), FIXED(0.60), FIXED(-0.35));
 }
 
 PORTABLE Vector scene_haze(void)
@@ -66,7 +66,7 @@ PORTABLE Vector scene_haze(void)
 
 PORTABLE Vector scene_sky(Vector direction)
 {
-    Vector zenith = vector_of(FIXED(0.10), FIXED(0.28), FIXED(0.72));
+    Vector zenith = vector_of(FIXED(0.08), FIXED(0.30), FIXED(0.72));
     return vector_mix(zenith, scene_haze(), scene_power(FIXED_ONE - direction.y, 3));
 }
 
@@ -153,12 +153,12 @@ PORTABLE void scene_floor(SceneHit *hit, int32_t blur)
     int32_t tiles = fixed_mul(scene_stripes(u, blur), scene_stripes(v, blur));
     int32_t mosaic = fixed_mul(scene_stripes(6 * u + FIXED(0.5), 6 * blur),
                                scene_stripes(6 * v + FIXED(0.5), 6 * blur));
-    Vector dark = vector_of(FIXED(0.06), FIXED(0.09), FIXED(0.13));
+    Vector dark = vector_of(FIXED(0.04), FIXED(0.07), FIXED(0.10));
     Vector light = vector_of(FIXED(0.72), FIXED(0.66), FIXED(0.56));
     Vector colour = vector_mix(dark, light, (FIXED_ONE + tiles) / 2);
     hit->normal = vector_of(0, FIXED_ONE, 0);
     hit->matte = vector_scale(colour, FIXED(0.88) + mosaic / 9);
-    hit->mirror = vector_gray(FIXED(0.06));
+    hit->mirror = vector_gray(FIXED(0.03));
 }
 
 PORTABLE void scene_sphere(SceneHit *hit, const Sphere *sphere)
@@ -170,7 +170,7 @@ PORTABLE void scene_sphere(SceneHit *hit, const Sphere *sphere)
     int32_t metal = sphere->metal * step;
     hit->normal = vector_unit(vector_sub(hit->point, sphere->centre));
     hit->matte = vector_scale(colour, FIXED_ONE - metal);
-    hit->mirror = vector_mix(vector_gray(FIXED(0.05)), colour, metal);
+    hit->mirror = vector_mix(vector_gray(FIXED(0.035)), colour, metal);
 }
 
 /* `pixel` is the angle that one pixel spans. Returns false if the ray meets only the sky. */
@@ -190,7 +190,7 @@ PORTABLE bool scene_meet(const Scene *scene, SceneRay ray, int32_t pixel, SceneH
         scene_floor(hit, fixed_div(fixed_mul(hit->distance, pixel), 4 * descent, FIXED(64)));
     hit->point = vector_add(hit->point, vector_scale(hit->normal, SCENE_GAP));
     /* Every surface reflects more at a glancing angle. */
-    int32_t glance = scene_power(FIXED_ONE + vector_dot(ray.direction, hit->normal), 2) / 2;
+    int32_t glance = scene_power(FIXED_ONE + vector_dot(ray.direction, hit->normal), 2) / 3;
     hit->mirror = vector_mix(hit->mirror, vector_gray(FIXED_ONE), glance);
     hit->matte = vector_scale(hit->matte, FIXED_ONE - glance);
     return true;
@@ -200,7 +200,7 @@ PORTABLE bool scene_meet(const Scene *scene, SceneRay ray, int32_t pixel, SceneH
 PORTABLE Vector scene_shade(const Scene *scene, const SceneHit *hit, Vector reflected)
 {
     Vector sun_colour = vector_of(FIXED(1.25), FIXED(1.10), FIXED(0.88));
-    Vector sky_colour = vector_of(FIXED(0.30), FIXED(0.36), FIXED(0.48));
+    Vector sky_colour = vector_of(FIXED(0.24), FIXED(0.29), FIXED(0.40));
     int32_t facing = max_int(vector_dot(hit->normal, scene_sun()), 0);
     Vector sun = vector_scale(sun_colour, facing ? scene_sunlight(scene, hit->point) : 0);
     Vector sky = vector_scale(sky_colour, scene_skylight(scene, hit));
@@ -233,7 +233,7 @@ PORTABLE Vector scene_trace(const Scene *scene, SceneRay ray, int32_t pixel)
 /* `right` and `up` are measured from the picture's centre, where its longer side is 1. */
 PORTABLE SceneRay scene_camera(int32_t right, int32_t up)
 {
-    Vector ahead = vector_of(0, FIXED(-0.20), FIXED(1.15));
+    Vector ahead = vector_of(0, FIXED(-0.19), FIXED(1.07));
     Vector above = vector_of(0, FIXED(0.985), FIXED(0.171));
     Vector aim = vector_add(vector_add(ahead, vector_of(right, 0, 0)), vector_scale(above, up));
     SceneRay ray = {vector_of(0, FIXED(2.3), FIXED(-8)), vector_unit(aim)};

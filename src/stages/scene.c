@@ -48,7 +48,7 @@ static void place_small(Sphere *sphere, const Scene *scene, uint64_t *state)
     do {
         sphere->radius = max_int(sphere->radius - sphere->radius / 32, MIN_RADIUS);
         sphere->centre.z = draw(state, FIXED(-3.4), farthest);
-        int32_t half_width = fixed_mul(sphere->centre.z + FIXED(8), FIXED(0.42));
+        int32_t half_width = fixed_mul(sphere->centre.z + FIXED(8), FIXED(0.44));
         sphere->centre.x = draw(state, -half_width, half_width);
         sphere->centre.y = sphere->radius;
     } while (touches_another(scene, sphere));
