@@ -214,7 +214,7 @@ def spheres(values):
 
 def test_spheres_draws_the_same_picture_everywhere():
     digest = hashlib.sha256(spheres("96x64").tobytes()).hexdigest()
-    assert digest[:16] == "DIGEST"
+    assert digest[:16] == "9efd6b96cbca7afc"
 
 
 def test_spheres_follows_its_count_and_seed():

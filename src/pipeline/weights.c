@@ -98,7 +98,7 @@ static void estimate_lanczos(const Kernel *kernel, Window window, double *sample
 /* Returns whether every weight was so far from a tie that an estimate rounds as the truth does. */
 static bool round_weights(const double *samples, int count, int32_t *weights)
 {
-    const double safe_error = 0.499; /* leaves a thousand times the estimate's error */
+    const double safe_error = 0.4999; /* leaves 500 times the estimate's error */
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum += samples[i];
