@@ -1,0 +1,50 @@
+"""The benchmark's scripts, on a set far too small to time."""
+
+import json
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from harness import PROGRAM, ROOT, picture, read_tree, run
+
+
+def script(name, *arguments, **options):
+    return run([sys.executable, "-B", ROOT / "bench" / f"{name}.py", *arguments], **options)
+
+
+@pytest.fixture
+def sets():
+    picture(300, 200).save("photo.jpg")
+    script("make_sets", ".", "sets", "small=4")
+    return ["sets", "--program", PROGRAM, "--out", "scratch", "--runs", 1, "--json", "out.json"]
+
+
+def results():
+    return json.loads(Path("out.json").read_text())["results"]
+
+
+def test_the_same_arguments_give_the_same_set(sets):
+    script("make_sets", ".", "again", "small=4")
+    assert len(read_tree("sets")) == 4
+    assert read_tree("again") == read_tree("sets")
+
+
+def test_compare_and_chart(sets):
+    tools = ["--peers", "opencv,pillow:0.5", "--ours", "cpu=-b cpu"]
+    script("compare", *sets, "--jobs", "dataset", "--cores", 1, *tools)
+    assert {row["tool"]: row["files"] for row in results()} == {"opencv": 4, "pillow": 2, "cpu": 4}
+    assert max(row["ratio"] for row in results() if row["peer"]) == 1
+    script("chart", "out.json", "chart.svg")
+    assert len(ElementTree.parse("chart.svg").findall("{*}rect")) == 2
+
+
+def test_a_tool_that_writes_too_little_gets_no_time(sets):
+    tools = ["--peers", "", "--ours", "idle=--dry-run"]
+    done = script("compare", *sets, "--jobs", "dataset", *tools, status=1)
+    assert "0 outputs for 4 inputs" in done.messages
+
+
+def test_backends(sets):
+    script("backends", *sets, "--no-gpu", "--cases", "dataset:1,dataset:9")
+    assert [row["files"] for row in results()] == [1, 4]
