@@ -170,9 +170,16 @@ def test_a_list_that_cannot_be_read_is_refused(path):
 
 
 def test_a_list_may_hold_directories_and_a_file_named_dash():
-    make("-", "in.jpg/a.jpg", "b.jpg")
-    imgkiln("-o", "out", "-T", "-", "copy", "b.jpg", input=b"-\nin.jpg\n")
+    make("-", "in/a.jpg", "odd.jpg/b.jpg")
+    imgkiln("-o", "out", "-T", "-", "copy", "odd.jpg", input=b"-\nin\n")
     assert names_in("out") == ["-", "a.jpg", "b.jpg"]
+
+
+def test_a_listed_picture_that_is_none_fails_alone():
+    make("a.jpg", "odd.jpg/b.jpg")
+    done = imgkiln("-o", "out", "-T", "-", "copy", input=b"gone.jpg\nodd.jpg\na.jpg", status=1)
+    assert "gone.jpg: cannot open" in done.messages and "Is a directory" in done.messages
+    assert names_in("out") == ["a.jpg"]
 
 
 def test_parents_keeps_listed_paths():

@@ -150,6 +150,7 @@ def test_an_output_cannot_be_another_s_directory(inputs, has_run):
         "-o in --shard 1/1000 copy in",
         "-o mark.png overlay:mark.png in/a.jpg",
         "-o steps.jpg @steps.jpg in/a.jpg",
+        "-o hard -T list.jpg copy",
         "-o list.jpg -T list.jpg copy",
         "-o out --log in/a.jpg copy in",
         "-o out --log soft/a.jpg copy in",

@@ -112,7 +112,7 @@ bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error
         path_truncate(&output, 0);
 
     entry->input = item->kind == ITEM_SOURCE ? NULL : item->path;
-    entry->walked = item_was_walked(item);
+    entry->walked = item->kind == ITEM_WALKED || item->kind == ITEM_WALKED_LINK;
     entry->listing_errno = item->listing_errno;
     memcpy(entry->output, output.text, output.length + 1);
     entry->format = destination_format(&list->destination, item, output.text);

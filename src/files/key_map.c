@@ -4,15 +4,37 @@
 
 enum { FEWEST_SLOTS = 16, SLOTS_PER_PAIR = 2 };
 
+/* Inode numbers are keys too, and need scattering. */
+static uint64_t scatter(Key key)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return (key.low ^ key.high) * golden_ratio;
+}
+
+/* A slot's low bits are 1 + an index into `pairs`. Its other bits come from the key, so that a
+ * probe seldom has to fetch a pair that is not the one. */
+static uint32_t index_mask(const KeyMap *map)
+{
+    return (uint32_t)map->slot_count - 1;
+}
+
+static uint32_t tag_of(const KeyMap *map, Key key)
+{
+    return (uint32_t)scatter(key) & ~index_mask(map);
+}
+
+static KeyPair *pair_in(const KeyMap *map, uint32_t slot)
+{
+    return &map->pairs[(slot & index_mask(map)) - 1];
+}
+
 /* The slot that holds the key, or the free one where it belongs. */
 static uint32_t *probe(const KeyMap *map, Key key)
 {
-    /* Inode numbers are keys too, and need scattering. */
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    size_t at = (size_t)((key.low ^ key.high) * golden_ratio >> 32);
-    for (;; at++) {
-        uint32_t *slot = &map->slots[at & (map->slot_count - 1)];
-        if (!*slot || key_equal(map->pairs[*slot - 1].key, key))
+    uint32_t mask = index_mask(map), tag = tag_of(map, key);
+    for (uint32_t at = (uint32_t)(scatter(key) >> 32);; at++) {
+        uint32_t *slot = &map->slots[at & mask];
+        if (!*slot || ((*slot & ~mask) == tag && key_equal(pair_in(map, *slot)->key, key)))
             return slot;
     }
 }
@@ -38,14 +60,14 @@ bool key_map_reserve(KeyMap *map, size_t count, Error *err)
     map->slots = slots;
     map->slot_count = slot_count;
     for (size_t i = 0; i < map->count; i++)
-        *probe(map, pairs[i].key) = (uint32_t)i + 1;
+        *probe(map, pairs[i].key) = tag_of(map, pairs[i].key) | ((uint32_t)i + 1);
     return true;
 }
 
 size_t key_map_find(const KeyMap *map, Key key)
 {
     uint32_t slot = map->count ? *probe(map, key) : 0;
-    return slot ? map->pairs[slot - 1].value : KEY_ABSENT;
+    return slot ? pair_in(map, slot)->value : KEY_ABSENT;
 }
 
 size_t *key_map_enter(KeyMap *map, Key key, Error *err)
@@ -55,9 +77,9 @@ size_t *key_map_enter(KeyMap *map, Key key, Error *err)
     uint32_t *slot = probe(map, key);
     if (!*slot) {
         map->pairs[map->count++] = (KeyPair){.key = key, .value = KEY_ABSENT};
-        *slot = (uint32_t)map->count;
+        *slot = tag_of(map, key) | (uint32_t)map->count;
     }
-    return &map->pairs[*slot - 1].value;
+    return &pair_in(map, *slot)->value;
 }
 
 void key_map_free(KeyMap *map)

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     KeyPair *pairs; /* in the order of their arrival */
     size_t count;
-    uint32_t *slots; /* 1 + an index into `pairs`, or 0 */
+    uint32_t *slots; /* each leads to a pair, or is 0 */
     size_t slot_count;
 } KeyMap;
 

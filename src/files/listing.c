@@ -10,7 +10,7 @@
 
 enum { FIRST_CAPACITY = 256 };
 
-void item_note_status(Item *item, const struct stat *status)
+static void note_status(Item *item, const struct stat *status)
 {
     item->inode = key_of_inode(status);
     item->input_stamp = stamp_of(status);
@@ -61,9 +61,8 @@ static bool choose_kept_path(const FileListParams *params, Item *item, Error *er
     return true;
 }
 
-static bool add_named(void *context, const char *path, Error *err)
+static bool add_named(Listing *listing, const char *path, Error *err)
 {
-    Listing *listing = context;
     struct stat status;
     int code = cursor_stat(&listing->cursor, path, &status) ? 0 : errno;
     if (code == 0 && S_ISDIR(status.st_mode))
@@ -74,7 +73,7 @@ static bool add_named(void *context, const char *path, Error *err)
     if (!item)
         return false;
     if (code == 0) {
-        item_note_status(item, &status);
+        note_status(item, &status);
         if (listing->params->in_place && !S_ISREG(status.st_mode))
             code = NOT_A_REGULAR_FILE;
     }
@@ -82,11 +81,18 @@ static bool add_named(void *context, const char *path, Error *err)
     return choose_kept_path(listing->params, item, err);
 }
 
+/* A long list would wait for each file to be looked at, so a picture's name is taken on trust. */
+static bool add_from_list(void *context, const char *path, Error *err)
+{
+    Listing *listing = context;
+    if (listing->params->in_place || format_of_suffix(path_suffix(path)) == FORMAT_UNKNOWN)
+        return add_named(listing, path, err);
+    Item *item = listing_add(listing, ITEM_LISTED, "", path, err);
+    return item && choose_kept_path(listing->params, item, err);
+}
+
 static bool add_standard_input(Listing *listing, Error *err)
 {
-    const char *list_path = listing->params->list_path;
-    if (list_path && path_is_standard(list_path))
-        return error_set(err, ERR_USAGE, "standard input cannot hold both the list and a picture");
     Item *item = listing_add(listing, ITEM_STANDARD_INPUT, "", "-", err);
     struct stat status;
     if (item && fstat(STDIN_FILENO, &status) == 0)
@@ -107,7 +113,7 @@ static bool add_inputs(Listing *listing, Error *err)
             return false;
     }
     return !params->list_path ||
-           list_file_read(params->list_path, params->null_separated, add_named, listing, err);
+           list_file_read(params->list_path, params->null_separated, add_from_list, listing, err);
 }
 
 static int most_frequent_first(const void *left, const void *right)
@@ -116,6 +122,18 @@ static int most_frequent_first(const void *left, const void *right)
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     return strcmp(a->extension, b->extension);
+}
+
+void listing_look_at_all(Listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++) {
+        Item *item = &listing->items[i];
+        bool is_named = item->kind != ITEM_STANDARD_INPUT && item->kind != ITEM_SOURCE;
+        struct stat status;
+        if (is_named && !item->inode.low && cursor_stat(&listing->cursor, item->path, &status))
+            note_status(item, &status);
+    }
+    cursor_close(&listing->cursor);
 }
 
 bool listing_gather(Listing *listing, const FileListParams *params, const char *output_directory,

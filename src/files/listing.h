@@ -31,13 +31,6 @@ static inline const char *item_kept_path(const Item *item)
     return item->path + item->kept_from;
 }
 
-static inline bool item_was_walked(const Item *item)
-{
-    return item->kind == ITEM_WALKED || item->kind == ITEM_WALKED_LINK;
-}
-
-void item_note_status(Item *item, const struct stat *status);
-
 enum { MAX_IGNORED_KINDS = 64 };
 
 typedef struct {
@@ -55,6 +48,8 @@ typedef struct {
 /* `listing` starts as zeros. It has to be freed even on failure. */
 bool listing_gather(Listing *listing, const FileListParams *params, const char *output_directory,
                     Error *err);
+/* Gives every item whose file is there its inode and stamp. */
+void listing_look_at_all(Listing *listing);
 void listing_free(Listing *listing);
 
 /* Adds an item whose path is `directory` followed by `name`, or returns NULL. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_CAPACITY = 256 * 1024 };
+enum { BLOCK_CAPACITY = 64 * 1024 };
 
 struct NameBlock {
     NameBlock *older;

@@ -140,7 +140,9 @@ static bool look_at_old_file(Survey *survey, size_t writer, const Directory *dir
         return true;
     if (writer != THE_LOG)
         survey->listing->items[writer].output_stamp = stamp_of(&status);
-    return note_overwritten(survey, writer, &status, err);
+    /* Where one output is there, most will be. */
+    return key_map_reserve(&survey->overwriters, survey->listing->count, err) &&
+           note_overwritten(survey, writer, &status, err);
 }
 
 static bool is_repeat(const Survey *survey, size_t first, size_t second)
@@ -217,13 +219,11 @@ static bool refuse_overwriting(const Survey *survey, size_t writer, const char *
                      shown(&name), writer == THE_LOG ? "log" : "output", read);
 }
 
-static bool check_inputs(Survey *survey, Error *err)
+static bool check_inputs(const Survey *survey, Error *err)
 {
+    listing_look_at_all(survey->listing);
     for (size_t i = 0; i < survey->listing->count; i++) {
-        Item *item = &survey->listing->items[i];
-        struct stat status;
-        if (item_was_walked(item) && cursor_stat(&survey->cursor, item->path, &status))
-            item_note_status(item, &status);
+        const Item *item = &survey->listing->items[i];
         size_t writer = key_map_find(&survey->overwriters, item->inode);
         if (writer != KEY_ABSENT)
             return refuse_overwriting(survey, writer, input_label(item), err);
@@ -241,7 +241,7 @@ static bool check_other_file(const Survey *survey, const char *path, bool is_sta
            refuse_overwriting(survey, writer, is_standard ? "standard input" : path, err);
 }
 
-static bool check_files_read(Survey *survey, Error *err)
+static bool check_files_read(const Survey *survey, Error *err)
 {
     const FileListParams *params = survey->listing->params;
     for (const char *const *path = params->also_read; path && *path; path++)

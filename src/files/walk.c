@@ -1,6 +1,7 @@
 /* Finds the pictures in a directory, from the entries' names and types alone where it can. */
 #include <ctype.h>
 #include <dirent.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,12 +10,22 @@
 #include "core/buffer.h"
 #include "files/listing.h"
 
+/* A picture or a subdirectory of the directory being read. */
+typedef struct {
+    uint64_t order; /* the first bytes in which the names differ, which settle most comparisons */
+    const char *name;
+    int16_t listing_errno;
+    uint8_t type; /* DT_REG, DT_LNK or DT_DIR */
+} Find;
+
 typedef struct {
     Listing *listing;
     uint16_t root_length;
     const char *directory; /* the one being read, with a slash at its end */
     Buffer pending;        /* a stack of such paths */
     NamePool pending_names;
+    Buffer finds;
+    NamePool find_names;
 } Walk;
 
 static IgnoredFiles *find_ignored(Listing *listing, const char *extension)
@@ -62,6 +73,14 @@ static Item *add_item(Walk *walk, ItemKind kind, const char *name, int code, Err
     return item;
 }
 
+static bool add_find(Walk *walk, const char *name, int type, int code, Error *err)
+{
+    Find find = {.name = name_pool_add(&walk->find_names, "", name, err),
+                 .listing_errno = (int16_t)code,
+                 .type = (uint8_t)type};
+    return find.name && buffer_append(&walk->finds, &find, sizeof find, err);
+}
+
 /* A DT_ constant, which is DT_UNKNOWN with errno set if the file cannot be looked at. */
 static int type_of(DIR *directory, const char *name, int flags)
 {
@@ -78,7 +97,7 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
         type = type_of(directory, name, AT_SYMLINK_NOFOLLOW);
     if (type == DT_DIR) {
         if (walk->listing->params->recursive)
-            return push_directory(walk, walk->directory, name, err);
+            return add_find(walk, name, type, 0, err);
         walk->listing->directories_passed++;
         return true;
     }
@@ -94,8 +113,7 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
         count_ignored(walk->listing, suffix);
         return true;
     }
-    ItemKind kind = is_link ? ITEM_WALKED_LINK : ITEM_WALKED;
-    return add_item(walk, kind, name, type == DT_REG ? 0 : code, err) != NULL;
+    return add_find(walk, name, is_link ? DT_LNK : DT_REG, type == DT_REG ? 0 : code, err);
 }
 
 static bool add_unreadable(Walk *walk, Error *err)
@@ -115,14 +133,46 @@ static bool take_entries(Walk *walk, DIR *directory, Error *err)
     }
 }
 
-static int by_path(const void *left, const void *right)
+static int by_name(const void *left, const void *right)
 {
-    return strcmp(((const Item *)left)->path, ((const Item *)right)->path);
+    const Find *a = left, *b = right;
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
+    return strcmp(a->name, b->name);
 }
 
-static int last_path_first(const void *left, const void *right)
+static void sort_finds(Find *finds, size_t count)
 {
-    return strcmp(*(const char *const *)right, *(const char *const *)left);
+    size_t shared = strlen(finds[0].name);
+    for (size_t i = 1; i < count; i++)
+        while (strncmp(finds[i].name, finds[0].name, shared) != 0)
+            shared--;
+    for (size_t i = 0; i < count; i++) {
+        const char *rest = finds[i].name + shared;
+        uint64_t first_bytes = 0;
+        memcpy(&first_bytes, rest, strnlen(rest, sizeof first_bytes));
+        finds[i].order = be64toh(first_bytes);
+    }
+    qsort(finds, count, sizeof *finds, by_name);
+}
+
+/* Sorting comes first, so that the names lie in memory in the order of their use. */
+static bool add_finds(Walk *walk, Error *err)
+{
+    Find *finds = (Find *)walk->finds.data;
+    size_t count = walk->finds.size / sizeof *finds;
+    if (count)
+        sort_finds(finds, count);
+    for (size_t i = 0; i < count; i++) {
+        const Find *find = &finds[i];
+        ItemKind kind = find->type == DT_LNK ? ITEM_WALKED_LINK : ITEM_WALKED;
+        if (find->type != DT_DIR && !add_item(walk, kind, find->name, find->listing_errno, err))
+            return false;
+    }
+    for (size_t i = count; i-- > 0;)
+        if (finds[i].type == DT_DIR && !push_directory(walk, walk->directory, finds[i].name, err))
+            return false;
+    return true;
 }
 
 static bool is_output_directory(const Walk *walk, DIR *directory)
@@ -137,17 +187,13 @@ static bool read_directory(Walk *walk, Error *err)
     DIR *directory = opendir(walk->directory);
     if (!directory)
         return add_unreadable(walk, err);
-    Listing *listing = walk->listing;
-    size_t first_item = listing->count, first_pending = walk->pending.size;
     bool is_root = walk->directory[walk->root_length] == '\0';
     bool done =
         (!is_root && is_output_directory(walk, directory)) || take_entries(walk, directory, err);
     closedir(directory);
-
-    if (listing->count > first_item)
-        qsort(listing->items + first_item, listing->count - first_item, sizeof(Item), by_path);
-    qsort(walk->pending.data + first_pending, (walk->pending.size - first_pending) / sizeof(char *),
-          sizeof(char *), last_path_first);
+    done = done && add_finds(walk, err);
+    walk->finds.size = 0;
+    name_pool_free(&walk->find_names);
     return done;
 }
 
@@ -163,6 +209,7 @@ bool listing_walk(Listing *listing, const char *directory, Error *err)
         memcpy(&walk.directory, walk.pending.data + walk.pending.size, sizeof walk.directory);
         done = read_directory(&walk, err);
     }
+    buffer_free(&walk.finds);
     buffer_free(&walk.pending);
     name_pool_free(&walk.pending_names);
     return done;
