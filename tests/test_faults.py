@@ -30,7 +30,7 @@ def assert_right_or_explained(done, expected, fault):
     context = f"{fault}: status {done.returncode}\n{done.messages}"
     assert done.outputs.items() <= expected.items(), context
     if done.returncode == 0:
-        assert done.outputs == expected, context
+        assert done.outputs == expected and "warning" not in done.messages, context
     else:
         assert done.returncode in (1, 3), context
         assert "memory" in done.messages or "thread" in done.messages, context

@@ -76,8 +76,7 @@ def test_a_huge_flat_picture_is_written_within_the_budget(backend):
     entry = outcome.log["huge.jpg"]
     assert (entry["width"], entry["height"]) == (width, height)
     assert outcome.outputs["huge.jpg"].endswith(flat_jpeg(width, height)[-(4 << 20) :])
-    if backend == "cpu":
-        assert outcome.stat("peak resident memory:") < 320
+    assert outcome.stat(r"host +\d+ +\d+") + outcome.stat(r"pinned +\d+ +\d+") < 320
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])

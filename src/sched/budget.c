@@ -1,6 +1,24 @@
 #include "sched/budget.h"
 
 #include <math.h>
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+/* glibc keeps tens of megabytes of freed memory for each thread, which spares page faults but is
+ * in no budget. With a fixed threshold it keeps none but small blocks. */
+enum { ROOMY_BYTES_PER_THREAD = 128 << 20, SMALL_BLOCK_BYTES = 256 << 10 };
+
+void budget_tune_allocator(const Budget *budget, int threads)
+{
+    if (budget->limit / (size_t)threads >= ROOMY_BYTES_PER_THREAD)
+        return;
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, SMALL_BLOCK_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 4 * SMALL_BLOCK_BYTES);
+#endif
+}
 
 static double mebibytes(size_t bytes)
 {

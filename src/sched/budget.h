@@ -21,6 +21,9 @@ typedef struct {
         .limit = (bytes), .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER   \
     }
 
+/* Where the budget is tight for so many threads, has the C library return what they free. */
+void budget_tune_allocator(const Budget *budget, int threads);
+
 /* Fails, naming the limit, if no amount of waiting would give `bytes`. */
 bool budget_allows(const Budget *budget, size_t bytes, Error *err);
 /* Takes `bytes` if they are free and nobody waits. */

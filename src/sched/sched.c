@@ -140,6 +140,7 @@ bool sched_run(const RunParams *params, RunStats *stats, Error *err)
                        .context = &run,
                        .first_size = (int)min_size((size_t)jobs, count),
                        .limit = share_descriptors(&run)};
+    budget_tune_allocator(&run.budget, crew.limit);
     if (!crew_run(&run.crew, &crew, err))
         return false;
 
