@@ -137,9 +137,11 @@ def test_awkward_names_pass_through(inputs, output):
         b"a.jpg\nb c.jpg",
         b"\xef\xbb\xbfa.jpg\r\n\r\n\nb c.jpg\r\n",
         b"a.jpg\r\r\n\xef\xbb\xbfb c.jpg\r",
+        b"a.jpg\rb c.jpg\r",
+        b"a.jpg \t\n   \nb c.jpg \r\n",
         b"\n" * 65533 + b"a.jpg\nb c.jpg\n",
     ],
-    ids=["plain", "no last newline", "windows", "joined", "across reads"],
+    ids=["plain", "no last newline", "windows", "joined", "old mac", "blanks", "across reads"],
 )
 def test_lists_as_people_save_them(text):
     make("a.jpg", "b c.jpg")
@@ -167,6 +169,11 @@ def test_a_list_that_is_not_understood_is_refused(text, cause):
 @pytest.mark.parametrize("path", ["absent", ".", "/dev/zero"])
 def test_a_list_that_cannot_be_read_is_refused(path):
     assert f"imgkiln: {path}: " in imgkiln("-o", "out", "-T", path, "copy", status=2).messages
+
+
+def test_blanks_at_a_line_s_end_count_if_the_file_has_them():
+    make("a.jpg", "a.jpg ")
+    assert statuses("-o", "out", "-T", "-", "copy", input=b"a.jpg \n") == {"a.jpg ": "ok"}
 
 
 def test_a_list_may_hold_directories_and_a_file_named_dash():

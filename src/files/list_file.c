@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "files/io.h"
@@ -41,28 +42,44 @@ static bool check_name(const ListReader *reader, Error *err)
     return true;
 }
 
-static bool finish_name(ListReader *reader, Error *err)
+static bool ends_in_blank(const Path *line)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    Path *name = &reader->name;
-    const char *start = name->text;
-    if (reader->separator == '\n') {
-        while (name->length && name->text[name->length - 1] == '\r')
-            path_truncate(name, name->length - 1);
-        /* Lists that were joined together have a mark on later lines too. */
-        if (starts_with(name, byte_order_mark))
-            start += strlen(byte_order_mark);
-    }
-    bool handled = !*start || reader->handle(reader->context, start, err);
-    path_truncate(name, 0);
-    reader->number++;
-    return handled;
+    return line->length && strchr(" \t", line->text[line->length - 1]);
 }
 
-static bool take_chunk(ListReader *reader, const char *at, const char *end, Error *err)
+/* The name in a line, without what editors leave around it. */
+static const char *trim_line(Path *line)
 {
+    /* Lists that were joined together have a mark on later lines too. */
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *name = line->text;
+    if (starts_with(line, byte_order_mark))
+        name += strlen(byte_order_mark);
+    struct stat status;
+    if (ends_in_blank(line) && lstat(name, &status) != 0)
+        while (ends_in_blank(line))
+            path_truncate(line, line->length - 1);
+    return name;
+}
+
+static bool finish_name(ListReader *reader, Error *err)
+{
+    const char *name = reader->separator == '\n' ? trim_line(&reader->name) : reader->name.text;
+    if (*name && !reader->handle(reader->context, name, err))
+        return false;
+    reader->number += *name != '\0';
+    path_truncate(&reader->name, 0);
+    return true;
+}
+
+static bool take_chunk(ListReader *reader, char *at, const char *end, Error *err)
+{
+    /* Lines end in LF, CRLF or CR. The empty line that this makes of CRLF does no harm. */
+    if (reader->separator == '\n')
+        for (char *found = at; (found = memchr(found, '\r', (size_t)(end - found)));)
+            *found = '\n';
     while (at < end) {
-        const char *separator = memchr(at, reader->separator, (size_t)(end - at));
+        char *separator = memchr(at, reader->separator, (size_t)(end - at));
         path_append(&reader->name, at, (size_t)((separator ? separator : end) - at));
         if (!check_name(reader, err))
             return false;
