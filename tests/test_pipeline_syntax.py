@@ -97,7 +97,10 @@ def test_a_quoted_file_name_is_taken_as_it_is(name):
         ("blur:5,1,x", "x", "write axis=x"),
         ("blur:5,border=reflekt", "reflekt", "did you mean 'reflect'?"),
         ("gamma:2,2", "2", "decimals take a point"),
-        *((f"gamma:{bad}", bad, "a number from 0.01") for bad in ("nan", "inf", "1e999", "0x2", "0")),
+        *(
+            (f"gamma:{bad}", bad, "a number from 0.01")
+            for bad in ("nan", "inf", "1e999", "0x2", "0")
+        ),
         ("median", "median", "SIZE is missing"),
         ("median:17", "17", "from 3 to 15"),
         ("diffuse:5,0.3", "0.3", "from 0 to 0.25"),

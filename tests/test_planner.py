@@ -57,7 +57,8 @@ def test_ops_are_merged_and_dropped(pipeline, ops):
         ("resize:160x80", [], "280x140 rgb (1/2 size)"),
         ("resize:81x40", [], "280x140 rgb (1/2 size)"),
         ("resize:80x40", [], "140x70 rgb (1/4 size)"),
-        ("resize:40x20", [], "70x35 rgb (1/8 size)"),
+        ("resize:38x18", [], "140x70 rgb (1/4 size)"),
+        ("resize:37x18", [], "70x35 rgb (1/8 size)"),
         ("resize:1x1", [], "70x35 rgb (1/8 size)"),
         ("gray|fit:80x", [], "140x70 gray (luma, 1/4 size)"),
         ("gray|fit:80x", ["--exact"], "560x280 rgb"),
@@ -93,7 +94,10 @@ def oriented_copies(image, **options):
         ("resize:13x9", lambda image: image.resize((13, 9), FILTERS["lanczos"])),
         ("resize:31x17,nearest", lambda image: image.resize((31, 17), FILTERS["nearest"])),
         ("cover:30x11,box", lambda image: ImageOps.fit(image, (30, 11), FILTERS["box"])),
-        ("gray|cover:9x30", lambda image: ImageOps.fit(image.convert("L"), (9, 30), FILTERS["lanczos"])),
+        (
+            "gray|cover:9x30",
+            lambda image: ImageOps.fit(image.convert("L"), (9, 30), FILTERS["lanczos"]),
+        ),
     ],
 )
 def test_stages_see_the_upright_picture(pipeline, reference):
@@ -128,10 +132,14 @@ def test_a_white_photograph_stays_white(side):
 
 
 @needs_corpus
-@pytest.mark.parametrize("pipeline", ["resize:28.5%", "resize:14.2%", "fit:260x", "cover:224x224"])
+@pytest.mark.parametrize("pipeline", ["resize:28.5%", "resize:14.2%", "fit:256x", "cover:224x224"])
 def test_reduced_decoding_stays_above_43_db(pipeline):
-    paths = [CORPUS / "photos" / name for name in ("the-spices-of-life.jpg", "high-trestle-trail.jpg")]
-    results = zip(through_files(pipeline, paths), through_files(pipeline, paths, "--exact"), strict=True)
+    paths = [
+        CORPUS / "photos" / name for name in ("the-spices-of-life.jpg", "high-trestle-trail.jpg")
+    ]
+    results = zip(
+        through_files(pipeline, paths), through_files(pipeline, paths, "--exact"), strict=True
+    )
     for path, (quick, exact) in zip(paths, results, strict=True):
         error = np.mean((quick - exact) ** 2)
         assert error > 0
@@ -154,7 +162,11 @@ def test_jpeg_output_is_flattened_on_white():
         ("copy|resize:100x2", 1000, "stage 2 (resize): between its two passes: 100x50 is over"),
         ("overlay:in.png,width=300%", 1000, "stage 1 (overlay): 30x150 is over the limit of 1000"),
         ("resize:1000000x1000000", 5 * 10**8, "over the limit of 500000000 pixels (--max-pixels)"),
-        ("short:1000000", 5 * 10**8, "1000000x5000000 is over the limit of 1000000 pixels on a side"),
+        (
+            "short:1000000",
+            5 * 10**8,
+            "1000000x5000000 is over the limit of 1000000 pixels on a side",
+        ),
     ],
 )
 def test_a_result_over_a_limit_fails_by_name(pipeline, limit, message):
@@ -168,7 +180,11 @@ def test_plans_stay_right_while_the_cache_turns_over():
     """Each strip's weights take 2.4 MB, so together they are twice what the cache keeps."""
     rng = np.random.default_rng(0)
     strips = [from_samples(rng.integers(0, 256, (1, 100_000 + n))) for n in range(28)]
-    check("resize:5000x1", lambda strip: strip.resize((5000, 1), FILTERS["lanczos"]), strips + strips[:4])
+    check(
+        "resize:5000x1",
+        lambda strip: strip.resize((5000, 1), FILTERS["lanczos"]),
+        strips + strips[:4],
+    )
 
 
 def random_stages(rng, count):
@@ -183,7 +199,9 @@ def mixed_batch(rng, count):
         image = picture(rng.randint(1, 70), rng.randint(1, 70), channels, seed=rng.randrange(999))
         if channels % 2 and rng.random() < 0.7:
             subsampling = rng.randrange(3)
-            paths.append(save_oriented(image, f"{index}.jpg", rng.randint(1, 8), subsampling=subsampling))
+            paths.append(
+                save_oriented(image, f"{index}.jpg", rng.randint(1, 8), subsampling=subsampling)
+            )
         else:
             image.save(f"{index}.png")
             paths.append(f"{index}.png")

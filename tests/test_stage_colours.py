@@ -218,7 +218,9 @@ def test_spheres_draws_the_same_picture_everywhere():
 
 
 def test_spheres_follows_its_count_and_seed():
-    drawn = [spheres(values) for values in ("48x32", "48x32,3", "48x32,16,2", "48x32,128,2147483647")]
+    drawn = [
+        spheres(values) for values in ("48x32", "48x32,3", "48x32,16,2", "48x32,128,2147483647")
+    ]
     assert len({image.tobytes() for image in drawn}) == len(drawn)
     assert all(len(np.unique(image.reshape(-1, 3), axis=0)) > 500 for image in drawn)
 

@@ -15,6 +15,7 @@ static const struct {
     {"@BASH_OPTIONS@\n", bash_options}, {"@BASH_STAGES@\n", bash_stages},
     {"@ZSH_OPTIONS@\n", zsh_options},   {"@ZSH_STAGES@\n", zsh_stages},
     {"@FISH_OPTIONS@\n", fish_options}, {"@FISH_STAGES@\n", fish_stages},
+    {"@PAGE_INDEX@\n", page_index},     {"@PAGE_STAGES@\n", page_stages},
 };
 
 static void expand(const char *line)

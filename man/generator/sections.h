@@ -5,6 +5,9 @@
 void man_options(void);
 void man_stages(void);
 
+void page_index(void);
+void page_stages(void);
+
 void bash_options(void);
 void bash_stages(void);
 void zsh_options(void);

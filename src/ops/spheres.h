@@ -248,12 +248,13 @@ PORTABLE uint8_t scene_level(int32_t light)
 
 PORTABLE void spheres_pixel(const Scene *scene, int x, int y, int width, int height, uint8_t *rgb)
 {
+    const int rows[SCENE_SAMPLES] = {3, 7, 1, 5};
     int side = max_int(width, height);
     Vector sum = vector_gray(0);
     for (int i = 0; i < SCENE_SAMPLES; i++) {
         /* In eighths of a pixel, on a turned grid: no two samples share a row or a column. */
         int right = 8 * x + 2 * i + 1 - 4 * width;
-        int down = 8 * y + (0x5173 >> 4 * i & 7) - 4 * height;
+        int down = 8 * y + rows[i] - 4 * height;
         SceneRay ray = scene_camera(fixed_div(right, 8 * side, FIXED_ONE),
                                     fixed_div(-down, 8 * side, FIXED_ONE));
         Vector light = scene_trace(scene, ray, FIXED_ONE / side);

@@ -3,12 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double scale_of(const AxisSpec *spec)
-{
-    float length = spec->to - spec->from;
-    return (double)length / spec->outputs;
-}
-
 /* The first wanted output, counted before any mirroring. */
 static int first_wanted(const AxisSpec *spec)
 {
@@ -18,7 +12,7 @@ static int first_wanted(const AxisSpec *spec)
 /* Pillow finds each position by adding to the last, and the rounding that builds up shows. */
 static void place_nearest(const AxisSpec *spec, Window *windows)
 {
-    double scale = scale_of(spec);
+    double scale = axis_scale(spec);
     double position = spec->from + scale * 0.5;
     for (int i = -first_wanted(spec); i < spec->keep; i++) {
         if (i >= 0)
@@ -34,7 +28,7 @@ static int place_windows(const AxisSpec *spec, Window *windows)
         place_nearest(spec, windows);
         return 1;
     }
-    double scale = scale_of(spec);
+    double scale = axis_scale(spec);
     Kernel kernel = kernel_make(spec->filter, scale);
     int longest = 1;
     for (int i = 0; i < spec->keep; i++) {
@@ -80,7 +74,7 @@ static bool fill_weights(AxisStore *store, const AxisSpec *spec, const Window *w
         return error_out_of_memory(err);
     int32_t *weights = store->values + spec->keep;
     memset(weights, 0, store->weight_count * sizeof *weights);
-    Kernel kernel = kernel_make(spec->filter, scale_of(spec));
+    Kernel kernel = kernel_make(spec->filter, axis_scale(spec));
     for (int i = 0; i < spec->keep; i++) {
         int padding = windows[i].first - store->axis.start - store->values[i];
         kernel_weigh(&kernel, windows[i], scratch, weights + (size_t)i * taps + padding);

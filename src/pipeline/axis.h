@@ -21,6 +21,13 @@ typedef struct {
     int start, length; /* the inputs that the tables are for */
 } Axis;
 
+/* The number of inputs to an output. */
+static inline double axis_scale(const AxisSpec *spec)
+{
+    float length = spec->to - spec->from;
+    return (double)length / spec->outputs;
+}
+
 /* Whether it would leave the samples as they are, and so needs no tables. */
 static inline bool axis_is_identity(const AxisSpec *spec)
 {

@@ -7,11 +7,12 @@
 #include "pipeline/planner.h"
 #include "pipeline/simplify.h"
 
-enum { MAX_REDUCTION = 8 };
-
-/* The shrinking that is left to the filter, which keeps photographs above 43 dB of the exact
- * result. */
-static const double min_filtered_scale = 1.75;
+/* How much a picture must shrink to be decoded smaller. Each leaves the filter 1.75 times or more,
+ * which keeps detailed photographs above 43 dB of the exact result; the coarsest needs more. */
+static const struct {
+    double min_scale;
+    int reduction;
+} reductions[] = {{15, 8}, {7, 4}, {3.5, 2}};
 
 typedef struct {
     Plan plan;
@@ -65,21 +66,16 @@ static void decode_crops(Plan *plan, Planner *planner)
     }
 }
 
-static double axis_scale(const AxisSpec *spec)
-{
-    return ((double)spec->to - spec->from) / spec->outputs;
-}
-
 static int choose_reduction(const Step *resample)
 {
     /* These two take each input whole or not at all, so coarser inputs would show. */
     if (resample->x.filter == FILTER_NEAREST || resample->x.filter == FILTER_BOX)
         return 1;
     double scale = fmin(axis_scale(&resample->x), axis_scale(&resample->y));
-    int reduction = 1;
-    while (reduction < MAX_REDUCTION && scale >= min_filtered_scale * 2 * reduction)
-        reduction *= 2;
-    return reduction;
+    for (size_t i = 0; i < COUNT(reductions); i++)
+        if (scale >= reductions[i].min_scale)
+            return reductions[i].reduction;
+    return 1;
 }
 
 /* The last reduced sample may stand for fewer pixels than the others, so the picture ends within
@@ -102,7 +98,7 @@ static bool make_axis(Planner *planner, const AxisSpec *spec, ResampleAxis *tabl
     if (!axis)
         return false;
     *held = axis;
-    tables->taps = axis->tables.taps;
+    tables->taps = axis->tables.taps; /* one by one, so that the op's padding stays zero */
     tables->first = axis->tables.first;
     tables->weights = axis->tables.weights;
     return true;

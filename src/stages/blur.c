@@ -30,7 +30,7 @@ static const char *const border_names[] = {"reflect", "clamp", NULL};
         .name = "border", .placeholder = "reflect|clamp", .type = &param_choice,                   \
         .at = offsetof(BlurArgs, border), .choices = border_names, .keyed = true,                  \
         .fallback = "reflect",                                                                     \
-        .help = "what lies beyond the edge: a mirror image, or the edge again"                     \
+        .help = "whether the picture is mirrored at its edge or the edge repeats"                  \
     }
 
 static const Param blur_params[] = {
@@ -40,14 +40,14 @@ static const Param blur_params[] = {
      .at = offsetof(BlurArgs, size),
      .min = 1,
      .max = MAX_FILTER_SIZE,
-     .help = "the kernel's width in pixels; about 6 sigmas if left out"},
+     .help = "the kernel's width in pixels (about 6 sigmas if left out)"},
     {.name = "sigma",
      .placeholder = "SIGMA",
      .type = &param_real,
      .at = offsetof(BlurArgs, sigma),
      .min = 0,
      .max = 1000,
-     .help = "the spread in pixels; from the size if 0 or left out"},
+     .help = "the spread in pixels (from the size if 0 or left out)"},
     AXIS_PARAM,
     BORDER_PARAM,
 };

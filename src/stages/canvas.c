@@ -55,7 +55,7 @@ const Stage stage_crop = {
     .description = "Keeps a rectangle from the centre, as torchvision's CenterCrop does, or from "
                    "X pixels right of and Y below the top left corner. A picture that it does not "
                    "fit in fails; pad before it to prevent that.",
-    .example = "crop:120x80+60+40",
+    .example = "crop:120x80+60+20",
     .synonyms = "cut extract centercrop center-crop trim",
     STAGE_PARAMS(crop_params, CanvasArgs),
     .plan = plan_crop,
@@ -93,7 +93,7 @@ const Stage stage_pad = {
     .summary = "centre on a larger canvas",
     .description = "Centres the picture on a canvas of at least this size, and never cuts it. An "
                    "odd pixel goes to the right or below. After fit, it makes a letterbox.",
-    .example = "pad:260x200,teal",
+    .example = "pad:260x180,teal",
     .synonyms = "extent extend embed letterbox border canvas",
     STAGE_PARAMS(pad_params, CanvasArgs),
     .plan = plan_pad,

@@ -75,7 +75,7 @@ static const Param overlay_params[] = {
      .min = 0.01,
      .max = 1000,
      .keyed = true,
-     .help = "its width as a share of the picture's; its own if left out"},
+     .help = "scales it to this share of the picture's width"},
 };
 
 static bool prepare_overlay(void *args, Setup *setup, Error *err)

@@ -56,7 +56,7 @@ const Stage stage_spheres = {
     .summary = "ray-trace a test picture",
     .description = "Draws glossy spheres on a tiled floor, in fixed point, so that the picture is "
                    "the same on every machine. It stands first, and the run takes no input.",
-    .example = "spheres:240x160,40,7",
+    .example = "spheres:640x420,40,7",
     .synonyms = "raytrace render testsrc",
     STAGE_PARAMS(spheres_params, SpheresArgs),
     .is_source = true,
