@@ -13,9 +13,8 @@
 #include "resample_passes.cuh"
 
 struct MemorySource {
-    bool open(Batch * /*batch*/, const Image & /*image*/)
+    void open(Batch * /*batch*/, const Image & /*image*/)
     {
-        return true;
     }
 
     /* The words of one row, from some byte on. */
@@ -224,7 +223,8 @@ static bool record_across(Batch *batch, const OpWork *works, int count, const Pa
         static_cast<PassJob &>(job) = passes[index];
         size_t quads = size_mul(job.out.shape.width, quad_count(job.axis.taps));
         job.quads = batch_take<QuadWeights>(batch, quads);
-        return job.source.open(batch, job.in);
+        job.source.open(batch, job.in);
+        return true;
     };
     int channels = works[0].in.shape.channels;
     TileSize tile = {WARP, RESAMPLE_THREADS / WARP * rows_per_thread(channels)};
@@ -241,7 +241,8 @@ static bool record_down(Batch *batch, const OpWork *works, int count, const Pass
 {
     auto describe = [&](OpaqueJob<Source> &job, int index) {
         static_cast<PassJob &>(job) = passes[index];
-        return describe_bytewise(job, index) && job.source.open(batch, job.in);
+        job.source.open(batch, job.in);
+        return describe_bytewise(job, index);
     };
     TileSize tile = {DOWN_CHUNKS * CHUNK_BYTES, RESAMPLE_THREADS / DOWN_CHUNKS};
     OpaqueParams<Source> params;

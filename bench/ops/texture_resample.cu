@@ -1,0 +1,42 @@
+/* The shipped resampling kernels with texture fetches in place of their loads. A texel is four
+ * bytes, so that a fetch brings as much as a load across does. */
+#include "bench.cuh"
+#include "ops/resample.cuh"
+
+struct TextureSource {
+    cudaTextureObject_t texture;
+
+    void open(Batch *batch, const Image &image)
+    {
+        Image padded = as_bytes(image);
+        padded.shape.width = (int)lane_stride(image.shape);
+        texture = batch_texture(batch, &padded, WORD_BYTES);
+    }
+
+    struct Words {
+        cudaTextureObject_t texture;
+        float x, y;
+
+        __device__ __forceinline__ uint32_t operator[](int index) const
+        {
+            uchar4 texel = tex2D<uchar4>(texture, x + (float)index, y);
+            return pack_bytes(texel.x, texel.y, texel.z, texel.w);
+        }
+
+        __device__ __forceinline__ Chunk chunk() const
+        {
+            return {{(*this)[0], (*this)[1], (*this)[2], (*this)[3]}};
+        }
+    };
+
+    __device__ __forceinline__ Words words(const Image & /*image*/, uint32_t offset, int y) const
+    {
+        uint32_t x = offset / WORD_BYTES;
+        return {texture, (float)x + 0.5F, (float)y + 0.5F};
+    }
+};
+
+bool record_resample_through_textures(Batch *batch, const OpWork *works, int count)
+{
+    return record_opaque_resample<TextureSource>(batch, works, count);
+}
