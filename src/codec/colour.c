@@ -3,7 +3,6 @@
 #include "codec/byte_order.h"
 #include "codec/bytes.h"
 
-#include <lcms2.h>
 #include <stdlib.h>
 
 enum { PROFILE_MIN_SIZE = 132, PROFILE_SPACE_AT = 16, PROFILE_MAGIC_AT = 36 };
@@ -41,26 +40,28 @@ bool profile_suits(Bytes profile, PixelLayout layout)
 }
 
 /* Gray stays gray, and takes sRGB's tone curve. */
-static cmsHPROFILE create_gray_srgb(void)
+static cmsHPROFILE create_gray_srgb(cmsContext context)
 {
     enum { IEC_61966_CURVE = 4 };
     static const double parameters[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-    cmsToneCurve *curve = cmsBuildParametricToneCurve(NULL, IEC_61966_CURVE, parameters);
+    cmsToneCurve *curve = cmsBuildParametricToneCurve(context, IEC_61966_CURVE, parameters);
     if (!curve)
         return NULL;
-    cmsHPROFILE profile = cmsCreateGrayProfile(cmsD50_xyY(), curve);
+    cmsHPROFILE profile = cmsCreateGrayProfileTHR(context, cmsD50_xyY(), curve);
     cmsFreeToneCurve(curve);
     return profile;
 }
 
-static cmsHTRANSFORM create_handle(Bytes profile, PixelLayout layout)
+static cmsHTRANSFORM create_handle(cmsContext context, Bytes profile, PixelLayout layout)
 {
-    cmsHPROFILE from = cmsOpenProfileFromMem(profile.data, (cmsUInt32Number)profile.size);
-    cmsHPROFILE to = is_gray(layout) ? create_gray_srgb() : cmsCreate_sRGBProfile();
+    cmsHPROFILE from =
+        cmsOpenProfileFromMemTHR(context, profile.data, (cmsUInt32Number)profile.size);
+    cmsHPROFILE to =
+        is_gray(layout) ? create_gray_srgb(context) : cmsCreate_sRGBProfileTHR(context);
     cmsHTRANSFORM handle = NULL;
     if (from && to)
-        handle = cmsCreateTransform(from, layouts[layout].from, to, layouts[layout].to,
-                                    INTENT_PERCEPTUAL, layouts[layout].flags);
+        handle = cmsCreateTransformTHR(context, from, layouts[layout].from, to, layouts[layout].to,
+                                       INTENT_PERCEPTUAL, layouts[layout].flags);
     if (from)
         cmsCloseProfile(from);
     if (to)
@@ -96,29 +97,45 @@ static bool changes_nothing(cmsHTRANSFORM handle)
 
 static void free_transform(ColourTransform *transform)
 {
-    if (transform->handle)
-        cmsDeleteTransform(transform->handle);
+    colour_heap_close(&transform->heap);
     buffer_free(&transform->profile);
     *transform = (ColourTransform){0};
+}
+
+/* False means out of memory. An unusable profile just leaves no handle. */
+static bool open_handle(ColourTransform *transform)
+{
+    jmp_buf escape;
+    if (!colour_heap_open(&transform->heap))
+        return false;
+    if (setjmp(escape) == 0) {
+        transform->heap.escape = &escape;
+        transform->handle = create_handle(transform->heap.context,
+                                          buffer_bytes(&transform->profile), transform->layout);
+    }
+    transform->heap.escape = NULL;
+    return !transform->heap.exhausted;
 }
 
 static bool create_transform(ColourTransform *transform, Bytes profile, PixelLayout layout,
                              Error *err)
 {
-    if (!buffer_append(&transform->profile, profile.data, profile.size, err))
-        return false;
-    cmsHTRANSFORM handle = create_handle(profile, layout);
     transform->layout = layout;
-    transform->usable = handle;
-    if (handle && layout != PIXELS_INVERTED_CMYK && changes_nothing(handle))
-        cmsDeleteTransform(handle);
-    else
-        transform->handle = handle;
-
-    if (transform->handle && is_gray(layout)) {
+    if (!buffer_append(&transform->profile, profile.data, profile.size, err) ||
+        !open_handle(transform)) {
+        free_transform(transform);
+        return error_out_of_memory(err);
+    }
+    transform->usable = transform->handle;
+    if (!transform->usable ||
+        (layout != PIXELS_INVERTED_CMYK && changes_nothing(transform->handle))) {
+        colour_heap_close(&transform->heap);
+        transform->handle = NULL;
+    } else if (is_gray(layout)) {
         for (size_t level = 0; level < sizeof transform->grays; level++)
             transform->grays[level] = (uint8_t)level;
-        cmsDoTransform(handle, transform->grays, transform->grays, sizeof transform->grays);
+        cmsDoTransform(transform->handle, transform->grays, transform->grays,
+                       sizeof transform->grays);
     }
     return true;
 }

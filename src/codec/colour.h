@@ -1,6 +1,7 @@
 /* Conversion to sRGB, through Little CMS. */
 #pragma once
 
+#include "codec/colour_heap.h"
 #include "core/buffer.h"
 #include "core/image.h"
 
@@ -22,8 +23,9 @@ typedef struct {
     Buffer profile;
     PixelLayout layout;
     bool usable;
-    void *handle;       /* Little CMS's; NULL if the profile is unusable, or sRGB already */
-    uint8_t grays[256]; /* what each level becomes, in a gray layout */
+    ColourHeap heap;
+    cmsHTRANSFORM handle; /* in `heap`; NULL if the profile is unusable, or sRGB already */
+    uint8_t grays[256];   /* what each level becomes, in a gray layout */
 } ColourTransform;
 
 /* One thread's latest transforms, by profile. All zeros is empty. */
