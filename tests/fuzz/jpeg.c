@@ -1,0 +1,71 @@
+/* Any bytes go through the probe, the metadata's readers and writers, and the decoder. */
+#include "codec/codec.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum { MAX_PIXELS = 1 << 14, MAX_ROW_BYTES = MAX_PIXELS * 4 };
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+/* Whatever metadata came in, what goes out is a sound header of the same picture. */
+static void check_head(Codec *codec, const Probe *source)
+{
+    Warnings warnings = {0};
+    Error err;
+    Shape shape = {source->shape.width, source->shape.height, colour_count(source->shape.channels)};
+    Target target = {FORMAT_JPEG, shape, source, &warnings};
+    Bytes head;
+    require(encode_jpeg_head(codec, &target, &head, &err));
+
+    Probe written;
+    warnings.count = 0;
+    require(codec_probe(codec, head, &written, &warnings, &err));
+    require(shape_equal(written.shape, shape) && warnings.count == 0);
+}
+
+static void decode(Codec *codec, const Probe *probe, int reduction)
+{
+    static uint8_t row[MAX_ROW_BYTES];
+    Shape shape = {ceil_div(probe->shape.width, reduction), 1, probe->shape.channels};
+    int height = ceil_div(probe->shape.height, reduction);
+    DecodeRequest request = {.reduction = reduction, .region = {0, 0, shape.width, height}};
+    Warnings warnings = {0};
+    Error err;
+    bool ok = decode_start(codec, probe, &request, &warnings, &err);
+    /* The GPU trusts such a header without asking the library. */
+    require(ok || !probe->has_scan);
+    for (int y = 0; ok && y < height; y++)
+        ok = decode_rows(codec, &(Image){row, sizeof row, shape}, &err);
+    if (ok)
+        decode_finish(codec, &err);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* The size picks the options, so that the input stays a plain file. */
+    const CodecParams params = {
+        .read = {.max_pixels = MAX_PIXELS,
+                 .to_srgb = size & 1,
+                 .allow_truncated = size & 2,
+                 .find_loss = true},
+        .write = {.quality = 85, .keep = size & 4 ? KEEP_ALL : KEEP_ALL & ~KEEP_GPS},
+    };
+    Error err;
+    Codec *codec = codec_create(&params, &err);
+    require(codec);
+    Probe probe;
+    Warnings warnings = {0};
+    if (codec_probe(codec, (Bytes){data, size}, &probe, &warnings, &err) &&
+        probe.format == FORMAT_JPEG) {
+        check_head(codec, &probe);
+        decode(codec, &probe, 1 << (size / 8 % 4));
+    }
+    codec_destroy(codec);
+    return 0;
+}
