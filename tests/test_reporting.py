@@ -75,7 +75,7 @@ def test_a_directory_without_pictures_says_what_it_held():
     Path("phone/1.heic").touch()
     os.mkdir("phone/older")
     done = imgkiln("--quiet", "-o", "out/", "copy", "phone", status=1)
-    assert "found no JPEG or PNG files; ignored 1 .heic; passed over 1 subdirectory" in done.messages
+    assert "no JPEG or PNG files; ignored 1 .heic; passed over 1 subdirectory" in done.messages
 
 
 def test_an_empty_list_is_no_failure():
@@ -207,7 +207,7 @@ def test_a_log_that_fills_up_keeps_whole_lines():
 def test_dry_run_lists_each_plan_and_writes_nothing():
     shutil.copy("photos/a.jpg", "photos/two\nlines.jpg")
     done = imgkiln("--dry-run", "--incremental", "-f", "png", "-o", "out/", "fit:8x8", "photos")
-    lines = sorted(line.split(": ", 1) for line in done.stdout.decode().splitlines())
+    lines = [line.split(": ", 1) for line in done.stdout.decode().splitlines()]
     assert [names for names, _ in lines] == [
         "photos/a.jpg -> out/a.png",
         "photos/b.png -> out/b.png",
@@ -279,6 +279,7 @@ PRINTING_COMMANDS = [
 def test_full_standard_output(command):
     with open("/dev/full", "wb") as full:
         done = imgkiln(*command.split(), stdout=full, status=3)
+    assert done.messages.count("standard output") == 1
     assert "No space left on device" in done.messages
 
 

@@ -106,6 +106,9 @@ def test_pixel_suffix_counts_in_thousands():
         ("--max=1 -o out/ copy photos", "--max-pixels or --max-memory"),
         ("--resize 50% -o out/ photos", "resize is a stage"),
         ("-resize 50% -o out/ photos", "resize is a stage"),
+        ("-flip -o out/ photos", "flip is a stage"),
+        ("-o=out/ copy photos", "-o takes its value without '='"),
+        ("--incremental cache -o out/ gray photos", "--incremental=cache"),
         ("--zzzzz -o out/ copy photos", "unknown option --zzzzz\n"),
         ("-o out/ copy -x.jpg", "goes after --"),
         ("-o out/ photos", "no pipeline was given before the input 'photos'"),
@@ -121,6 +124,12 @@ def test_pixel_suffix_counts_in_thousands():
 )
 def test_refusal(command, hint):
     assert hint in refusal(shlex.split(command))
+
+
+@pytest.mark.parametrize("missing", ["copy of a.jpg", "gray.jpg", "@2x.png"])
+def test_a_missing_input_is_not_taken_for_a_stage(missing):
+    imgkiln("-o", "out/", "copy", missing, "photos", status=1)
+    assert os.listdir("out") == ["a.jpg"]
 
 
 def test_a_refused_run_leaves_the_old_log():

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "cli/text.h"
+#include "cli/escape.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -20,9 +20,10 @@ static bool status_ended;
 
 bool console_init(Error *err)
 {
-    /* A message leaves in one write, so that processes that share a log file do not mix lines. */
+    /* A line leaves in one write, so that streams and processes that share a file do not mix. */
     static char message_buffer[MESSAGE_SIZE];
     setvbuf(stderr, message_buffer, _IOFBF, sizeof message_buffer);
+    setvbuf(stdout, NULL, _IOLBF, 0);
 
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         int wrong_direction = fd == STDIN_FILENO ? O_WRONLY : O_RDONLY;
@@ -41,7 +42,7 @@ static void print_line(const char *prefix, const char *format, va_list args)
     if (status_line[0])
         fputs(ERASE_LINE, stderr);
     fputs(prefix, stderr);
-    text_put_escaped(text, stderr);
+    put_escaped(text, stderr);
     fprintf(stderr, "\n%s", status_line);
     fflush(stderr);
     pthread_mutex_unlock(&lock);
@@ -89,9 +90,13 @@ void console_end_status(void)
 
 bool console_check_output(Error *err)
 {
-    if (ferror(stdout))
-        return error_from_errno(err, ERR_FATAL, errno ? errno : EIO, "standard output");
-    return true;
+    /* The stream remembers that it failed, but not why. */
+    static int cause;
+    if (!ferror(stdout))
+        return true;
+    if (!cause)
+        cause = errno ? errno : EIO;
+    return error_from_errno(err, ERR_FATAL, cause, "standard output");
 }
 
 bool console_flush_output(Error *err)

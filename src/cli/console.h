@@ -19,6 +19,6 @@ void console_show_status(const char *line);
 /* Erases the status line for good. */
 void console_end_status(void);
 
-/* Fails if anything printed to standard output has been lost. */
+/* Fails if anything printed to standard output has been lost. One thread at a time may ask. */
 bool console_check_output(Error *err);
 bool console_flush_output(Error *err);

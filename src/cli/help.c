@@ -6,7 +6,7 @@
 #include "cli/option_table.h"
 #include "stages/stage.h"
 
-enum { PAGE_WIDTH = 79, OPTION_WIDTH = 25, STAGE_WIDTH = 20, KEY_WIDTH = 10, LABEL_SIZE = 64 };
+enum { PAGE_WIDTH = 79, OPTION_WIDTH = 25, STAGE_WIDTH = 28, KEY_WIDTH = 10, LABEL_SIZE = 64 };
 
 /* Words that run on from line to line. */
 typedef struct {
@@ -76,7 +76,7 @@ static void print_stages(void)
     for (const Stage *const *stage = stage_list; *stage; stage++) {
         char usage[STAGE_TEXT_SIZE];
         stage_short_usage(*stage, usage);
-        Flow flow = start_row(usage, STAGE_WIDTH + 8);
+        Flow flow = start_row(usage, STAGE_WIDTH);
         flow_text(&flow, (*stage)->summary);
         putchar('\n');
     }
@@ -119,7 +119,10 @@ static void print_short_options(void)
     Flow flow = {.indent = 2};
     for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++) {
         char name[LABEL_SIZE];
-        snprintf(name, sizeof name, "--%s", option->name);
+        if (option->letter)
+            snprintf(name, sizeof name, "-%c/--%s", option->letter, option->name);
+        else
+            snprintf(name, sizeof name, "--%s", option->name);
         if (!option->is_common)
             flow_text(&flow, name);
     }

@@ -9,8 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/text.h"
+#include "cli/escape.h"
 #include "core/clock.h"
+#include "files/path.h"
 
 /* Writes are whole lines, and short enough to stay whole in a pipe that shards share. */
 enum { FLUSH_BYTES = PIPE_BUF / 2 };
@@ -31,7 +32,7 @@ static struct {
 static void put_text_field(const char *key, const char *value, FILE *to)
 {
     fprintf(to, ",\"%s\":", key);
-    text_put_json(value, to);
+    put_json_string(value, to);
 }
 
 /* 0 stands for a number that is not known. */
@@ -45,10 +46,10 @@ static void put_number_field(const char *key, size_t value, FILE *to)
 
 static void put_exact_name(const char *key, const char *name, FILE *to)
 {
-    if (!name || text_is_utf8(name))
+    if (!name || is_utf8(name))
         return;
     fprintf(to, ",\"%s\":\"", key);
-    text_put_base64(name, to);
+    put_base64(name, to);
     fputc('"', to);
 }
 
@@ -58,7 +59,7 @@ static void put_warnings(const Warnings *warnings, FILE *to)
     for (int i = 0; warnings && i < warnings->count; i++) {
         if (i)
             fputc(',', to);
-        text_put_json(warnings->messages[i], to);
+        put_json_string(warnings->messages[i], to);
     }
     fputc(']', to);
 }
@@ -82,7 +83,7 @@ static void put_entry(const FileReport *report, FILE *to)
     Shape result = has_result ? report->plan->result : (Shape){0};
 
     fputs("{\"input\":", to);
-    text_put_json(report->input, to);
+    put_json_string(report->input, to);
     put_exact_name("input_base64", report->input, to);
     put_text_field("output", report->output && *report->output ? report->output : NULL, to);
     put_exact_name("output_base64", report->output, to);
@@ -140,7 +141,7 @@ static bool check_failure(Error *err)
 
 bool log_open(const char *path, Error *err)
 {
-    bool is_standard = strcmp(path, "-") == 0;
+    bool is_standard = path_is_standard(path);
     /* Opening a FIFO waits, so a signal must be able to take the lock meanwhile. */
     int fd = is_standard ? dup(STDOUT_FILENO)
                          : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY, 0666);

@@ -104,7 +104,8 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_DRY_RUN] = {
         .name = "dry-run", .is_common = true,
         .summary = "write nothing; show each output and its plan",
-        .manual = "Write no picture, and print each input, its output and its plan."},
+        .manual = "Write no picture, and print each input, its output and its plan: in order, "
+                  "unless `-j` asks for several threads."},
 
     [OPTION_FORMAT] = {
         .heading = "Encoding",
@@ -174,7 +175,7 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_JOBS] = {
         .name = "jobs", .letter = 'j', .type = VALUE_NUMBER, .value_name = "N",
         .min = 1, .max = 1024,
-        .summary = "worker threads; one a core by default",
+        .summary = "worker threads, if not one a core",
         .manual = "The number of worker threads. The default is the number of cores that the "
                   "process's affinity and cgroup allow."},
     [OPTION_MAX_PIXELS] = {

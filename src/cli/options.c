@@ -144,9 +144,11 @@ static bool take_option(Options *options, int code, const char *word, char **arg
 {
     if (code == '?' || code == ':')
         return explain_refusal(code, word, err);
-    /* Else -quality would be -q with the value "uality", and -output a directory named "utput". */
-    if (word[1] != '-' && is_named(word + 1))
+    /* Else -output and -o=out would write to directories named "utput" and "=out". */
+    if (is_named(word + 1) || stage_find(word + 1, err))
         return explain_unknown(word, err);
+    if (optarg == word + 2 && optarg[0] == '=')
+        return error_set(err, ERR_USAGE, "%.2s takes its value without '='", word);
 
     const Option *option = option_of_code(code);
     if (optarg && optarg == argv[optind - 1] && is_option_word(optarg))

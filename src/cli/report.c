@@ -4,15 +4,16 @@
 #include <string.h>
 
 #include "cli/console.h"
+#include "cli/escape.h"
 #include "cli/log.h"
-#include "cli/text.h"
+#include "files/path.h"
 
 enum { MAX_EXTENSIONS_NAMED = 8 };
 
 static const char *name_of(const FileReport *file)
 {
     if (file->input)
-        return strcmp(file->input, "-") == 0 ? "standard input" : file->input;
+        return path_is_standard(file->input) ? "standard input" : file->input;
     return file->output && *file->output ? file->output : "the pipeline";
 }
 
@@ -20,11 +21,11 @@ static bool list_plan(const FileReport *file, Error *err)
 {
     flockfile(stdout);
     if (file->input) {
-        text_put_escaped(file->input, stdout);
+        put_escaped(file->input, stdout);
         fputc(' ', stdout);
     }
     fputs("-> ", stdout);
-    text_put_escaped(file->output, stdout);
+    put_escaped(file->output, stdout);
     fputs(": ", stdout);
     if (file->status == FILE_OK && file->plan)
         plan_describe(file->plan, stdout);
@@ -122,7 +123,7 @@ static void append_ignored(Line *line, const FileList *files)
 
     size_t directories = file_list_passed_directories(files);
     if (directories)
-        append(line, "; passed over %zu %s (-r walks them)", directories,
+        append(line, "; passed over %zu %s (see -r)", directories,
                directories == 1 ? "subdirectory" : "subdirectories");
 }
 

@@ -79,6 +79,9 @@ RunParams settings_for_run(const Options *options)
         .jobs = (int)option_number(options, OPTION_JOBS),
         .max_memory = option_number(options, OPTION_MAX_MEMORY),
     };
+    /* One worker lists the plans in the inputs' order. */
+    if (run.mode == MODE_DRY_RUN && !run.jobs)
+        run.jobs = 1;
     memcpy(run.devices, devices->list, sizeof run.devices);
     return run;
 }

@@ -1,6 +1,8 @@
 #include "cli/stats.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "cli/console.h"
@@ -13,6 +15,21 @@ static double mebibytes(size_t bytes)
 static double seconds_of(struct timeval time)
 {
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+/* getrusage's own figure may be that of the process that started this one. */
+static size_t peak_resident_bytes(const struct rusage *usage)
+{
+    static const char key[] = "VmHWM:";
+    size_t kibibytes = (size_t)usage->ru_maxrss;
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[128];
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, key, strlen(key)) == 0)
+            kibibytes = strtoul(line + strlen(key), NULL, 10);
+    if (status)
+        fclose(status);
+    return kibibytes * 1024;
 }
 
 /* A row is left out where nothing happened, and so is a cell. */
@@ -70,5 +87,5 @@ void stats_print(const RunStats *stats, const WallTimes *wall)
                    stats->gpu.late_allocations);
     console_detail("memory budget: %.1f MiB, of which used: %.1f MiB",
                    mebibytes(stats->memory_budget), mebibytes(stats->peak_budgeted));
-    console_detail("peak resident memory: %.1f MiB", mebibytes((size_t)usage.ru_maxrss * 1024));
+    console_detail("peak resident memory: %.1f MiB", mebibytes(peak_resident_bytes(&usage)));
 }

@@ -5,14 +5,16 @@
 #include <unistd.h>
 
 #include "cli/console.h"
-#include "cli/text.h"
+#include "cli/escape.h"
+#include "files/path.h"
 #include "sched/sched.h"
 #include "stages/stage.h"
+#include "stages/text.h"
 
 static bool reads_standard_input(const Options *options)
 {
     for (int i = 1; i < options->operand_count; i++)
-        if (strcmp(options->operands[i], "-") == 0)
+        if (path_is_standard(options->operands[i]))
             return true;
     return false;
 }
@@ -86,12 +88,12 @@ static bool exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
-/* Whether the text is @FILE, or opens with a stage's name. */
+/* Whether the text is @FILE, or a stage's name and then the end, a colon or a bar. */
 static bool looks_like_pipeline(const char *text)
 {
     char name[STAGE_TEXT_SIZE];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(text, ":| "), text);
-    return text[0] == '@' || stage_find(name, &(Error){0});
+    snprintf(name, sizeof name, "%.*s", (int)trimmed_length(text, strcspn(text, ":|")), text);
+    return text[0] == '@' ? exists(text + 1) : stage_find(name, &(Error){0}) != NULL;
 }
 
 /* An input that is no file and looks like a pipeline, or NULL. */
@@ -156,18 +158,24 @@ static void show_caret(const Diagnostic *diagnostic)
 
     size_t at = min_size(diagnostic->at, strlen(line));
     char tail[sizeof line] = "";
-    int width = clamp_int(text_columns(line + at, diagnostic->span), 1, sizeof tail);
+    int width = clamp_int(escaped_columns(line + at, diagnostic->span), 1, sizeof tail);
     memset(tail, '~', (size_t)width - 1);
     console_detail("  %s", line);
-    console_detail("  %*s^%s", text_columns(line, at), "", tail);
+    console_detail("  %*s^%s", escaped_columns(line, at), "", tail);
 }
 
 void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic)
 {
     const char *first = options->operands[0];
-    bool is_input = !looks_like_pipeline(first) && (exists(first) || strcmp(first, "-") == 0);
+    bool is_input = !looks_like_pipeline(first) && (exists(first) || path_is_standard(first));
     const char *stray = stray_pipeline(options);
-    if (is_input && stray) {
+    bool lacks_directory =
+        option_given(options, OPTION_INCREMENTAL) && !option_text(options, OPTION_INCREMENTAL);
+    if (stray && lacks_directory && !looks_like_pipeline(first) && !*path_suffix(first)) {
+        console_message("'%s' is no pipeline; put the pipeline first, or if this is the record's "
+                        "directory, write --incremental=%s",
+                        first, first);
+    } else if (is_input && stray) {
         console_message("the pipeline comes before the inputs: put '%s' before '%s'", stray, first);
     } else if (is_input) {
         console_message("no pipeline was given before the input '%s'; to convert only, use 'copy', "

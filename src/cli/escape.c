@@ -1,4 +1,4 @@
-#include "cli/text.h"
+#include "cli/escape.h"
 
 #include <locale.h>
 #include <string.h>
@@ -41,7 +41,7 @@ static bool is_control(int32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
-bool text_is_utf8(const char *text)
+bool is_utf8(const char *text)
 {
     while (*text) {
         Character character = next_character(text);
@@ -93,7 +93,7 @@ static void put_text(const char *text, Escaper *escaper, FILE *to)
     fputs(unwritten, to);
 }
 
-void text_put_escaped(const char *text, FILE *to)
+void put_escaped(const char *text, FILE *to)
 {
     put_text(text, escape_for_people, to);
 }
@@ -108,7 +108,7 @@ static int character_columns(const char *text, int32_t code)
     return columns < 0 ? 1 : columns;
 }
 
-int text_columns(const char *text, size_t size)
+int escaped_columns(const char *text, size_t size)
 {
     /* The program stays in the C locale, where wcwidth knows only ASCII. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
@@ -125,7 +125,7 @@ int text_columns(const char *text, size_t size)
     return columns;
 }
 
-void text_put_json(const char *text, FILE *to)
+void put_json_string(const char *text, FILE *to)
 {
     if (!text) {
         fputs("null", to);
@@ -136,7 +136,7 @@ void text_put_json(const char *text, FILE *to)
     fputc('"', to);
 }
 
-void text_put_base64(const char *text, FILE *to)
+void put_base64(const char *text, FILE *to)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     size_t length = strlen(text);
