@@ -1,0 +1,160 @@
+/* Our codec, driven as a lane drives it: each run records its batch anew. */
+#include <string.h>
+
+#include "contender.cuh"
+#include "jpeg/decode.cuh"
+#include "jpeg/encode.cuh"
+#include "memory.cuh"
+#include "replay.cuh"
+#include "send.cuh"
+
+extern "C" {
+#include "codec/codec.h"
+}
+
+namespace {
+
+constexpr size_t STAGING_SIZE = size_t{2} << 20, ARENA_SIZE = size_t{1} << 30;
+
+struct Ours : Workbench {
+    Ledger ledger = {PTHREAD_MUTEX_INITIALIZER, 0, {}};
+    Pinned staging = {}, mailbox = {};
+    Arena arena = {nullptr, 0, ARENA_SIZE, 0};
+    Batch *batch = batch_create(false);
+    Error err = {};
+
+    Ours(const Samples &own, bool with_pixels, size_t mailbox_size) : Workbench(own, with_pixels)
+    {
+        require(batch && pinned_map(&staging, STAGING_SIZE) && pinned_map(&mailbox, mailbox_size) &&
+                    pinned_register(&staging, &ledger, &err) &&
+                    pinned_register(&mailbox, &ledger, &err) &&
+                    arena_grow(&arena, ARENA_SIZE, &ledger),
+                "no memory");
+    }
+
+    ~Ours() override
+    {
+        batch_destroy(batch);
+        arena_free(&arena, &ledger);
+        pinned_free(&staging, &ledger);
+        pinned_free(&mailbox, &ledger);
+    }
+
+    void begin()
+    {
+        BatchMemory lent = {arena.memory, arena.size, staging.host, staging.size};
+        batch_begin(batch, &lent);
+    }
+
+    bool finish()
+    {
+        return batch_needs(batch).arena <= arena.size && batch_upload(batch, stream, &err) &&
+               batch_replay(batch, stream, &err) && batch_finish(batch, stream, &err);
+    }
+};
+
+size_t total_file_size(const Samples &samples)
+{
+    size_t size = READ_SLACK;
+    for (const Sample *sample : samples)
+        size += sample->file.size();
+    return size;
+}
+
+struct Decoder : Ours {
+    CodecParams params = {};
+    Codec *codec;
+
+    explicit Decoder(const Samples &own)
+        : Ours(own, false, total_file_size(own)), codec(codec_create(&params, &err))
+    {
+        require(codec != nullptr, "no memory");
+        params.read.max_pixels = UINT64_MAX;
+        uint8_t *next = mailbox.host;
+        for (const Sample *sample : samples) {
+            memcpy(next, sample->file.data(), sample->file.size());
+            next += sample->file.size();
+        }
+    }
+
+    ~Decoder() override
+    {
+        codec_destroy(codec);
+    }
+
+    bool run() override
+    {
+        begin();
+        size_t count = samples.size(), at = 0;
+        auto *files = batch_take<uint8_t>(batch, mailbox.size);
+        uint32_t *declined = batch_stage<uint32_t>(batch, 1).device; /* the pixels would show it */
+        std::vector<Probe> probes(count);
+        std::vector<DecodeRequest> requests(count);
+        std::vector<DecodeWork> works(count);
+        for (size_t i = 0; i < count; at += samples[i++]->file.size()) {
+            Warnings warnings = {};
+            Bytes file = {mailbox.host + at, samples[i]->file.size()};
+            if (!codec_probe(codec, file, &probes[i], &warnings, &err) || !probes[i].has_scan)
+                return false;
+            const JpegScan *scan = &probes[i].scan;
+            requests[i] = {false, 1, {0, 0, scan->width, scan->height}};
+            works[i] = {scan, files + (scan->data.data - mailbox.host), &requests[i], pictures[i],
+                        declined};
+        }
+        require(cudaMemcpyAsync(files, mailbox.host, at, cudaMemcpyHostToDevice, stream));
+        return jpeg_decode_record(batch, works.data(), static_cast<int>(count)) && finish();
+    }
+
+    bool is_right() override
+    {
+        return worst_difference() == 0;
+    }
+};
+
+/* The mailbox holds the spans, and then the coded data. */
+struct Encoder : Ours {
+    static constexpr size_t CODED_AT = LANE_MAX_TASKS * sizeof(CodedSpan);
+
+    explicit Encoder(const Samples &own) : Ours(own, true, CODED_AT + 2 * total_file_size(own))
+    {
+    }
+
+    bool run() override
+    {
+        begin();
+        size_t count = samples.size(), capacity = mailbox.size - CODED_AT;
+        CodedSpan *spans = batch_stage<CodedSpan>(batch, count).device;
+        auto *coded = batch_take<uint8_t>(batch, capacity);
+        std::vector<EncodeWork> works(count);
+        for (size_t i = 0; i < count; i++)
+            works[i] = {pictures[i], QUALITY, true, &spans[i]};
+        Parcel parcels[] = {{spans, mailbox.device, count * sizeof(CodedSpan), nullptr},
+                            {coded, mailbox.device + CODED_AT, capacity, &spans[count - 1].end}};
+        return jpeg_encode_record(batch, works.data(), static_cast<int>(count), coded, capacity) &&
+               send_record(batch, parcels, COUNT(parcels)) && finish();
+    }
+
+    bool is_right() override
+    {
+        const auto *span = reinterpret_cast<const CodedSpan *>(mailbox.host);
+        const uint8_t *coded = mailbox.host + CODED_AT;
+        for (const Sample *sample : samples) {
+            if (sample->coded != std::vector<uint8_t>(coded + span->begin, coded + span->end))
+                return false;
+            span++;
+        }
+        return true;
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Contender> our_decoder(const Samples &samples)
+{
+    return std::make_unique<Decoder>(samples);
+}
+
+std::unique_ptr<Contender> our_encoder(const Samples &samples)
+{
+    return std::make_unique<Encoder>(samples);
+}
