@@ -1,7 +1,13 @@
 /* NVTX ranges, which cost a function call when no profiler listens. */
-#include <nvtx3/nvToolsExt.h>
-
 #include "ops/gpu.h"
+
+/* A toolkit that is packaged in parts, as conda's is, may come without NVTX. */
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name) (void)(name)
+#define nvtxRangePop() (void)0
+#endif
 
 void gpu_trace_begin(const char *name)
 {
