@@ -38,6 +38,12 @@ def cut_short(contents):
     return contents[: len(contents) * 3 // 4]
 
 
+def padded(jpeg, size):
+    """About `size` bytes longer, by segments that mean nothing."""
+    segment = b"\xff\xe9\x80\x00" + bytes(0x8000 - 2)
+    return jpeg[:2] + segment * (size // len(segment)) + jpeg[2:]
+
+
 def mixed_files(seed=0):
     """One small file for each route through the scheduler. Those named bad-* fail."""
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from folders import encoded, mixed_files, write_folder
+from folders import encoded, mixed_files, padded, write_folder
 from harness import BUILD, EMULATED_PROGRAM, PROGRAM, picture, read_tree, run
 from PIL import ImageCms
 
@@ -28,9 +28,10 @@ def attempt(command, **env):
 
 def assert_right_or_explained(done, expected, fault):
     context = f"{fault}: status {done.returncode}\n{done.messages}"
-    assert done.outputs.items() <= expected.items(), context
+    assert done.outputs.items() <= expected.outputs.items(), context
     if done.returncode == 0:
-        assert done.outputs == expected and "warning" not in done.messages, context
+        assert done.outputs == expected.outputs, context
+        assert done.messages.count("warning") == expected.messages.count("warning"), context
     else:
         assert done.returncode in (1, 3), context
         assert "memory" in done.messages or "thread" in done.messages, context
@@ -57,7 +58,7 @@ def fail_each_host_allocation(command, **env):
     failures = 0
     for number in range(1, count + 1):
         done = attempt(command, **PRELOAD, FAULT_ALLOCATION=number, **env)
-        assert_right_or_explained(done, expected.outputs, f"allocation {number} of {count}")
+        assert_right_or_explained(done, expected, f"allocation {number} of {count}")
         failures += done.returncode != 0
     assert failures > 10
 
@@ -97,11 +98,11 @@ def test_a_run_makes_do_with_the_threads_that_it_gets(inputs, threads, backend):
 
 
 def count_cuda(command):
-    """The right outputs, and how many CUDA calls and allocations they took."""
+    """A run without faults, and how many CUDA calls and allocations it took."""
     done = attempt(command, EMULATED_CALL_COUNT="count")
     assert done.returncode == 0, done.messages
     calls, allocations = map(int, Path("count").read_text().split())
-    return done.outputs, calls, allocations
+    return done, calls, allocations
 
 
 def test_each_cuda_call_fails_under_cuda(inputs):
@@ -110,18 +111,18 @@ def test_each_cuda_call_fails_under_cuda(inputs):
     assert calls > 15
     for number in range(1, calls + 1):
         done = attempt(command, EMULATED_FAIL_CALL=number)
-        assert done.outputs.items() <= expected.items(), number
+        assert done.outputs.items() <= expected.outputs.items(), number
         assert done.returncode == 3, f"call {number}: {done.messages}"
         assert "GPU" in done.messages or "CUDA" in done.messages, done.messages
 
 
 def test_each_cuda_call_fails_under_auto():
-    """The files at the end are skipped, which the forecast cannot know when it starts the GPU."""
-    photo = encoded(picture(96, 96), quality=100)
+    """The forecast counts on the absent files too, so it starts the GPU at once."""
+    photo = encoded(picture(160, 160), quality=100)
     folder = write_folder("in", {f"{i}.jpg": photo for i in range(6)})
     Path("list").write_text("".join(f"in/{i}.jpg\n" for i in range(6)))
     with open("list", "a") as names:
-        names.writelines(f"absent/{i}.jpg\n" for i in range(4000))
+        names.writelines(f"absent/x{i}.jpg\n" for i in range(4000))
     command = [EMULATED_PROGRAM, "-j1", "--fail-fast", "crop:8x8", "-T", "list"]
     expected = attempt([PROGRAM, "-b", "cpu", "crop:8x8", folder]).outputs
     attempt(command, EMULATED_CALL_COUNT="count")
@@ -139,8 +140,8 @@ def test_each_cuda_call_fails_under_auto():
 
 def test_each_cuda_allocation_fails(inputs):
     """A file larger than a lane's standing buffer makes it grow."""
-    (inputs / "long.jpg").write_bytes(encoded(picture(8, 8)) + bytes(20 << 20))
-    command = [EMULATED_PROGRAM, "-b", "cuda", "-j1", PIPELINE, inputs]
+    (inputs / "long.jpg").write_bytes(padded(encoded(picture(8, 8)), 2 << 20))
+    command = [EMULATED_PROGRAM, "-b", "cuda", "-j1", "--max-memory", "12M", PIPELINE, inputs]
     expected, _, allocations = count_cuda(command)
     assert allocations >= 3
     finished = 0

@@ -81,8 +81,8 @@ def test_a_huge_flat_picture_is_written_within_the_budget(backend):
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])
 def test_buffers_level_off(kind, backend):
-    few = 5000 if ON_CARD else 300 if backend == "cpu" else 30
-    largest = 400 if ON_CARD else 24
+    few, many = (5000, 50000) if ON_CARD else (300, 900)
+    largest = 400 if ON_CARD else 12
     sides = [4 + i * 7 % largest for i in range(30)]
     files = {f"{i}": encoded(picture(side, sides[-i]), kind) for i, side in enumerate(sides)}
     originals = write_folder("originals", files)
@@ -92,8 +92,11 @@ def test_buffers_level_off(kind, backend):
         for i in range(count):
             os.link(originals / f"{i % len(files)}", folder / f"{i:05}.jpg")
         done = convert("-j1", "--stats", "resize:8x8", folder, backend=backend, status=0)
-        table = re.findall(r"^ +(host|pinned|device) +(\d+) +\d+ +([\d.]+)$", done.messages, re.M)
-        assert len(table) == 3
-        return table
+        table = re.findall(r"^ +(\w+) +(\d+) +\d+ +([\d.]+)$", done.messages, re.M)
+        return {kind: (int(allocated), float(peak)) for kind, allocated, peak in table}
 
-    assert buffers(few * 10) == buffers(few)
+    early, late = buffers(few), buffers(many)
+    assert (late["pinned"], late["device"]) == (early["pinned"], early["device"])
+    # Only the lists of names grow, each a few times.
+    assert late["host"][0] - early["host"][0] <= 16
+    assert late["host"][1] - early["host"][1] <= 0.1 + many * 100 / 2**20

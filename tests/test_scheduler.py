@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from folders import CARD_JOB, convert, copies, cut_short, encoded, mixed_files, write_folder
+from folders import CARD_JOB, convert, copies, cut_short, encoded, mixed_files, padded, write_folder
 from harness import (
     CORPUS,
     ON_CARD,
@@ -109,10 +109,9 @@ def test_few_files_are_spread_over_the_lanes():
 
 
 def test_a_file_that_does_not_fit_opens_the_next_batch():
-    """Bytes after the end marker make the files large and leave the pictures small."""
-    sizes = [3, 5, 1, 40, 2, 7, 7]
+    sizes = [3, 5, 1, 10, 2, 7, 7]
     files = {
-        f"{i}.jpg": encoded(picture(16, 16, seed=i)) + bytes(size << 20)
+        f"{i}.jpg": padded(encoded(picture(16, 16, seed=i)), size << 20)
         for i, size in enumerate(sizes)
     }
     folder = write_folder("in", files)

@@ -48,8 +48,8 @@ def test_fail_fast_stops_every_worker(crowd, backend):
 @pytest.mark.parametrize("lost", [False, True], ids=["kept", "lost"])
 def test_the_gpu_joins_a_run_that_is_under_way(lost):
     """The forecast counts on the absent files too, so it starts the GPU at once."""
-    folder = copies("in", encoded(picture(96, 96), quality=100), 24)
-    names = [*sorted(folder.iterdir()), *(f"absent/{i}.jpg" for i in range(20000))]
+    folder = copies("in", encoded(picture(160, 160), quality=100), 16)
+    names = [*sorted(folder.iterdir()), *(f"absent/x{i}.jpg" for i in range(20000))]
     Path("list").write_text("".join(f"{name}\n" for name in names))
     command = [EMULATED_PROGRAM, "-v", "-j3", "--fail-fast", "-T", "list", "-o", "got/", "crop:8x8"]
     done = run(command, env={"EMULATED_FAIL_CALL": "40"} if lost else {}, status=1)

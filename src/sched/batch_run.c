@@ -1,4 +1,5 @@
-#include "sched/batch_run.h"
+/* Runs a batch, and sees each of its jobs to its end. */
+#include "sched/batch.h"
 
 #include "sched/deliver.h"
 #include "sched/host.h"
@@ -40,7 +41,7 @@ static int run_some(Worker *worker, Batch *batch, int first)
         return 0;
     Error err;
     Phase phase = phase_begin(worker, "batch", &worker->stats.gpu_wait);
-    int done = lane_run(batch->lane, &batch->tasks[first], batch->count - first, &err);
+    int done = lane_run(worker->lane, &batch->tasks[first], batch->count - first, &err);
     phase_end(phase);
     if (done == 0)
         lose_gpu(worker->run, &err);
@@ -49,7 +50,7 @@ static int run_some(Worker *worker, Batch *batch, int first)
 
 void batch_run(Worker *worker, Batch *batch)
 {
-    if (!batch->lane)
+    if (!worker->lane)
         return;
     /* What the lane declines is slow, so it comes last, unless a failure has to stop the rest. */
     bool in_order = worker->run->params->fail_fast;
@@ -69,10 +70,9 @@ void batch_run(Worker *worker, Batch *batch)
     for (int i = 0; i < left_count; i++)
         host_convert(worker, left_over[i]);
 
-    lane_reset(batch->lane);
+    lane_reset(worker->lane);
     batch->count = 0;
-    batch->pinned = 0;
     batch->host_seconds = 0;
     if (lane_pool_state() != GPU_READY)
-        batch->lane = NULL;
+        worker->lane = NULL;
 }

@@ -125,12 +125,24 @@ bool job_load(Worker *worker, Job *job, uint8_t *to, Error *err)
 {
     plan_release(job->plan);
     job->plan = NULL;
+    job->loaded_at = to;
     job->warnings.count = 0;
     if (!job->entry.input)
         job->probe = (Probe){0};
     else if (!read_and_probe(worker, job, to, err))
         return false;
     return make_plan(worker, job, err) && measure(worker, job, err);
+}
+
+bool job_load_into_buffer(Worker *worker, Job *job, Error *err)
+{
+    return buffer_reset(&worker->contents, job->size, err) &&
+           job_load(worker, job, worker->contents.data, err);
+}
+
+bool job_is_in_buffer(const Worker *worker, const Job *job)
+{
+    return job->plan && job->loaded_at == worker->contents.data;
 }
 
 void job_close_input(Job *job)

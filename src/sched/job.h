@@ -14,6 +14,7 @@ typedef struct {
 
     /* Set by job_load. */
     const Plan *plan; /* NULL until then */
+    const uint8_t *loaded_at;
     Probe probe;
     Target target;
     bool codes_on_gpu; /* a lane can encode the target */
@@ -29,6 +30,10 @@ bool job_start(Worker *worker, Job *job, size_t index);
 /* Reads the file into `to`, which has to last until the job ends or is loaded again; then probes
  * and plans it. */
 bool job_load(Worker *worker, Job *job, uint8_t *to, Error *err);
+/* The same, into the worker's own buffer. */
+bool job_load_into_buffer(Worker *worker, Job *job, Error *err);
+/* Whether it was last loaded there, and the buffer has not been shed since. */
+bool job_is_in_buffer(const Worker *worker, const Job *job);
 /* Spares a descriptor, once the job will not be loaded again. */
 void job_close_input(Job *job);
 

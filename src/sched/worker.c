@@ -1,6 +1,7 @@
 #include "sched/worker.h"
 
 #include "core/clock.h"
+#include "sched/lane_pool.h"
 
 /* Host buffers that hold more than this together are not kept for the next file. */
 enum { OUTSIZE_BYTES = 96 << 20 };
@@ -36,6 +37,9 @@ static void add_stats(RunStats *sum, const RunStats *part)
 
 void worker_free(Worker *worker)
 {
+    if (worker->lane)
+        lane_pool_give(worker->lane);
+    worker->lane = NULL;
     worker_shed(worker);
     output_writer_destroy(worker->writer);
     cpu_lane_destroy(worker->cpu);
@@ -59,8 +63,10 @@ bool worker_try_cover(Worker *worker, Footprint need)
     return true;
 }
 
-void worker_wait_for(Worker *worker, Footprint need)
+void worker_cover(Worker *worker, Footprint need)
 {
+    if (worker_try_cover(worker, need))
+        return;
     worker_shed(worker);
     budget_take(&worker->run->budget, footprint_total(need));
     worker->share = need;
@@ -69,8 +75,8 @@ void worker_wait_for(Worker *worker, Footprint need)
 bool worker_holds_too_much(const Worker *worker)
 {
     size_t total = footprint_total(worker->share);
-    return total - worker->share.bytes[FOR_LANE] > OUTSIZE_BYTES ||
-           (total > 0 && budget_is_short(&worker->run->budget));
+    size_t pinned = worker->share.bytes[FOR_LANE_INPUT] + worker->share.bytes[FOR_LANE_RESULT];
+    return total - pinned > OUTSIZE_BYTES || (total > 0 && budget_is_short(&worker->run->budget));
 }
 
 void worker_shed(Worker *worker)
@@ -88,7 +94,7 @@ void worker_shed(Worker *worker)
 
 Phase phase_begin(const Worker *worker, const char *name, double *total)
 {
-    Phase phase = {.traced = worker->traced};
+    Phase phase = {.traced = worker->lane != NULL};
     if (phase.traced)
         gpu_trace_begin(name);
     if (worker->run->params->timed) {

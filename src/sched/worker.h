@@ -13,7 +13,8 @@ typedef enum {
     FOR_OPS,
     FOR_JPEG_ENCODER,
     FOR_PNG_ENCODER,
-    FOR_LANE, /* pinned, beyond the standing buffers */
+    FOR_LANE_INPUT, /* pinned, like the next, beyond the standing buffers */
+    FOR_LANE_RESULT,
     PURPOSE_COUNT
 } Purpose;
 
@@ -27,22 +28,23 @@ typedef struct {
     Run *run;
     Codec *codec;
     CpuLane *cpu;
+    Lane *lane; /* NULL unless the pool has lent it one */
     OutputWriter *writer;
     Buffer contents; /* an input that is not in a lane */
     Buffer existing; /* an output that is being checked */
     Footprint share;
-    bool traced; /* it has a lane, so a profiler may be watching */
     RunStats stats;
 } Worker;
 
 bool worker_init(Worker *worker, Run *run, Error *err);
-/* Adds its times to the run's. It may follow a failed worker_init. */
+/* Returns its lane, and adds its times to the run's. It may follow a failed worker_init. */
 void worker_free(Worker *worker);
 
 /* Grows the share to cover `need`, if that takes no waiting. */
 bool worker_try_cover(Worker *worker, Footprint need);
-/* Frees the buffers and waits for `need`, which the budget allows. The worker holds no batch. */
-void worker_wait_for(Worker *worker, Footprint need);
+/* The same, but it frees the buffers and waits if it has to. The budget allows `need`, and the
+ * worker holds no batch. */
+void worker_cover(Worker *worker, Footprint need);
 /* Whether the buffers should go before the next file: they are outsize, or others wait. */
 bool worker_holds_too_much(const Worker *worker);
 /* Frees the buffers and gives the share back. */
