@@ -154,6 +154,15 @@ def test_bad_files_fail_by_name_and_alone(backend):
     assert_decodes_as("last", BASELINE)
 
 
+def test_a_bad_code_is_seen_wherever_it_lies():
+    """In mid-file, libjpeg-turbo's fast path would pass over some of these without a trace."""
+    data = encoded(picture(320, 240), quality=90)
+    places = range(coded_data_at(data) + 50, len(data) - 200, 400)
+    files = {str(at): patched(data, at, BAD_CODE * 2) for at in places if data[at - 1] != 0xFF}
+    for entry in convert(files, status=1).values():
+        assert_refused(entry, "bad Huffman code")
+
+
 def test_allow_truncated_writes_what_can_be_decoded():
     log = convert({name: data for name, (data, _) in DAMAGED_FILES.items()}, "--allow-truncated")
     for name, (_, cause) in DAMAGED_FILES.items():

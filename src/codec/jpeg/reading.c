@@ -2,6 +2,10 @@
 
 /* The library's fast path wants 512 bytes at hand for each block of an MCU. */
 enum { SLOW_PATH_FEED = 500 };
+/* What has been searched is decoded while it is still in the cache. */
+enum { MAX_FEED = 256 << 10 };
+/* More than the library takes from a piece before it decodes it. */
+enum { READ_AHEAD = 32 };
 
 static void report_damage(JpegReading *reading, const char *cause)
 {
@@ -98,6 +102,24 @@ static Bytes make_up_end(JpegReading *reading)
     return LITERAL("\xff\xd9");
 }
 
+/* Where the codes are not all checked, those around a run of ones still are, since that is what
+ * bad codes look like: the library takes its slow path as the end of a piece draws near. */
+static size_t piece_size(const JpegReading *reading)
+{
+    Bytes unfed = reading->unfed;
+    if (reading->check_codes)
+        return min_size(unfed.size, SLOW_PATH_FEED);
+    Bytes sixteen_ones = LITERAL("\xff\0\xff\0");
+    Bytes rest = {unfed.data, min_size(unfed.size, MAX_FEED)};
+    for (const uint8_t *found; rest.size && (found = memchr(rest.data, 0xff, rest.size));) {
+        size_t at = (size_t)(found - unfed.data);
+        if (bytes_start_with(bytes_after(unfed, at), sixteen_ones))
+            return min_size(unfed.size, at + READ_AHEAD);
+        rest = bytes_after(rest, (size_t)(found - rest.data) + 1);
+    }
+    return min_size(unfed.size, MAX_FEED);
+}
+
 static boolean feed(j_decompress_ptr library)
 {
     JpegReading *reading = library->client_data;
@@ -105,7 +127,7 @@ static boolean feed(j_decompress_ptr library)
         reading->unfed = next_segment(reading);
     if (reading->unfed.size == 0)
         reading->unfed = make_up_end(reading);
-    size_t size = min_size(reading->unfed.size, reading->check_codes ? SLOW_PATH_FEED : SIZE_MAX);
+    size_t size = piece_size(reading);
     reading->source.next_input_byte = reading->unfed.data;
     reading->source.bytes_in_buffer = size;
     reading->unfed = bytes_after(reading->unfed, size);
