@@ -1,6 +1,7 @@
 #include "cpu/pass.h"
 
 #include "cpu/avx2/avx2.h"
+#include "cpu/ops/averager.h"
 #include "cpu/ops/ops.h"
 
 static void (*const describers[OP_KIND_COUNT])(Pass *) = {
@@ -39,7 +40,13 @@ int pass_count(const Op *op)
 
 Pass pass_describe(const Op *op, int index, CpuIsa isa)
 {
-    Pass pass = {.op = op, .index = index, .isa = isa, .in = op->in, .out = op->out, .min_rows = 1};
+    Pass pass = {.op = op,
+                 .index = index,
+                 .isa = isa,
+                 .in = op->in,
+                 .out = op->out,
+                 .averager = &plain_averager,
+                 .min_rows = 1};
     describers[op->kind](&pass);
 #ifdef __x86_64__
     if (isa == CPU_AVX2)

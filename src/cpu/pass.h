@@ -63,6 +63,7 @@ struct Pass {
     Shape in, out; /* between an op's passes, `channels` counts a pixel's bytes */
 
     PassFunction *run;
+    const struct Averager *averager; /* the instruction set's, for any pass that takes means */
     size_t scratch_bytes;
     int min_rows; /* shorter bands would waste time */
     double cost;  /* rough nanoseconds for an output byte */

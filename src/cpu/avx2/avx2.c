@@ -12,6 +12,7 @@ void avx2_substitute(Pass *pass)
         [OP_STENCIL] = substitute_stencil,   [OP_MEDIAN] = substitute_median,
         [OP_RESAMPLE] = substitute_resample, [OP_REORIENT] = substitute_reorient,
     };
+    pass->averager = &avx2_averager;
     if (substitutes[pass->op->kind])
         substitutes[pass->op->kind](pass);
 }

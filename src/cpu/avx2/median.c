@@ -1,4 +1,4 @@
-/* Medians without alpha, 32 at a time: by sorting networks up to 5x5, and beyond by bisection. */
+/* Medians of opaque tiles, 32 at a time: by sorting networks up to 5x5, and beyond by bisection. */
 #include "cpu/avx2/avx2.h"
 
 #ifdef __x86_64__
@@ -50,11 +50,12 @@ AVX2_INLINE __m256i median_by_network(int size, const Tile *tile, int i)
     return three[1];
 }
 
-AVX2 void filter_by_network(const Op *op, const Tile *restrict tile, uint8_t *restrict out)
+AVX2 void filter_by_network(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out)
 {
+    const int size = pass->op->median.size;
     for (int i = 0; i < tile->count; i += VECTOR_BYTES)
-        store_vector(out + i, op->median.size == 3 ? median_by_network(3, tile, i)
-                                                   : median_by_network(5, tile, i));
+        store_vector(out + i,
+                     size == 3 ? median_by_network(3, tile, i) : median_by_network(5, tile, i));
 }
 
 /* As in plain C, but on the square's samples less 128, which compare in one instruction. */
@@ -76,10 +77,10 @@ AVX2_INLINE __m256i bisect(const __m256i *square, int count)
     return median;
 }
 
-AVX2 void filter_by_bisection(const Op *op, const Tile *restrict tile, uint8_t *restrict out)
+AVX2 void filter_by_bisection(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out)
 {
     const __m256i sign = _mm256_set1_epi8(INT8_MIN);
-    const int size = op->median.size;
+    const int size = pass->op->median.size;
     for (int i = 0; i < tile->count; i += VECTOR_BYTES) {
         __m256i square[MAX_MEDIAN_SIZE * MAX_MEDIAN_SIZE];
         for (int row = 0; row < size; row++)
@@ -97,16 +98,15 @@ static bool has_network(int size)
 
 static void run_median(const Pass *pass, const Band *band)
 {
-    filter_tiles(pass, band,
+    filter_tiles(pass, band, filter_median_tile,
                  has_network(pass->op->median.size) ? filter_by_network : filter_by_bisection);
 }
 
 void substitute_median(Pass *pass)
 {
-    if (has_alpha(pass->in.channels))
-        return;
     pass->run = run_median;
-    pass->cost /= has_network(pass->op->median.size) ? 10 : 5;
+    if (!has_alpha(pass->in.channels))
+        pass->cost /= has_network(pass->op->median.size) ? 10 : 5;
 }
 
 #endif

@@ -198,11 +198,11 @@ static void substitute_down(Pass *pass)
 
 void substitute_resample(Pass *pass)
 {
-    if (has_alpha(pass->op->in.channels))
-        return;
     const ResampleStep step = resample_step(pass);
     const int row_bytes = shape_row_bytes(pass->out);
-    if (step == RESAMPLE_ACROSS && row_bytes >= BLOCK_BYTES && pass->in.height >= ROWS / 2)
+    if (has_alpha(pass->op->in.channels))
+        substitute_resample_with_alpha(pass);
+    else if (step == RESAMPLE_ACROSS && row_bytes >= BLOCK_BYTES && pass->in.height >= ROWS / 2)
         substitute_across(pass);
     else if (step == RESAMPLE_DOWN && row_bytes >= VECTOR_BYTES)
         substitute_down(pass);

@@ -1,4 +1,4 @@
-/* Stencils without alpha whose sums fit int32, as nearly all do. */
+/* Stencils on opaque tiles, if their sums fit int32, as nearly all do. */
 #include "cpu/avx2/avx2.h"
 
 #ifdef __x86_64__
@@ -10,9 +10,9 @@
 
 enum { MAX_PAIRS = (MAX_STENCIL_SIZE * MAX_STENCIL_SIZE + 1) / 2 };
 
-AVX2 void filter_stencil(const Op *op, const Tile *restrict tile, uint8_t *restrict out)
+AVX2 void filter_stencil(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out)
 {
-    const StencilOp *stencil = &op->stencil;
+    const StencilOp *stencil = &pass->op->stencil;
     const uint8_t *samples[2 * MAX_PAIRS];
     int32_t weights[2 * MAX_PAIRS];
     int count = 0;
@@ -36,7 +36,7 @@ AVX2 void filter_stencil(const Op *op, const Tile *restrict tile, uint8_t *restr
 
 static void run_stencil(const Pass *pass, const Band *band)
 {
-    filter_tiles(pass, band, filter_stencil);
+    filter_tiles(pass, band, filter_stencil_tile, filter_stencil);
 }
 
 static bool sums_fit(const StencilOp *op)
@@ -50,10 +50,11 @@ static bool sums_fit(const StencilOp *op)
 void substitute_stencil(Pass *pass)
 {
     const StencilOp *op = &pass->op->stencil;
-    if (has_alpha(pass->in.channels) || op->rule == STENCIL_GRADIENT || !sums_fit(op))
+    if (op->rule == STENCIL_GRADIENT || !sums_fit(op))
         return;
     pass->run = run_stencil;
-    pass->cost /= 5;
+    if (!has_alpha(pass->in.channels))
+        pass->cost /= 5;
 }
 
 #endif

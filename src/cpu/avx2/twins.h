@@ -4,6 +4,7 @@
 
 #include <immintrin.h>
 
+#include "cpu/ops/averager.h"
 #include "cpu/ops/ops.h"
 
 /* Each leaves the pass as it is where the twin does not suit it, as for very narrow rows. */
@@ -13,7 +14,10 @@ void substitute_separable(Pass *pass);
 void substitute_stencil(Pass *pass);
 void substitute_median(Pass *pass);
 void substitute_resample(Pass *pass);
+void substitute_resample_with_alpha(Pass *pass);
 void substitute_reorient(Pass *pass);
+
+extern const Averager avx2_averager;
 
 #define AVX2 static __attribute__((target("avx2")))
 #define AVX2_INLINE ALWAYS_INLINE __attribute__((target("avx2")))

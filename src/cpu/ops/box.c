@@ -2,7 +2,8 @@
  * nothing. Sums wrap round on the way, and their differences are still right. */
 #include <string.h>
 
-#include "cpu/ops/averaged.h"
+#include "cpu/ops/averager.h"
+#include "cpu/ops/border.h"
 #include "ops/coordinates.h"
 #include "ops/filters.h"
 
@@ -20,8 +21,8 @@ static int radius_y(const Op *op)
 static void add_row(const Pass *pass, const Band *band, int y, int weight, uint32_t *columns)
 {
     int row = border_index(pass->op->box.border, y, pass->in.height);
-    add_weighed(columns, window_row(&band->in, row), shape_row_bytes(pass->in), pass->in.channels,
-                (uint32_t)weight);
+    pass->averager->add(columns, window_row(&band->in, row), shape_row_bytes(pass->in),
+                        pass->in.channels, (uint32_t)weight);
 }
 
 /* Sums the columns of the band's first row. A row that the border repeats is read once. */
@@ -87,7 +88,7 @@ static void run_box(const Pass *pass, const Band *band)
         }
         extend_row(columns, shape.width, shape.channels * sizeof *columns, radius, op->border);
         WITH_CHANNELS(shape.channels, slide_across, columns, shape.width, radius, sums);
-        store_averaged(sums, area, count, shape.channels, band_row(band, y));
+        pass->averager->store(sums, area, count, shape.channels, band_row(band, y));
         if (op->thresholds)
             threshold_row(window_row(&band->in, y), band_row(band, y), shape, op->offset);
     }

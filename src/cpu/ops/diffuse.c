@@ -72,9 +72,16 @@ static void step_opaque(Cross in, int32_t rate, int32_t *restrict out)
     }
 }
 
-static void step_with_alpha(Cross in, int channels, int32_t rate, int32_t *restrict out)
+/* Redoes the pixels of step_opaque that have a fainter neighbour, and puts alpha back. */
+static void weigh_by_alpha(Cross in, int channels, int32_t rate, int32_t *restrict out)
 {
     for (int alpha = channels - 1; alpha < in.count; alpha += channels) {
+        out[alpha] = in.centre[alpha];
+        int faintest = in.centre[alpha];
+        for (int side = 0; side < 4; side++)
+            faintest = min_int(faintest, in.sides[side][alpha]);
+        if (faintest == in.centre[alpha])
+            continue;
         uint16_t conductances[4];
         for (int side = 0; side < 4; side++)
             conductances[side] = diffuse_conductance(in.centre[alpha], in.sides[side][alpha]);
@@ -86,7 +93,6 @@ static void step_with_alpha(Cross in, int channels, int32_t rate, int32_t *restr
             int32_t inflow = diffuse_weighed_inflow(centre, neighbours, conductances);
             out[i] = in.centre[i] & HELD ? in.centre[i] : diffuse_step(centre, inflow, rate);
         }
-        out[alpha] = in.centre[alpha];
     }
 }
 
@@ -103,10 +109,9 @@ static void step_columns(const Pass *pass, const Band *band, int y, Span columns
                           columns.end < shape.width ? centre + shape.channels : centre},
                 .count = span_length(columns) * shape.channels};
     int32_t *out = (int32_t *)band_row(band, y) + start;
+    step_opaque(in, pass->op->diffuse.rate, out);
     if (has_alpha(shape.channels))
-        step_with_alpha(in, shape.channels, pass->op->diffuse.rate, out);
-    else
-        step_opaque(in, pass->op->diffuse.rate, out);
+        weigh_by_alpha(in, shape.channels, pass->op->diffuse.rate, out);
 }
 
 static void run_step(const Pass *pass, const Band *band)

@@ -6,9 +6,9 @@
 /* Settles the medians a bit at a time, from the top: each is the highest value that no more than
  * half of its square lies below. Counts fit a byte, so this vectorises as widely as anything can.
  */
-static void filter_opaque(const Op *op, const Tile *restrict tile, uint8_t *restrict out)
+static void filter_opaque(const Tile *restrict tile, uint8_t *restrict out)
 {
-    const int size = op->median.size;
+    const int size = tile->width;
     const int count = tile->count;
     const uint8_t half = (uint8_t)(size * size / 2);
     memset(out, 0, (size_t)count);
@@ -59,9 +59,9 @@ ALWAYS_INLINE uint8_t find_median(Histogram *histogram)
     return (uint8_t)histogram->median;
 }
 
-static void filter_with_alpha(const Op *op, const Tile *restrict tile, uint8_t *restrict out)
+static void filter_with_alpha(const Tile *restrict tile, uint8_t *restrict out)
 {
-    const int size = op->median.size;
+    const int size = tile->width;
     const int channels = tile->channels;
     const int alpha = channels - 1;
     for (int c = alpha; c >= 0; c--) {
@@ -77,9 +77,14 @@ static void filter_with_alpha(const Op *op, const Tile *restrict tile, uint8_t *
     }
 }
 
+void filter_median_tile(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out)
+{
+    (has_alpha(pass->in.channels) ? filter_with_alpha : filter_opaque)(tile, out);
+}
+
 static void run_median(const Pass *pass, const Band *band)
 {
-    filter_tiles(pass, band, has_alpha(pass->in.channels) ? filter_with_alpha : filter_opaque);
+    filter_tiles(pass, band, filter_median_tile, NULL);
 }
 
 void describe_median(Pass *pass)

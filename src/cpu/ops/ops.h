@@ -41,9 +41,6 @@ static inline Span overlap(int start, int length, int limit)
     return (Span){clamp_int(start, 0, limit), clamp_int(start + length, 0, limit)};
 }
 
-/* Continues a row for `margin` pixels before its first and after its last. */
-void extend_row(void *row, int width, size_t pixel_bytes, int margin, Border border);
-
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Calls an ALWAYS_INLINE function with the channel count as a constant first argument, so that

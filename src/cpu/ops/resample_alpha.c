@@ -89,20 +89,10 @@ ALWAYS_INLINE void resample_band(int channels, const Pass *pass, const Band *ban
     }
 }
 
-static void run_plain(const Pass *pass, const Band *band)
+void resample_with_alpha(const Pass *pass, const Band *band)
 {
     if (pass->op->in.channels == 2)
         resample_band(2, pass, band);
     else
         resample_band(4, pass, band);
-}
-
-RECOMPILED_FOR_AVX2 static void run_avx2(const Pass *pass, const Band *band)
-{
-    run_plain(pass, band);
-}
-
-void resample_with_alpha(const Pass *pass, const Band *band)
-{
-    (pass->isa == CPU_AVX2 ? run_avx2 : run_plain)(pass, band);
 }

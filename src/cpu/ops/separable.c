@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "core/buffer.h"
-#include "cpu/ops/averaged.h"
+#include "cpu/ops/averager.h"
 #include "ops/coordinates.h"
 
 enum { CHUNK = 512 }; /* samples summed at a time; a whole number of pixels that have alpha */
@@ -114,17 +114,17 @@ static void sum_across(const uint32_t *sums, FilterAxis axis, int channels, int 
     }
 }
 
-static void sharpen_with_alpha(const uint8_t *in, uint8_t *filtered, int count, int channels,
-                               int32_t sharpen)
+ALWAYS_INLINE void sharpen_with_alpha(int channels, const uint8_t *restrict in,
+                                      uint8_t *restrict filtered, int width, int32_t sharpen)
 {
-    const int colours = channels - 1;
-    for (int i = 0; i < count; i += channels) {
-        uint8_t alpha = in[i + colours];
-        for (int c = i; c < i + colours; c++) {
-            uint8_t surround = filtered[i + colours] ? filtered[c] : in[c];
-            filtered[c] = alpha ? sharpen_sample(in[c], surround, sharpen) : 0;
-        }
-        filtered[i + colours] = alpha;
+    const int alpha = channels - 1;
+    for (int x = 0; x < width; x++, in += channels, filtered += channels) {
+        /* Masks in the place of branches, so that this vectorises. */
+        const int32_t amount = sharpen & -(filtered[alpha] > 0);
+        const int shown = -(in[alpha] > 0);
+        for (int c = 0; c < alpha; c++)
+            filtered[c] = (uint8_t)(sharpen_sample(in[c], filtered[c], amount) & shown);
+        filtered[alpha] = in[alpha];
     }
 }
 
@@ -140,16 +140,19 @@ static void run_with_alpha(const Pass *pass, const Band *band)
         uint8_t *out = band_row(band, y);
         memset(sums, 0, (size_t)count * sizeof *sums);
         for (int k = -down.radius; k <= down.radius; k++)
-            add_weighed(sums, bordered_row(pass, band, y + k), count, channels, down.taps[abs(k)]);
+            pass->averager->add(sums, bordered_row(pass, band, y + k), count, channels,
+                                down.taps[abs(k)]);
         extend_row(sums, pass->in.width, channels * sizeof *sums, across.radius, op->border);
         for (int i = 0; i < count; i += CHUNK) {
             uint32_t totals[CHUNK];
             int chunk = min_int(CHUNK, count - i);
             sum_across(sums + i, across, channels, chunk, totals);
-            store_averaged(totals, 1 << 2 * TAP_SHIFT, chunk, channels, out + i);
+            pass->averager->store(totals, 1 << 2 * TAP_SHIFT, chunk, channels, out + i);
         }
-        if (op->sharpen > 0)
-            sharpen_with_alpha(window_row(&band->in, y), out, count, channels, op->sharpen);
+        if (op->sharpen > 0 && channels == 2)
+            sharpen_with_alpha(2, window_row(&band->in, y), out, pass->in.width, op->sharpen);
+        else if (op->sharpen > 0)
+            sharpen_with_alpha(4, window_row(&band->in, y), out, pass->in.width, op->sharpen);
     }
 }
 

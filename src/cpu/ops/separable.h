@@ -1,7 +1,7 @@
 /* What the separable filter shares with its twin. */
 #pragma once
 
-#include "cpu/ops/ops.h"
+#include "cpu/ops/border.h"
 #include "ops/filters.h"
 
 /* The taps along one axis: taps[k] weighs the samples k before and k after the centre. */

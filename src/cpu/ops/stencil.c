@@ -1,18 +1,19 @@
 /* Small two-dimensional filters. */
 #include <string.h>
 
-#include "cpu/ops/averaged.h"
+#include "cpu/ops/averager.h"
 #include "cpu/ops/tile.h"
 #include "ops/filters.h"
 
-static void filter_average(const StencilOp *op, const Tile *tile, uint8_t *out)
+static void filter_average(const Pass *pass, const Tile *tile, uint8_t *out)
 {
+    const StencilOp *op = &pass->op->stencil;
     uint32_t sums[TILE_SAMPLES];
     memset(sums, 0, (size_t)tile->count * sizeof *sums);
     for (int k = 0; k < op->width * op->height; k++)
-        add_weighed(sums, tile_samples(tile, k % op->width, k / op->width), tile->count,
-                    tile->channels, (uint32_t)op->weights[k]);
-    store_averaged(sums, 1 << STENCIL_SHIFT, tile->count, tile->channels, out);
+        pass->averager->add(sums, tile_samples(tile, k % op->width, k / op->width), tile->count,
+                            tile->channels, (uint32_t)op->weights[k]);
+    pass->averager->store(sums, 1 << STENCIL_SHIFT, tile->count, tile->channels, out);
 }
 
 static void filter_linear(const StencilOp *op, const Tile *tile, uint8_t *restrict out)
@@ -73,11 +74,11 @@ ALWAYS_INLINE void filter_gradient(int channels, const Tile *restrict tile, uint
     }
 }
 
-static void filter_stencil(const Op *op, const Tile *restrict tile, uint8_t *restrict out)
+static void filter_stencil(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out)
 {
-    const StencilOp *stencil = &op->stencil;
+    const StencilOp *stencil = &pass->op->stencil;
     if (stencil->rule == STENCIL_AVERAGE)
-        filter_average(stencil, tile, out);
+        filter_average(pass, tile, out);
     else if (stencil->rule == STENCIL_GRADIENT && tile->channels == 1)
         filter_gradient(1, tile, out);
     else if (stencil->rule == STENCIL_GRADIENT)
@@ -90,15 +91,20 @@ static void filter_stencil(const Op *op, const Tile *restrict tile, uint8_t *res
         filter_linear(stencil, tile, out);
 }
 
-RECOMPILED_FOR_AVX2 static void filter_stencil_avx2(const Op *op, const Tile *restrict tile,
+RECOMPILED_FOR_AVX2 static void filter_stencil_avx2(const Pass *pass, const Tile *restrict tile,
                                                     uint8_t *restrict out)
 {
-    filter_stencil(op, tile, out);
+    filter_stencil(pass, tile, out);
+}
+
+void filter_stencil_tile(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out)
+{
+    (pass->isa == CPU_AVX2 ? filter_stencil_avx2 : filter_stencil)(pass, tile, out);
 }
 
 static void run_stencil(const Pass *pass, const Band *band)
 {
-    filter_tiles(pass, band, pass->isa == CPU_AVX2 ? filter_stencil_avx2 : filter_stencil);
+    filter_tiles(pass, band, filter_stencil_tile, NULL);
 }
 
 void describe_stencil(Pass *pass)

@@ -23,7 +23,11 @@ static inline const uint8_t *tile_samples(const Tile *tile, int column, int row)
     return tile->rows[row] + pixel_offset(column, tile->channels);
 }
 
-typedef void TileFilter(const Op *op, const Tile *restrict tile, uint8_t *restrict out);
+typedef void TileFilter(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out);
 
-/* Runs a band of a stencil or a median. */
-void filter_tiles(const Pass *pass, const Band *band, TileFilter *filter);
+/* Runs a band of a stencil or a median. Where alpha is 255 throughout a tile it weighs nothing, so
+ * `opaque`, unless NULL, takes such tiles as if they had no alpha, and those that have none. */
+void filter_tiles(const Pass *pass, const Band *band, TileFilter *general, TileFilter *opaque);
+
+/* Plain C, for the tiles that a twin leaves. */
+TileFilter filter_stencil_tile, filter_median_tile;

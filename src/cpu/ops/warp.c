@@ -1,42 +1,75 @@
 /* Affine warps. */
 #include "ops/warp.h"
 
+#include <string.h>
+
 #include "cpu/ops/ops.h"
 
 /* Blocks of this side keep the input that they cut across in cache, at any angle. */
 enum { BLOCK_SIDE = 32 };
 
-ALWAYS_INLINE void warp_pixel(int channels, const WarpOp *op, const Window *in, Shape shape,
-                              WarpSite site, uint8_t *out)
+/* The input, and what lies round it. */
+typedef struct {
+    Window rows;
+    Shape shape;
+    uint8_t fill[4];
+} Plane;
+
+ALWAYS_INLINE void blend_corners(int channels, const WarpSite *site, const uint8_t *const pixels[4],
+                                 uint8_t *out)
 {
-    uint8_t corners[4][4];
-    for (int k = 0; k < 4; k++) {
-        int x = site.x + k % 2;
-        int y = site.y + k / 2;
-        bool inside = x >= 0 && x < shape.width && y >= 0 && y < shape.height;
-        const uint8_t *pixel = inside ? window_row(in, y) + pixel_offset(x, channels) : op->fill;
+    uint8_t corners[16];
+    for (int k = 0; k < 4; k++)
         for (int c = 0; c < channels; c++)
-            corners[k][c] = pixel[c];
-    }
-    warp_blend(&site, (const uint8_t *)corners, channels, out);
+            corners[4 * k + c] = pixels[k][c];
+    warp_blend(site, corners, channels, out);
 }
 
-ALWAYS_INLINE void warp_band(int channels, const Pass *pass, Band band)
+static const uint8_t *pixel_or_fill(const Plane *in, int x, int y)
+{
+    bool inside = x >= 0 && x < in->shape.width && y >= 0 && y < in->shape.height;
+    return inside ? window_row(&in->rows, y) + pixel_offset(x, in->shape.channels) : in->fill;
+}
+
+ALWAYS_INLINE void warp_pixel(int channels, const Plane *in, WarpSite site, uint8_t *restrict out)
+{
+    const int x = site.x;
+    const int y = site.y;
+    if (x >= 0 && x < in->shape.width - 1 && y >= 0 && y < in->shape.height - 1) {
+        const uint8_t *upper = window_row(&in->rows, y) + pixel_offset(x, channels);
+        const uint8_t *lower = window_row(&in->rows, y + 1) + pixel_offset(x, channels);
+        const uint8_t *pixels[4] = {upper, upper + channels, lower, lower + channels};
+        blend_corners(channels, &site, pixels, out);
+    } else if (x < -1 || x >= in->shape.width || y < -1 || y >= in->shape.height) {
+        bool shows = !has_alpha(channels) || in->fill[channels - 1] > 0;
+        for (int c = 0; c < channels; c++)
+            out[c] = shows ? in->fill[c] : 0;
+    } else {
+        const uint8_t *pixels[4];
+        for (int k = 0; k < 4; k++)
+            pixels[k] = pixel_or_fill(in, x + k % 2, y + k / 2);
+        blend_corners(channels, &site, pixels, out);
+    }
+}
+
+ALWAYS_INLINE void warp_band(int channels, const Pass *pass, const Band *band)
 {
     const WarpOp op = pass->op->warp;
-    const Shape shape = pass->in;
+    Plane in = {.rows = band->in, .shape = pass->in};
+    memcpy(in.fill, op.fill, sizeof in.fill);
     for (int left = 0; left < pass->out.width; left += BLOCK_SIDE) {
         int right = min_int(left + BLOCK_SIDE, pass->out.width);
-        for (int y = band.rows.first; y < band.rows.end; y++)
+        for (int y = band->rows.first; y < band->rows.end; y++) {
+            uint8_t *out = band_row(band, y);
             for (int x = left; x < right; x++)
-                warp_pixel(channels, &op, &band.in, shape, warp_site(&op, x, y),
-                           band_row(&band, y) + pixel_offset(x, channels));
+                warp_pixel(channels, &in, warp_site(&op, x, y), out + pixel_offset(x, channels));
+        }
     }
 }
 
 static void run_warp(const Pass *pass, const Band *band)
 {
-    WITH_CHANNELS(pass->in.channels, warp_band, pass, *band);
+    WITH_CHANNELS(pass->in.channels, warp_band, pass, band);
 }
 
 void describe_warp(Pass *pass)

@@ -71,7 +71,7 @@ Image take_image(Shape shape)
     return (Image){.pixels = take(stride * (size_t)shape.height), .stride = stride, .shape = shape};
 }
 
-typedef enum { BLACK, WHITE, FLAT, CHECKS, RAMP, FAINT, SPARSE, EXTREMES, NOISE } Content;
+typedef enum { BLACK, WHITE, FLAT, CHECKS, RAMP, FAINT, SPARSE, PINHOLES, EXTREMES, NOISE } Content;
 
 static uint8_t draw_sample(Rng *rng, Content content, int level, int x, int y)
 {
@@ -90,6 +90,8 @@ static uint8_t draw_sample(Rng *rng, Content content, int level, int x, int y)
         return (uint8_t)draw_int(rng, 0, 3);
     case SPARSE:
         return draw_one_in(rng, 12) ? (uint8_t)draw_bits(rng) : 0;
+    case PINHOLES:
+        return draw_one_in(rng, 400) ? (uint8_t)draw_bits(rng) : 255;
     case EXTREMES:
         return draw_one_in(rng, 2) ? 255 : 0;
     default:

@@ -1,0 +1,9 @@
+/* Rows that continue past the edges of their picture. */
+#pragma once
+
+#include "cpu/ops/ops.h"
+
+/* Continues a row for `margin` pixels before its first and after its last. */
+void extend_row(void *row, int width, size_t pixel_bytes, int margin, Border border);
+/* Copies some columns of a row. They overlap it, and may pass either end. */
+void gather_row(uint8_t *out, const uint8_t *row, Shape shape, Span columns, Border border);
