@@ -66,19 +66,16 @@ DEVICE Link look_back(const volatile Link *links, uint32_t index)
 }
 
 /* The sum of `total` over the `index` blocks before this one, in a single pass (Merrill and
- * Garland's decoupled look-back). Like CUB, it relies on blocks starting in order. What the earlier
- * blocks wrote before their call is visible after this one. */
+ * Garland's decoupled look-back). Like CUB, it relies on blocks starting in order. It returns only
+ * after they have all made the call. */
 DEVICE Link chained_scan(volatile Link *links, uint32_t index, Link total)
 {
     __shared__ Link result;
     __syncthreads();
     if (threadIdx.x < WARP) {
-        if (threadIdx.x == 0) {
-            __threadfence();
+        if (threadIdx.x == 0)
             links[index] = LINK_OWN_SUM | total;
-        }
         Link before = look_back(links, index);
-        __threadfence();
         if (threadIdx.x == 0) {
             links[index] = LINK_WHOLE_SUM | ((before + total) & LINK_SUM_MASK);
             result = before;

@@ -1,11 +1,26 @@
-/* Reads a stream of bits, most significant first. It looks up to 8 bytes ahead. */
+/* Reads a stream of bits, most significant first. It looks up to 12 bytes ahead. */
 #pragma once
 
 #include "device.cuh"
 
+DEVICE uint32_t swap_bytes(uint32_t word)
+{
+    return __byte_perm(word, 0, 0x0123);
+}
+
 DEVICE uint32_t stream_word(const uint32_t *stream, uint32_t index)
 {
-    return __byte_perm(__ldg(stream + index), 0, 0x0123);
+    return swap_bytes(__ldg(stream + index));
+}
+
+/* Starts a word's sector on its way into the L1 cache, without waiting for it. */
+DEVICE void prefetch_word(const uint32_t *stream, uint32_t index)
+{
+#ifdef CUDA_EMULATION
+    *static_cast<const volatile uint32_t *>(stream + index);
+#else
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(stream + index));
+#endif
 }
 
 /* The 32 bits from `position` on. */
@@ -19,12 +34,14 @@ struct BitReader {
     const uint32_t *stream;
     uint32_t position;
     uint32_t current, next;
+    uint32_t arriving; /* as loaded: touching it any sooner would wait for the load */
 };
 
 DEVICE BitReader reader_at(const uint32_t *stream, uint32_t position)
 {
     uint32_t index = position / 32;
-    return {stream, position, stream_word(stream, index), stream_word(stream, index + 1)};
+    return {stream, position, stream_word(stream, index), stream_word(stream, index + 1),
+            __ldg(stream + index + 2)};
 }
 
 DEVICE uint32_t reader_peek(const BitReader &reader)
@@ -32,13 +49,15 @@ DEVICE uint32_t reader_peek(const BitReader &reader)
     return __funnelshift_l(reader.next, reader.current, reader.position);
 }
 
-/* Up to 31 bits. */
+/* Up to 31 bits. Some lane leaves its word at nearly every step, so this does not branch. */
 DEVICE void reader_skip(BitReader &reader, uint32_t count)
 {
-    bool leaves_word = reader.position % 32 + count >= 32;
+    uint32_t before = reader.position;
     reader.position += count;
-    if (leaves_word) {
-        reader.current = reader.next;
-        reader.next = stream_word(reader.stream, reader.position / 32 + 1);
-    }
+    bool leaves_word = (before ^ reader.position) & 32;
+    reader.current = leaves_word ? reader.next : reader.current;
+    reader.next = leaves_word ? swap_bytes(reader.arriving) : reader.next;
+    const uint32_t *ahead = reader.stream + 2 + reader.position / 32;
+    if (leaves_word)
+        reader.arriving = __ldg(ahead);
 }

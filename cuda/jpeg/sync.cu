@@ -12,6 +12,9 @@ namespace {
 /* A segment starts by skimming the end of the one before, so that most seams come out right. */
 constexpr uint32_t THREADS = 256, LEAD_IN = 8, SEGMENT = THREADS - LEAD_IN;
 
+/* Skimming is bound by latency. Aiming no higher keeps its addresses in registers. */
+constexpr int BLOCKS_AT_ONCE = 4;
+
 /* Mending is serial at worst. Past this many rounds, some 15 ms, the CPU is the better choice. */
 constexpr uint32_t MAX_MENDING_ROUNDS = 1024;
 
@@ -103,7 +106,7 @@ DEVICE uint32_t settle(const ScanJob &job, const ScanTables &tables, Span span, 
     }
 }
 
-__global__ void __launch_bounds__(THREADS) settle_segments(ScanParams params)
+__global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE) settle_segments(ScanParams params)
 {
     __shared__ ScanTables tables;
     __shared__ Workspace work;
@@ -145,7 +148,7 @@ DEVICE uint32_t find_wrong_seam(const ScanJob &job, uint32_t from)
 }
 
 /* One block to a scan. */
-__global__ void __launch_bounds__(THREADS) mend_seams(ScanParams params)
+__global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE) mend_seams(ScanParams params)
 {
     __shared__ ScanTables tables;
     __shared__ Workspace work;
@@ -167,7 +170,7 @@ __global__ void __launch_bounds__(THREADS) mend_seams(ScanParams params)
         job.bit_count = 0;
 }
 
-__global__ void __launch_bounds__(THREADS) index_blocks(ScanParams params)
+__global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE) index_blocks(ScanParams params)
 {
     __shared__ ScanTables tables;
     Tile tile = this_tile(params.map);
@@ -189,11 +192,8 @@ __global__ void __launch_bounds__(THREADS) index_blocks(ScanParams params)
     const uint32_t block_count = job.block_count;
     uint32_t block = static_cast<uint32_t>(before_segment) + in_segment.before, furthest = 0;
     skim(job, tables, index, piece.entry, [&](uint32_t position, uint32_t zigzag) {
-        if (block < block_count) {
-            ends[block] = position;
-            furthest = max(furthest, zigzag);
-        }
-        block++;
+        ends[min(block++, block_count)] = position;
+        furthest = max(furthest, zigzag);
     });
     if (furthest >= ZIGZAG_AFTER_BAD_AC)
         *job.declined = 1;
@@ -215,7 +215,8 @@ bool sync_record(Batch *batch, Staged<ScanJob> jobs, int count)
     for (int i = 0; i < count; i++) {
         ScanJob &job = jobs.host[i];
         job.subsequences = batch_take<Subsequence>(batch, size_t{segments_of(job)} * SEGMENT);
-        job.block_ends = batch_take<uint32_t>(batch, job.block_count);
+        /* One more takes the ends of blocks that should not be there. */
+        job.block_ends = batch_take<uint32_t>(batch, size_t{job.block_count} + 1);
     }
     ScanParams params;
     return scan_params(batch, jobs, count, segments_of, &params) &&

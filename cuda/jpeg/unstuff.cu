@@ -9,7 +9,7 @@ constexpr int THREADS = 256, THREAD_BYTES = 16, CHUNK_BYTES = THREADS * THREAD_B
 constexpr uint32_t MARKER_PREFIX = 0xff, FIRST_RESTART = 0xd0, RESTART_CYCLE = 8, EOI = 0xd9;
 
 /* A block that starts at the stream's end is read for 64 symbols of 31 bits at most. */
-constexpr size_t STREAM_SLACK = 256;
+constexpr size_t STREAM_SLACK = 288;
 
 /* One thread's bytes, with a bit for each in the masks. A marker's bit is at its second byte. */
 struct Piece {
@@ -123,15 +123,19 @@ __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
     Tile tile = this_tile(params.map);
     ScanJob &job = params.jobs[tile.picture];
     Piece piece = sort_bytes(job, tile.index * CHUNK_BYTES + threadIdx.x * THREAD_BYTES);
-    if (piece.other_markers)
+    if (piece.other_markers) {
         atomicMin(&job.marker_at, piece.at + lowest_bit(piece.other_markers));
+        __threadfence();
+    }
 
     Scanned<Link> in_chunk = block_scan<THREADS>(tally_before(piece, THREAD_BYTES));
     Link before_chunk = chained_scan(picture_links(params, tile), tile.index, in_chunk.total);
-    /* Later chunks may still be lowering it, but never to within this one. */
-    if (piece.restarts | piece.other_markers)
-        note_markers(job, piece, before_chunk + in_chunk.before,
-                     *static_cast<volatile uint32_t *>(&job.marker_at));
+    if (piece.restarts | piece.other_markers) {
+        __threadfence();
+        /* Later chunks may still be lowering it, but never to within this one. */
+        uint32_t marker_at = *static_cast<volatile uint32_t *>(&job.marker_at);
+        note_markers(job, piece, before_chunk + in_chunk.before, marker_at);
+    }
 
     uint8_t *to = staged + bytes_in(before_chunk) % 4 + bytes_in(in_chunk.before);
 #pragma unroll
