@@ -233,10 +233,11 @@ static void copy_entry(Rewriter *rewriter, Entry entry, size_t to)
     }
 }
 
+/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
 static bool copy_directory(Rewriter *rewriter, size_t directory, int depth);
 
 /* Decides whether an entry stays, and copies the directory that it leads to, if any. */
-static bool follow_entry(Rewriter *rewriter, Entry entry, int depth) // NOLINT(misc-no-recursion)
+static bool follow_entry(Rewriter *rewriter, Entry entry, int depth)
 {
     size_t target = load(&rewriter->source, entry.at + VALUE_AT, 4);
     if (entry.tag == TAG_GPS_DIRECTORY && !rewriter->edits->keep_position) {
@@ -252,8 +253,7 @@ static bool follow_entry(Rewriter *rewriter, Entry entry, int depth) // NOLINT(m
 }
 
 /* The link to the next directory, which is the thumbnail's, stays 0. */
-static bool copy_directory(Rewriter *rewriter, size_t directory,
-                           int depth) // NOLINT(misc-no-recursion)
+static bool copy_directory(Rewriter *rewriter, size_t directory, int depth)
 {
     size_t count = entry_count(&rewriter->source, directory);
     if (directory < HEADER_SIZE || !holds(&rewriter->source, directory, COUNT_SIZE) ||
@@ -269,6 +269,7 @@ static bool copy_directory(Rewriter *rewriter, size_t directory,
     store(rewriter, entry_offset(directory, kept), LINK_SIZE, 0);
     return true;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* A kept value whose size is overstated may have brought the position along. */
 static void wipe_position(Rewriter *rewriter)

@@ -32,7 +32,7 @@ bool segment_read(SegmentReader *reader, JpegSegment *segment)
 {
     if (!segment_seek(reader))
         return false;
-    Bytes rest = bytes_after(reader->file, reader->at);
+    Bytes rest = {reader->file.data + reader->at, reader->file.size - reader->at};
     int marker = rest.data[1];
     size_t size = MARKER_SIZE;
     if (marker != MARKER_SOI && marker != MARKER_EOI) {
