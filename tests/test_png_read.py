@@ -28,6 +28,7 @@ HEAD, END = header(70, 40), chunk("IEND")
 ROWS = scanlines(SAMPLES)
 STREAM = zlib.compress(ROWS)
 DATA = chunk("IDAT", STREAM)
+FIRST, SECOND = chunk("IDAT", STREAM[:1000]), chunk("IDAT", STREAM[1000:])
 SIZES = [(1, 1), (1, 9), (9, 1), (3, 5), (37, 21)]
 
 
@@ -129,7 +130,6 @@ def test_a_crop_reads_the_same_pixels(interlaced, width, height, x, y):
 
 
 def test_a_complete_picture_is_accepted_whatever_else_is_odd():
-    first, second = chunk("IDAT", STREAM[:1000]), chunk("IDAT", STREAM[1000:])
     single_bytes = b"".join(chunk("IDAT", bytes([byte])) for byte in STREAM)
     oddities = {
         "no-end": DATA,
@@ -139,12 +139,14 @@ def test_a_complete_picture_is_accepted_whatever_else_is_odd():
         "no-checksums": DATA[:-8],
         "no-stream-checksum": chunk("IDAT", STREAM[:-4]) + END,
         "trailer": DATA + END + b"PK\3\4 an archive" + damaged(DATA),
+        "stray-bytes": bytes(3) + text("Title", b"a") + b"a line of stray text" + DATA + END,
+        "ancillary-with-wild-length": b"\x70" + text("Title", b"a")[1:] + DATA + END,
         "extra-rows": chunk("IDAT", zlib.compress(ROWS * 2)) + END,
         "bytes-after-stream": chunk("IDAT", STREAM + b"extra") + END,
         "extra-data-chunk": DATA + DATA + END,
-        "empty-data-chunks": chunk("IDAT") + first + chunk("IDAT") + second + END,
+        "empty-data-chunks": chunk("IDAT") + FIRST + chunk("IDAT") + SECOND + END,
         "a-chunk-for-each-byte": single_bytes + END,
-        "text-amid-data": first + text("Title", b"between") + second + END,
+        "text-amid-data": FIRST + text("Title", b"between") + SECOND + END,
         "damaged-ancillary": damaged(text("Title", b"a")) + damaged(chunk("abCd")) + DATA + END,
         "damaged-transparency": damaged(chunk("tRNS", bytes(6))) + DATA + END,
         "misshapen-transparency": chunk("tRNS", bytes(5)) + DATA + END,
@@ -171,6 +173,7 @@ def test_damage_fails_with_its_cause_wherever_it_lies(pipeline, options):
             HEAD + chunk("IDAT", STREAM[:-4]) + chunk("IDAT", bytes(4)) + END,
             "data check",
         ),
+        "first-chunk-lost": (HEAD + b"\xff" + FIRST[1:] + SECOND + END, "damaged PNG"),
         "not-zlib": (HEAD + chunk("IDAT", ROWS) + END, "damaged PNG"),
         "filter": (HEAD + chunk("IDAT", zlib.compress(bad_filter)) + END, "filter"),
         "no-data": (HEAD + END, "no picture data"),
@@ -203,6 +206,11 @@ def test_missing_picture_data_fails_as_truncated(pipeline):
     for entry in convert(TRUNCATED, pipeline=pipeline, status=1).values():
         assert "truncated" in entry["error"]
     assert not list(Path().glob("out/*"))
+
+
+def test_a_chunk_lost_amid_the_data_is_not_passed_over():
+    file = HEAD + FIRST + b"\xff" + SECOND[1:] + SECOND + END
+    assert "break off" in convert({"a": file}, status=1)["a"]["error"]
 
 
 def test_allow_truncated_writes_what_there_is():

@@ -1,6 +1,7 @@
 /* Any bytes as a PNG's filtered rows. Both readers must find the same picture in them, and our
  * encoder must write that picture so that both read it back. The input starts with the width, the
  * channels and the effort. */
+#include "codec/bytes.h"
 #include "codec/png/filter.h"
 #include "codec/png/head.h"
 #include "codec/png/png_codec.h"
@@ -51,7 +52,7 @@ static void write_and_read_back(const Buffer *pixels, Shape shape, int effort)
     REQUIRE(png_encode_rows(encoder, &picture, &err) && png_encode_finish(encoder, &file, &err));
     Buffer again = {0};
     read_picture(file, &again);
-    REQUIRE(again.size == pixels->size && memcmp(again.data, pixels->data, again.size) == 0);
+    REQUIRE(bytes_equal(buffer_bytes(&again), buffer_bytes(pixels)));
     buffer_free(&again);
     png_encoder_destroy(encoder);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codec/byte_order.h"
+#include "codec/bytes.h"
 
 enum { LOWER_CASE_BIT = 0x20 };
 
@@ -22,21 +23,10 @@ static uint32_t checksum(const uint8_t *start, size_t data_size)
     return libdeflate_crc32(0, start + CHUNK_TYPE_AT, CHUNK_TYPE_SIZE + data_size);
 }
 
-ChunkWalk chunk_walk(Bytes file)
+static bool parse_chunk(Bytes rest, Chunk *chunk)
 {
-    return (ChunkWalk){.rest = {file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE}};
-}
-
-bool chunk_next(ChunkWalk *walk, Chunk *chunk)
-{
-    Bytes rest = walk->rest;
-    if (walk->state == WALK_ON && rest.size < CHUNK_HEAD_SIZE)
-        walk->state = WALK_AT_END_OF_FILE;
-    if (walk->state == WALK_ON && !is_chunk_head(rest.data))
-        walk->state = WALK_AT_GARBAGE;
-    if (walk->state != WALK_ON)
+    if (rest.size < CHUNK_HEAD_SIZE || !is_chunk_head(rest.data))
         return false;
-
     size_t size = load_be32(rest.data);
     *chunk = (Chunk){
         .whole = {rest.data, min_size(size + CHUNK_OVERHEAD, rest.size)},
@@ -44,7 +34,42 @@ bool chunk_next(ChunkWalk *walk, Chunk *chunk)
         .cut_short = size + CHUNK_OVERHEAD > rest.size,
     };
     memcpy(chunk->type, rest.data + CHUNK_TYPE_AT, CHUNK_TYPE_SIZE);
-    walk->rest = (Bytes){rest.data + chunk->whole.size, rest.size - chunk->whole.size};
+    return true;
+}
+
+/* Only the first thing that looks like a chunk is tried, so that the time stays linear. */
+static void skip_stray_bytes(ChunkWalk *walk)
+{
+    for (size_t skipped = 0; skipped < walk->rest.size; skipped++) {
+        Bytes rest = bytes_after(walk->rest, skipped);
+        Chunk chunk;
+        if (!parse_chunk(rest, &chunk) || (chunk.cut_short && !chunk_is(&chunk, "IDAT")))
+            continue;
+        if (skipped && chunk_is_intact(&chunk)) {
+            walk->rest = rest;
+            walk->skipped_bytes = true;
+        }
+        return;
+    }
+}
+
+ChunkWalk chunk_walk(Bytes file)
+{
+    return (ChunkWalk){.rest = bytes_after(file, SIGNATURE_SIZE)};
+}
+
+bool chunk_next(ChunkWalk *walk, Chunk *chunk)
+{
+    if (walk->state != WALK_ON)
+        return false;
+    if (!walk->reached_data)
+        skip_stray_bytes(walk);
+    if (!parse_chunk(walk->rest, chunk)) {
+        walk->state = walk->rest.size < CHUNK_HEAD_SIZE ? WALK_AT_END_OF_FILE : WALK_AT_GARBAGE;
+        return false;
+    }
+    walk->rest = bytes_after(walk->rest, chunk->whole.size);
+    walk->reached_data |= chunk_is(chunk, "IDAT");
     if (chunk_is(chunk, "IEND") && !chunk->cut_short)
         walk->state = WALK_AT_END_CHUNK;
     return true;

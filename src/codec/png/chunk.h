@@ -24,11 +24,13 @@ typedef enum { WALK_ON, WALK_AT_END_CHUNK, WALK_AT_END_OF_FILE, WALK_AT_GARBAGE 
 typedef struct {
     Bytes rest;
     WalkState state;
+    bool reached_data, skipped_bytes;
 } ChunkWalk;
 
 /* `file` starts with the signature. */
 ChunkWalk chunk_walk(Bytes file);
-/* False when there is no other chunk; the walk's state says why. */
+/* False when there is no other chunk; the walk's state says why. Stray bytes are skipped before the
+ * picture's data. Within it they may be what is left of a chunk, so there they end the walk. */
 bool chunk_next(ChunkWalk *walk, Chunk *chunk);
 bool chunk_find(ChunkWalk *walk, const char *type, Chunk *chunk);
 

@@ -90,7 +90,7 @@ bool compressor_start(Compressor *compressor, Shape shape, Error *err)
     return true;
 }
 
-/* A size of 0 means that the stream did not fit, which makes that coder the worse. */
+/* A stream that does not fit counts as the largest that could. */
 static Trial run_trial(Compressor *compressor, Coder coder, RowFilter filter, uint8_t *scratch)
 {
     Shape shape = compressor->picture.shape;

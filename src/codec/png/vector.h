@@ -64,12 +64,11 @@ static inline Vector vector_mean(Vector a, Vector b)
 /* Moves each byte up a lane, and puts `first` in lane 0. */
 static inline Vector vector_shift_in(Vector vector, uint8_t first)
 {
-    Vector zero = {0};
 #ifdef __SSE2__
-    (void)zero;
     return (Vector)_mm_slli_si128((__m128i)vector, 1) | (Vector)_mm_cvtsi32_si128(first);
 #else
-    return SHUFFLE(vector, zero + first, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14);
+    Vector entering = {first};
+    return SHUFFLE(vector, entering, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14);
 #endif
 }
 
