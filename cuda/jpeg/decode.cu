@@ -161,7 +161,8 @@ bool scan_params(Batch *batch, Staged<ScanJob> jobs, int count,
 Rect jpeg_decoded_rect(const DecodeRequest *request)
 {
     Rect region = request->region;
-    int left = round_down(region.x, COLOUR_RUN), top = round_down(region.y, BLOCK_SIDE);
+    static_assert(REGION_X_STEP % COLOUR_RUN == 0 && REGION_Y_STEP % BLOCK_SIDE == 0);
+    int left = round_down(region.x, REGION_X_STEP), top = round_down(region.y, REGION_Y_STEP);
     return {left, top, region.x + region.width - left, region.y + region.height - top};
 }
 

@@ -60,6 +60,9 @@ PORTABLE Image image_band(const Image *image, int y, int count)
     return band;
 }
 
+/* A region whose corner lies at multiples of these is the cheapest to decode. */
+enum { REGION_X_STEP = 16, REGION_Y_STEP = 8 };
+
 /* What a decoder is asked for. */
 typedef struct {
     bool luma;     /* a JPEG's luma plane in place of its colours */
