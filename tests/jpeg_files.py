@@ -217,10 +217,13 @@ def cmyk_profile() -> bytes:
     """Inks that darken and tint, as a table of their 16 corners in Lab."""
     corners = b""
     for c, m, y, k in np.ndindex(2, 2, 2, 2):
-        lightness = (255 - 70 * c - 80 * m - 20 * y) // (1 + 7 * k)
-        corners += bytes([lightness, 128 - 30 * c + 50 * m, 128 - 40 * c + 60 * y])
-    ramp = bytes(range(256))
-    table = (
-        b"mft1\0\0\0\0\4\3\2\0" + fixed(1, 0, 0, 0, 1, 0, 0, 0, 1) + ramp * 4 + corners + ramp * 3
-    )
+        lab = [
+            255 - 50 * c - 60 * m - 15 * y - 130 * k,
+            128 - 30 * c + 30 * m,
+            128 - 30 * c + 30 * y,
+        ]
+        corners += struct.pack(">3H", *(256 * value for value in lab))
+    ramp = struct.pack(">2H", 0, 65535)
+    head = b"mft2\0\0\0\0\4\3\2\0" + fixed(1, 0, 0, 0, 1, 0, 0, 0, 1) + struct.pack(">2H", 2, 2)
+    table = head + ramp * 4 + corners + ramp * 3
     return profile(b"prtr", b"CMYK", b"Lab ", {b"A2B0": table})
