@@ -251,6 +251,13 @@ void lane_reset(Lane *lane)
     lane->expected = lane->largest_need = {};
 }
 
+void lane_trim(Lane *lane)
+{
+    pinned_free(&lane->inbox.outsize, &lane->ledgers->pinned);
+    pinned_free(&lane->staging.outsize, &lane->ledgers->pinned);
+    pinned_free(&lane->outbox.outsize, &lane->ledgers->pinned);
+}
+
 bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, Pinned pinned, LaneSizes sizes,
                bool timed, Error *err)
 {
@@ -279,8 +286,6 @@ void lane_close(Lane *lane)
     batch_destroy(lane->batch);
     if (lane->stream)
         release_quietly(cudaStreamDestroy(lane->stream));
-    pinned_free(&lane->inbox.outsize, &lane->ledgers->pinned);
-    pinned_free(&lane->staging.outsize, &lane->ledgers->pinned);
-    pinned_free(&lane->outbox.outsize, &lane->ledgers->pinned);
+    lane_trim(lane);
     arena_free(&lane->arena, &lane->ledgers->device);
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from folders import convert, encoded, mixed_files, write_folder
-from harness import ON_CARD, imgkiln, picture
+from harness import ON_CARD, helper_program, imgkiln, picture, run
 from PIL import Image
 
 
@@ -53,6 +53,11 @@ def test_large_files_take_turns_within_the_budget(backend):
     outcome = convert(*limited, "crop:8x8", folder, backend=backend)
     assert outcome == convert("-j1", "crop:8x8", folder)
     assert budget / 2 < outcome.stat("of which used:") <= budget
+
+
+def test_small_files_do_not_overtake_a_large_one_that_waits():
+    events = run([helper_program("budget_turns")]).stdout.decode().splitlines()
+    assert events == ["overtaking refused", "6 given", "10 taken", "1 taken"]
 
 
 def flat_jpeg(width, height):

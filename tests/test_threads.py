@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from folders import convert, copies, encoded, mixed_files, write_folder
-from harness import EMULATED_PROGRAM, picture, read_tree, run
+from harness import EMULATED_PROGRAM, picture, read_log, read_tree, run
 
 PIPELINE = "blur:3|resize:12x"
 
@@ -30,6 +30,16 @@ def test_workers_share_the_record_and_the_log(crowd, backend):
 def test_workers_wait_for_one_anothers_lanes(crowd):
     outcome = convert("-j32", PIPELINE, crowd, backend="cuda")
     assert outcome == convert("-j1", PIPELINE, crowd)
+
+
+def test_workers_without_a_lane_use_the_cpu_until_near_the_end():
+    folder = copies("in", encoded(picture(8, 8, 1)), 1000)
+    command = [EMULATED_PROGRAM, "-b", "cuda", "-j3", "--log", "log", "-o", "out/", "copy", folder]
+    run(command, env={"EMULATED_DEVICE_MEMORY": str(200 << 20)})
+    places = [entry["backend"] for _, entry in sorted(read_log("log").items())]
+    assert len(places) == 1000 and "cpu" in places
+    assert set(places[-100:]) == {"cuda"}
+    assert len(set(read_tree("out").values())) == 1
 
 
 def test_idle_workers_help_with_large_pictures():

@@ -86,6 +86,8 @@ bool lane_admit(Lane *lane, const LaneTask *task);
 int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err);
 /* Ends the batch: frees its reservations, and cuts outsize buffers back. */
 void lane_reset(Lane *lane);
+/* Frees an empty lane's outsize pinned buffers at once. */
+void lane_trim(Lane *lane);
 
 /* A named span of this thread's time, for a profiler. Spans nest. */
 void gpu_trace_begin(const char *name);

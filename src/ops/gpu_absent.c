@@ -96,3 +96,9 @@ void lane_reset(Lane *lane)
     (void)lane;
     abort();
 }
+
+void lane_trim(Lane *lane)
+{
+    (void)lane;
+    abort();
+}

@@ -37,10 +37,9 @@ static void add_stats(RunStats *sum, const RunStats *part)
 
 void worker_free(Worker *worker)
 {
+    worker_shed(worker);
     if (worker->lane)
         lane_pool_give(worker->lane);
-    worker->lane = NULL;
-    worker_shed(worker);
     output_writer_destroy(worker->writer);
     cpu_lane_destroy(worker->cpu);
     codec_destroy(worker->codec);
@@ -72,11 +71,16 @@ void worker_cover(Worker *worker, Footprint need)
     worker->share = need;
 }
 
+static size_t pinned_share(const Worker *worker)
+{
+    return worker->share.bytes[FOR_LANE_INPUT] + worker->share.bytes[FOR_LANE_RESULT];
+}
+
 bool worker_holds_too_much(const Worker *worker)
 {
     size_t total = footprint_total(worker->share);
-    size_t pinned = worker->share.bytes[FOR_LANE_INPUT] + worker->share.bytes[FOR_LANE_RESULT];
-    return total - pinned > OUTSIZE_BYTES || (total > 0 && budget_is_short(&worker->run->budget));
+    return total - pinned_share(worker) > OUTSIZE_BYTES ||
+           (total > 0 && budget_is_short(&worker->run->budget));
 }
 
 void worker_shed(Worker *worker)
@@ -88,6 +92,8 @@ void worker_shed(Worker *worker)
         return;
     codec_trim(worker->codec, 0);
     cpu_lane_trim(worker->cpu, 0);
+    if (worker->lane)
+        lane_trim(worker->lane);
     budget_give(&worker->run->budget, total);
     worker->share = (Footprint){0};
 }
