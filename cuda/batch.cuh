@@ -97,8 +97,12 @@ bool batch_add_launch(Batch *batch, LaunchStarter start, const void *kernel, Gri
 template <class Params>
 cudaError_t start_launch(const void *kernel, Grid grid, void *params, cudaStream_t stream)
 {
-    auto typed = reinterpret_cast<void (*)(Params)>(const_cast<void *>(kernel));
-    return cudaLaunchKernel(typed, dim3(grid.blocks), dim3(grid.threads), &params,
+#ifdef CUDA_EMULATION
+    auto function = reinterpret_cast<void (*)(Params)>(const_cast<void *>(kernel));
+#else
+    const void *function = kernel; /* CUDA 12.0 has no overload for a function's own type */
+#endif
+    return cudaLaunchKernel(function, dim3(grid.blocks), dim3(grid.threads), &params,
                             grid.shared_bytes, stream);
 }
 
