@@ -34,6 +34,7 @@ GPU_STAMP := $(BUILD)/cuda-choice
 $(GPU_STAMP): FORCE
 	@mkdir -p $(@D)
 	@echo '$(NVCC) $(CUDA_ARCH)' | cmp -s - $@ || echo '$(NVCC) $(CUDA_ARCH)' >$@
+.PHONY: FORCE
 FORCE:
 
 $(BUILD)/obj/%.cu.o: %.cu $(GPU_STAMP)
