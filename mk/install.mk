@@ -4,18 +4,18 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
-BASH_COMPLETIONS ?= $(DATADIR)/bash-completion/completions
-ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
-FISH_COMPLETIONS ?= $(DATADIR)/fish/vendor_completions.d
+BASH_DIR ?= $(DATADIR)/bash-completion/completions
+ZSH_DIR ?= $(DATADIR)/zsh/site-functions
+FISH_DIR ?= $(DATADIR)/fish/vendor_completions.d
 INSTALL ?= install
 
 # $(call each_installed,ACTION) calls ACTION with each file's mode, source and destination.
 define each_installed
 	$(call $(1),755,$(PROGRAM),$(BINDIR)/imgkiln)
-	$(call $(1),644,$(BUILD)/man/imgkiln.1,$(MANDIR)/man1/imgkiln.1)
-	$(call $(1),644,$(BUILD)/completions/imgkiln.bash,$(BASH_COMPLETIONS)/imgkiln)
-	$(call $(1),644,$(BUILD)/completions/_imgkiln,$(ZSH_COMPLETIONS)/_imgkiln)
-	$(call $(1),644,$(BUILD)/completions/imgkiln.fish,$(FISH_COMPLETIONS)/imgkiln.fish)
+	$(call $(1),644,$(MAN_PAGE),$(MANDIR)/man1/imgkiln.1)
+	$(call $(1),644,$(BASH_COMPLETION),$(BASH_DIR)/imgkiln)
+	$(call $(1),644,$(ZSH_COMPLETION),$(ZSH_DIR)/_imgkiln)
+	$(call $(1),644,$(FISH_COMPLETION),$(FISH_DIR)/imgkiln.fish)
 endef
 install_file = $(INSTALL) -D -m $(1) $(2) "$(DESTDIR)$(3)"
 uninstall_file = rm -f "$(DESTDIR)$(3)"
@@ -35,5 +35,5 @@ dist: ## pack the last commit as build/imgkiln-VERSION.tar.gz
 DEB_ROOT := $(BUILD)/deb/debian/imgkiln
 deb: $(PROGRAM) manual ## make a Debian package under build/
 	rm -rf $(BUILD)/deb
-	$(MAKE) install DESTDIR=$(DEB_ROOT) PREFIX=/usr ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions
+	$(MAKE) install DESTDIR=$(DEB_ROOT) PREFIX=/usr ZSH_DIR=/usr/share/zsh/vendor-completions
 	mk/deb.sh $(VERSION) $(BUILD)/deb $(BUILD)

@@ -30,8 +30,8 @@ lint-python:
 lint-shell:
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 
-lint-manual: $(if $(call lint_files,man/%),manual)
-	@$(if $^,mandoc -Tlint $(BUILD)/man/imgkiln.1)
+lint-manual: $(if $(call lint_files,man/% completions/%),manual)
+	@$(if $^,mandoc -Tlint $(MAN_PAGE) && shellcheck $(BASH_COMPLETION))
 
 # One target a file, so that -j spreads them.
 lint-tidy: $(addprefix tidy/,$(TIDY_FILES))

@@ -171,6 +171,12 @@ def test_nothing_that_the_run_reads_is_overwritten(arguments):
     assert "which the run reads" in refused(*arguments.split())
 
 
+def test_an_output_that_is_its_own_input_suggests_in_place():
+    make("in/a.jpg", "in/a-1.jpg")
+    assert "--in-place" in refused("-o", "in", "copy", "in")
+    assert "--in-place" not in refused("-o", "in/{name}-1.jpg", "copy", "in")
+
+
 def test_redirections_count_as_files():
     make("a.jpg")
     with open("a.jpg", "rb") as file:

@@ -215,8 +215,10 @@ static bool refuse_overwriting(const Survey *survey, size_t writer, const char *
 {
     Path name;
     name_written(survey, writer, &name);
-    return error_set(err, ERR_USAGE, "%s: the %s would overwrite %s, which the run reads",
-                     shown(&name), writer == THE_LOG ? "log" : "output", read);
+    bool is_own_input = writer != THE_LOG && survey->listing->items[writer].path == read;
+    return error_set(err, ERR_USAGE, "%s: the %s would overwrite %s, which the run reads%s",
+                     shown(&name), writer == THE_LOG ? "log" : "output", read,
+                     is_own_input ? "; to replace inputs, use --in-place" : "");
 }
 
 static bool check_inputs(const Survey *survey, Error *err)
