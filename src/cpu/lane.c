@@ -77,7 +77,7 @@ double cpu_plan_cost(const Plan *plan)
         const Op *op = &plan->ops[i];
         for (int index = 0; index < pass_count(op); index++) {
             Pass pass = pass_describe(op, index, cpu_best_isa());
-            nanoseconds += pass.cost * (double)shape_pixels(pass.out) * pass.out.channels;
+            nanoseconds += pass_cost(&pass);
         }
     }
     return nanoseconds * 1e-9;

@@ -84,3 +84,9 @@ int pass_count(const Op *op);
 Pass pass_describe(const Op *op, int index, CpuIsa isa);
 /* The input rows that these output rows read. */
 Span pass_reach(const Pass *pass, Span rows);
+
+/* Rough nanoseconds for all its rows. */
+static inline double pass_cost(const Pass *pass)
+{
+    return pass->cost * (double)shape_pixels(pass->out) * pass->out.channels;
+}

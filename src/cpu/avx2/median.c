@@ -106,7 +106,7 @@ void substitute_median(Pass *pass)
 {
     pass->run = run_median;
     if (!has_alpha(pass->in.channels))
-        pass->cost /= has_network(pass->op->median.size) ? 10 : 5;
+        pass->cost /= has_network(pass->op->median.size) ? 10 : 3;
 }
 
 #endif

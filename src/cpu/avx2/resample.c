@@ -185,7 +185,7 @@ static void substitute_across(Pass *pass)
     pass->table_bytes = weights * sizeof(WeightPair);
     pass->scratch_bytes = (size_t)vectors * VECTOR_BYTES;
     pass->min_rows = ROWS;
-    pass->cost /= 8;
+    pass->cost /= 4;
 }
 
 static void substitute_down(Pass *pass)
@@ -193,7 +193,7 @@ static void substitute_down(Pass *pass)
     const size_t pair_count = (size_t)ceil_div(pass->op->resample.y.taps, 2);
     pass->run = run_down;
     pass->scratch_bytes = pair_count * (sizeof(WeightPair) + 2 * sizeof(uint8_t *));
-    pass->cost /= 6;
+    pass->cost /= 3;
 }
 
 void substitute_resample(Pass *pass)

@@ -119,7 +119,7 @@ void substitute_separable(Pass *pass)
     if (has_alpha(pass->in.channels) || shape_row_bytes(pass->in) < VECTOR_BYTES)
         return;
     pass->run = run_separable;
-    pass->cost /= 4;
+    pass->cost /= 3;
 }
 
 #endif

@@ -15,5 +15,5 @@ static void run_spheres(const Pass *pass, const Band *band)
 void describe_spheres(Pass *pass)
 {
     pass->run = run_spheres;
-    pass->cost = 200;
+    pass->cost = 400;
 }

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cpu/cpu.h"
+#include "cpu/pass.h"
 #include "trials.h"
 
-enum { MAX_HELPERS = 8, LONG_CHAIN = 300, MAX_PIXELS = 400000 };
+enum { MAX_HELPERS = 8, LONG_CHAIN = 300, MAX_PIXELS = 400000, MAX_NANOSECONDS = 5000000 };
 
 /* A source or a sink. */
 typedef struct {
@@ -68,6 +68,17 @@ static Shape draw_large_shape(Rng *rng)
     return shape;
 }
 
+/* Keeps the trials short, under the sanitizers above all. */
+static bool is_affordable(const Op *op)
+{
+    double nanoseconds = 0;
+    for (int index = 0; index < pass_count(op); index++) {
+        Pass pass = pass_describe(op, index, CPU_PLAIN);
+        nanoseconds += pass_cost(&pass);
+    }
+    return shape_pixels(op->out) <= MAX_PIXELS && nanoseconds <= MAX_NANOSECONDS;
+}
+
 static Op draw_link(Rng *rng, Shape in, bool is_light)
 {
     static const OpKind light[] = {OP_TABLE, OP_MATRIX, OP_BOX, OP_COMPOSITE};
@@ -77,7 +88,7 @@ static Op draw_link(Rng *rng, Shape in, bool is_light)
             continue;
         const Rng constants = {draw_bits(rng)};
         Op op = draw_op(kind, in, constants, rng);
-        if (shape_pixels(op.out) <= MAX_PIXELS)
+        if (is_affordable(&op))
             return op;
     }
 }
