@@ -8,6 +8,9 @@
 
 enum { LOWER_CASE_BIT = 0x20 };
 
+/* Stray bytes may look like a chunk's head, and finding out may mean a pass over the file. */
+enum { MAX_FALSE_LEADS = 32 };
+
 static bool is_chunk_head(const uint8_t *head)
 {
     for (int i = 0; i < CHUNK_TYPE_SIZE; i++) {
@@ -37,19 +40,22 @@ static bool parse_chunk(Bytes rest, Chunk *chunk)
     return true;
 }
 
-/* Only the first thing that looks like a chunk is tried, so that the time stays linear. */
+/* Moves on to the next intact chunk, unless one seems to start here. */
 static void skip_stray_bytes(ChunkWalk *walk)
 {
-    for (size_t skipped = 0; skipped < walk->rest.size; skipped++) {
-        Bytes rest = bytes_after(walk->rest, skipped);
-        Chunk chunk;
-        if (!parse_chunk(rest, &chunk) || (chunk.cut_short && !chunk_is(&chunk, "IDAT")))
+    Chunk chunk;
+    if (parse_chunk(walk->rest, &chunk) && (!chunk.cut_short || chunk_is(&chunk, "IDAT")))
+        return;
+    for (Bytes rest = walk->rest; rest.size && walk->false_leads < MAX_FALSE_LEADS;) {
+        rest = bytes_after(rest, 1);
+        if (!parse_chunk(rest, &chunk) || chunk.cut_short)
             continue;
-        if (skipped && chunk_is_intact(&chunk)) {
+        if (chunk_is_intact(&chunk)) {
             walk->rest = rest;
             walk->skipped_bytes = true;
+            return;
         }
-        return;
+        walk->false_leads++;
     }
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     Bytes rest;
     WalkState state;
     bool reached_data, skipped_bytes;
+    int false_leads;
 } ChunkWalk;
 
 /* `file` starts with the signature. */
