@@ -50,7 +50,7 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "take no shortcuts in decoding a JPEG",
         .manual = "Turn off two shortcuts: taking a JPEG's luma plane as stored when the first "
                   "stage is `gray`, and decoding a JPEG at 1/2, 1/4 or 1/8 size when it is about "
-                  "to shrink 3.5 times or more."},
+                  "to shrink 3.5 times or more with a filter other than `box` or `nearest`."},
     [OPTION_NO_ORIENT] = {
         .name = "no-orient",
         .changes_bytes = true,
