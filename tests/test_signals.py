@@ -60,11 +60,12 @@ def test_a_signal_amid_writes_leaves_only_whole_outputs(start):
     os.mkdir("many")
     for number in range(500):
         os.link("a.jpg", f"many/{number}.jpg")
-    process = start([PROGRAM, "-b", "cpu", "-j4", "-o", "out/", "gray", "many", "held.jpg"])
+    command = [PROGRAM, "-b", "cpu", "-j4", "--log", "log", "-o", "out/", "gray"]
+    process = start([*command, "many", "held.jpg"])
     wait_for(lambda: os.path.isdir("out") and len(os.listdir("out")) > 20)
     process.terminate()
     assert process.wait(PATIENCE) == -signal.SIGTERM
-    assert set(os.listdir("out")) <= set(os.listdir("many"))
+    assert set(read_log("log")) <= set(os.listdir("out")) <= set(os.listdir("many"))
     assert len({path.read_bytes() for path in Path("out").iterdir()}) == 1
 
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,8 +73,11 @@ bool output_make_directory(const char *file, Error *err)
     return directory_make(directory.text) || io_write_error(err, file);
 }
 
+static atomic_bool abandoned;
+
 void output_abandon_all(void)
 {
+    abandoned = true;
     temporary_abandon_all();
 }
 
@@ -257,6 +261,9 @@ static OutputResult fail(const char *path, Error *err)
 OutputResult output_write(OutputWriter *writer, const char *path, FileParts parts,
                           struct stat *written, Error *err)
 {
+    /* A new file takes no temporary name, so nothing else would hold it back. */
+    while (abandoned)
+        pause();
     if (written)
         *written = (struct stat){0};
     if (path_is_standard(path)) {

@@ -38,5 +38,5 @@ OutputResult output_replace(OutputWriter *writer, const char *path, FileParts pa
                             const struct stat *original, Error *err);
 
 /* For a process about to die of a signal: removes every temporary name, and holds back any writer
- * that would make another. Call it from a thread, not from a handler. */
+ * that would make another or start a file. Call it from a thread, not from a handler. */
 void output_abandon_all(void);
