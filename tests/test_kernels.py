@@ -1,5 +1,9 @@
 """Every variant of every op, and the banded executor, against plain C on seeded draws."""
 
+import random
+from fractions import Fraction
+from itertools import accumulate
+
 import pytest
 from harness import ON_CARD, helper_program, run
 
@@ -20,7 +24,7 @@ def test_plain_c_keeps_within_its_rows(op):
 
 @pytest.mark.parametrize("op", OPS)
 def test_avx2_equals_plain_c(op):
-    count = 20 if op == "spheres" else 300
+    count = 20 if op == "spheres" else 1000
     passed = trials_passed("avx2", op, count)
     if passed == [0]:
         pytest.skip("this processor lacks AVX2")
@@ -35,4 +39,45 @@ def test_cuda_equals_plain_c(op):
 
 @pytest.mark.parametrize("helpers", [0, 1, 5])
 def test_bands_equal_the_whole_picture(helpers):
-    assert trials_passed("chains", helpers, 60, first_seed=1000 * helpers) == [60]
+    assert trials_passed("chains", helpers, 100, first_seed=1000 * helpers) == [100]
+
+
+def exact_otsu(counts):
+    below = list(accumulate(counts))
+    sums = list(accumulate(level * count for level, count in enumerate(counts)))
+
+    def score(level):
+        sizes = below[level] * (below[-1] - below[level])
+        return Fraction((sums[-1] * below[level] - sums[level] * below[-1]) ** 2, sizes or 1)
+
+    return max(range(256), key=score)
+
+
+def levels_of(counts, cut_per_million=0):
+    done = run([helper_program("levels"), cut_per_million, *counts])
+    return [int(word) for word in done.stdout.split()]
+
+
+def histogram(counts):
+    return [counts.get(level, 0) for level in range(256)]
+
+
+def test_otsu_is_exact_for_any_counts():
+    rng = random.Random(1)
+    for bits in range(1, 35):
+        counts = [rng.getrandbits(bits) * (rng.random() < 0.3) for _ in range(256)]
+        assert levels_of(counts)[0] == exact_otsu(counts)
+
+
+@pytest.mark.parametrize(("extra", "threshold"), [(-1, 1), (0, 1), (1, 128)])
+def test_one_sample_in_a_trillion_settles_otsus_tie(extra, threshold):
+    counts = histogram({1: 2**40, 128: 2**40, 255: 2**40 + extra})
+    assert levels_of(counts)[0] == exact_otsu(counts) == threshold
+
+
+@pytest.mark.parametrize(
+    ("cut", "ends"), [(0, [3, 250]), (9_999, [3, 250]), (10_000, [40, 200]), (500_000, [0, 255])]
+)
+def test_stretch_gives_up_a_level_once_the_cut_covers_it(cut, ends):
+    counts = histogram({3: 10**10, 40: 49 * 10**10, 200: 49 * 10**10, 250: 10**10})
+    assert levels_of(counts, cut)[1:] == ends

@@ -185,7 +185,7 @@ static void place_node(Node *node, Arena *arena)
     node->claimed = node->finished = node->released = node->bands.first;
 }
 
-size_t segment_place(Segment *segment, uint8_t *memory)
+size_t segment_place(Segment *segment, void *memory)
 {
     Arena arena = {.memory = memory};
     for (int i = 0; i < segment->count; i++)

@@ -45,7 +45,7 @@ typedef struct {
 /* Lays out the next segment, but for its memory. False: there is none. */
 bool segment_next(PlanCursor *cursor, Segment *segment);
 /* Gives the nodes their share of `memory`, and returns its size. NULL only measures. */
-size_t segment_place(Segment *segment, uint8_t *memory);
+size_t segment_place(Segment *segment, void *memory);
 
 /* A picture between segments. An end with a source or a sink has none, and this is 0. */
 static inline size_t image_bytes(const Image *image)
