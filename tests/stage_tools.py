@@ -117,6 +117,7 @@ def random_stage(rng, overlay):
     resampling = rng.choice(list(FILTERS))
     edges = f"axis={rng.choice(['xy', 'x', 'y'])},border={rng.choice(['reflect', 'clamp'])}"
     gravity = rng.choice(["center", "north", "southwest", "east"])
+    tone = rng.choice(["brightness", "contrast", "saturation", "gamma"])
     stages = [
         *("copy", "gray", "rgb", "sobel", "invert", "flip", "flop", "transpose", "colormap:hue"),
         f"flatten:{rng.choice(['white', 'navy'])}",
@@ -133,7 +134,7 @@ def random_stage(rng, overlay):
         f"pad:{size()},{colour()}",
         f"rotate:{rng.choice([90, 180, -90])}",
         f"rotate:{rng.uniform(-180, 180):.1f},{colour()}",
-        f"{rng.choice(['brightness', 'contrast', 'saturation', 'gamma'])}:{rng.uniform(0.3, 2):.2f}",
+        f"{tone}:{rng.uniform(0.3, 2):.2f}",
         f"normalize:{rng.choice([0, 2.5])}",
         f"threshold:{rng.choice([100, 'otsu', 'adaptive', 'adaptive,size=5,offset=-2'])}",
         f"overlay:{overlay},{gravity},opacity=0.7,margin=2{rng.choice(['', ',width=60%'])}",

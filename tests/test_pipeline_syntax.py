@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import imgkiln, picture
+from harness import imgkiln, picture, read_log
 from stage_tools import assert_close, through_files
 
 
@@ -52,6 +52,19 @@ def marked_text(messages):
 )
 def test_spellings_of_one_pipeline(spelling, plain):
     assert_close(result_of(spelling), result_of(plain))
+
+
+def test_incremental_runs_follow_a_pipelines_meaning_and_not_its_spelling():
+    def status(pipeline):
+        imgkiln("--incremental", "--log", "log", "-o", "out/", pipeline, "in.png")
+        return read_log("log")["in.png"]["status"]
+
+    picture(5, 5).save("top.png")
+    assert status("diffuse:2|pad:30x30|overlay:top.png") == "ok"
+    assert status("Diffuse:rate=.25,steps=2 | pad:30X30,#ffffff|overlay:./top.png") == "skipped"
+    assert status("diffuse:2,hold=0|pad:30x30|overlay:top.png") == "ok"
+    picture(5, 5, seed=1).save("top.png")
+    assert status("diffuse:2,hold=0|pad:30x30|overlay:top.png") == "ok"
 
 
 @pytest.mark.parametrize("name", ["a,b|c.png", "k=v.png", " Big Logo # 1.PNG"])

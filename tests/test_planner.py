@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import CORPUS, ON_CARD, imgkiln, needs_corpus, picture, read_tree
+from harness import CORPUS, ON_CARD, helper_program, imgkiln, needs_corpus, picture, read_tree, run
 from PIL import Image, ImageOps
 from stage_tools import (
     FILTERS,
@@ -63,15 +63,20 @@ def test_ops_are_merged_and_dropped(pipeline, ops):
         ("gray|fit:80x", [], "140x70 gray (luma, 1/4 size)"),
         ("gray|fit:80x", ["--exact"], "560x280 rgb"),
         ("invert|fit:80x", [], "560x280 rgb"),
-        ("fit:80x,nearest", [], "554x274 rgb (at +3+3)"),
+        ("fit:80x,nearest", [], "557x277 rgb"),
         ("crop:100x50+7+9", [], "100x50 rgb (at +7+9)"),
-        ("cover:140x140,bilinear", [], "282x280 rgb (at +139+0)"),
-        ("cover:70x70,bilinear", [], "142x140 rgb (1/2 size, at +69+0)"),
+        ("cover:140x140,bilinear", [], "293x280 rgb (at +128+0)"),
+        ("cover:70x70,bilinear", [], "147x140 rgb (1/2 size, at +64+0)"),
     ],
 )
 def test_what_the_decoder_is_asked_for(pipeline, options, decode):
     Image.new("RGB", (560, 280)).save("in.jpg")
     assert plan_of(pipeline, "in.jpg", *options)[0] == f"decode {decode}"
+
+
+def test_a_mirrored_region_starts_where_the_decoder_likes():
+    save_oriented(Image.new("RGB", (555, 280)), "in.jpg", 2)
+    assert plan_of("cover:140x140,bilinear", "in.jpg")[0].endswith("(at +128+0)")
 
 
 def test_gray_takes_the_stored_luma_unless_exact():
@@ -185,6 +190,10 @@ def test_plans_stay_right_while_the_cache_turns_over():
         lambda strip: strip.resize((5000, 1), FILTERS["lanczos"]),
         strips + strips[:4],
     )
+
+
+def test_the_cache_is_bounded_and_safe_among_threads():
+    run([helper_program("cache_churn")])
 
 
 def random_stages(rng, count):

@@ -55,12 +55,26 @@ typedef struct {
     int32_t values[]; /* each output's first input, then the weights */
 } AxisStore;
 
+/* Chooses the inputs that the tables are for, counted before any mirroring. */
+static void choose_inputs(Axis *axis, const AxisSpec *spec, const Window *windows)
+{
+    int start = 0;
+    int end = spec->inputs;
+    if (spec->trim_step) {
+        start = windows[0].first;
+        end = windows[spec->keep - 1].first + windows[spec->keep - 1].count;
+        if (spec->mirrored)
+            end += (spec->inputs - end) % spec->trim_step;
+        else
+            start -= start % spec->trim_step;
+    }
+    axis->start = start;
+    axis->length = end - start;
+}
+
 static void fill_starts(AxisStore *store, const AxisSpec *spec, const Window *windows)
 {
-    Axis *axis = &store->axis;
-    const Window *last = &windows[spec->keep - 1];
-    axis->start = spec->trimmed ? windows[0].first : 0;
-    axis->length = spec->trimmed ? last->first + last->count - axis->start : spec->inputs;
+    const Axis *axis = &store->axis;
     for (int i = 0; i < spec->keep; i++)
         store->values[i] =
             min_int(windows[i].first - axis->start, axis->length - axis->tables.taps);
@@ -104,6 +118,7 @@ static AxisStore *make_axis(CacheKey key, const AxisSpec *spec, Window *windows,
         return NULL;
     store->axis = (Axis){.tables = {.taps = taps, .first = store->values}};
     store->weight_count = weight_count;
+    choose_inputs(&store->axis, spec, windows);
     fill_starts(store, spec, windows);
     if (weight_count && !fill_weights(store, spec, windows, err)) {
         cache_discard(store);

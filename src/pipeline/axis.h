@@ -13,7 +13,9 @@ typedef struct {
     float from, to; /* Pillow keeps them in single precision */
     int mirrored;   /* the tables serve the mirror image, and give the mirror image */
     int skip, keep; /* which of the tables' outputs are wanted */
-    int trimmed;    /* the inputs that no wanted output reads will be cut off beforehand */
+    /* Above 0, the inputs that no wanted output reads will be cut off beforehand, and what is left
+     * starts at a multiple of this. */
+    int trim_step;
 } AxisSpec;
 
 typedef struct {

@@ -15,6 +15,10 @@ enum { BUCKET_COUNT = 4096, STRIPE_COUNT = 64, CACHE_LINE = 64 };
 /* One round to age a value, one to drop it, and one to drop what it held. */
 enum { MAX_ROUNDS = 3 };
 
+/* While the cache is over its budget, the hand goes round this often for each budget's worth of
+ * new values. So it keeps up with them, yet costs little when the excess is all held. */
+enum { ROUNDS_PER_BUDGET = 16 };
+
 typedef struct Entry {
     struct Entry *next;
     CacheKey key; /* its bytes follow the value */
@@ -95,9 +99,10 @@ static void sweep_bucket(Cache *cache, size_t bucket)
     }
 }
 
-static void make_room(Cache *cache)
+static void make_room(Cache *cache, size_t added)
 {
-    for (int i = 0; i < MAX_ROUNDS * BUCKET_COUNT; i++) {
+    size_t due = size_mul(added, (size_t)ROUNDS_PER_BUDGET * BUCKET_COUNT) / cache->budget + 1;
+    for (size_t i = 0; i < min_size(due, (size_t)MAX_ROUNDS * BUCKET_COUNT); i++) {
         if (atomic_load(&cache->bytes) <= cache->budget)
             return;
         sweep_bucket(cache, atomic_fetch_add(&cache->hand, 1) % BUCKET_COUNT);
@@ -183,7 +188,7 @@ const void *cache_publish(Cache *cache, void *value)
         return earlier;
     }
     atomic_fetch_add(&cache->bytes, entry->bytes);
-    make_room(cache);
+    make_room(cache, entry->bytes);
     return value;
 }
 

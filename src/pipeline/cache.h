@@ -12,7 +12,7 @@ typedef struct {
     size_t size;
 } CacheKey;
 
-/* Values that nobody holds are dropped while all together take more than `budget` bytes. */
+/* As values are added beyond `budget` bytes in all, others that nobody holds are dropped. */
 Cache *cache_create(size_t budget, Error *err);
 void cache_destroy(Cache *cache); /* accepts NULL */
 

@@ -132,8 +132,8 @@ static bool finish_resample(Plan *plan, Planner *planner, Step *step)
         reduce_axis(&step->x, plan->decode.reduction);
         reduce_axis(&step->y, plan->decode.reduction);
     }
-    step->x.trimmed = leads;
-    step->y.trimmed = leads;
+    step->x.trim_step = leads ? REGION_X_STEP : 0;
+    step->y.trim_step = leads ? REGION_Y_STEP : 0;
     ResampleOp *resample = &step->op.resample;
     if (!make_axis(planner, &step->x, &resample->x, &step->held[0]) ||
         !make_axis(planner, &step->y, &resample->y, &step->held[1]))

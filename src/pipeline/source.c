@@ -79,9 +79,9 @@ static void blank_comments(char *text)
 
 static bool take_text(Source *source, Bytes bytes, Error *err)
 {
-    if (!check_is_text(bytes, err))
+    if (bytes.size > 0 && !check_is_text(bytes, err))
         return error_prefix(err, "%s", source->path);
-    source->text = strndup((const char *)bytes.data, bytes.size);
+    source->text = strndup(bytes.size > 0 ? (const char *)bytes.data : "", bytes.size);
     if (!source->text)
         return error_out_of_memory(err);
     blank_comments(source->text);
