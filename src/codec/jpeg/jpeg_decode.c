@@ -49,8 +49,7 @@ static void read_row(j_decompress_ptr library, uint8_t *row)
         ERREXIT(library, JERR_TOO_LITTLE_DATA);
 }
 
-/* Some versions garble a reduced picture that is cropped or skipped, where the factors are larger.
- */
+/* With larger factors, some versions garble a reduced picture after a crop or a skip. */
 static bool can_leave_out(j_decompress_ptr library)
 {
     return library->max_h_samp_factor <= 2 && library->max_v_samp_factor <= 2;

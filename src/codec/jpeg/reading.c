@@ -151,6 +151,17 @@ static void do_nothing(j_decompress_ptr library)
     (void)library;
 }
 
+/* An unfinished download may have its full size and end in zeros, which would decode. A few of them
+ * may be real. */
+static Bytes without_zero_tail(Bytes file)
+{
+    enum { CREDIBLE_ZEROS = 32 };
+    size_t size = file.size;
+    while (size && file.data[size - 1] == 0)
+        size--;
+    return (Bytes){file.data, min_size(file.size, size + CREDIBLE_ZEROS)};
+}
+
 static void start_feeding(JpegReading *reading, const Probe *probe)
 {
     reading->source = (struct jpeg_source_mgr){.next_input_byte = probe->file.data,
@@ -162,9 +173,10 @@ static void start_feeding(JpegReading *reading, const Probe *probe)
                                                .term_source = do_nothing};
     reading->library.src = &reading->source;
     reading->probe = probe;
-    reading->segments = segment_reader(probe->file);
+    Bytes file = without_zero_tail(probe->file);
     if (probe->jpeg.is_surveyed)
-        reading->segments.file.size = probe->jpeg.scans_end;
+        file.size = min_size(file.size, probe->jpeg.scans_end);
+    reading->segments = segment_reader(file);
     reading->unfed.size = 0;
     reading->ran_out = reading->leftovers = false;
     reading->damaged = probe->jpeg.lacks_scans;
