@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, picture, read_log
+from harness import PROGRAM, picture, read_log, run
 from terminal import PATIENCE, Terminal, open_once_read, wait_for
 
 FINISHED = ["a.jpg", "b.jpg", "c.jpg"]
@@ -89,6 +90,16 @@ def test_a_signal_that_was_ignored_stays_ignored(start, number):
     process.send_signal(number)
     release(held)
     assert process.wait(PATIENCE) == 0
+
+
+def test_a_signal_ends_the_first_process_of_a_container(start):
+    container = ["unshare", "--pid", "--fork", "--kill-child"]
+    if not shutil.which("unshare") or run([*container, "true"], status=None).returncode:
+        pytest.skip("needs a PID namespace")
+    process = start([*container, *COMMAND], start_new_session=True)
+    with open_once_read("held.jpg"):
+        os.killpg(process.pid, signal.SIGTERM)  # unshare itself ignores it
+        assert process.wait(PATIENCE) == 128 + signal.SIGTERM
 
 
 def frame_at_three_quarters(columns=80, env=None):

@@ -95,6 +95,7 @@ def test_pixel_suffix_counts_in_thousands():
         ("-o out/ -T - copy -", "cannot both come from standard input"),
         ("-o out/ -T list -T list copy", "--files-from can be given only once"),
         ("-o a/ -o b/ copy photos", "--output can be given only once"),
+        ("--keep exif --keep xmp -o out/ copy photos", "--keep can be given only once"),
         ("copy photos -o", "--output needs a value"),
         ("-o -r copy photos", "followed by the option -r"),
         ("-q -o out/ copy photos", "followed by the option -o"),

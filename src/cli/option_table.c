@@ -152,7 +152,7 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "Record this many dots an inch, in place of the input's density."},
     [OPTION_KEEP] = {
         .name = "keep", .type = VALUE_CHOICES, .value_name = "LIST", .choices = metadata,
-        .is_common = true,
+        .only_once = true, .is_common = true,
         .changes_bytes = true,
         .summary = "metadata to keep: exif,xmp,text,gps or all",
         .manual = "The metadata to keep, with commas between: `exif`, `xmp`, `text` (IPTC and "

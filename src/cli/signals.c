@@ -8,6 +8,7 @@
 
 #include "cli/console.h"
 #include "cli/log.h"
+#include "cli/status.h"
 #include "files/output.h"
 
 enum {
@@ -33,6 +34,8 @@ static void raise_again(void)
 {
     unblock(caught);
     raise(caught);
+    /* A container's first process cannot die of its own signal. */
+    _exit(STATUS_SIGNAL_BASE + caught);
 }
 
 static void on_deadline(int number)

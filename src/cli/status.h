@@ -8,4 +8,5 @@ typedef enum {
     STATUS_USAGE = 2,
     STATUS_FATAL = 3,
     STATUS_DIFFERS = 4,
+    STATUS_SIGNAL_BASE = 128, /* plus the signal, as shells report it */
 } Status;
