@@ -45,7 +45,7 @@ struct Items {
     T *first;
     size_t count;
 
-    explicit Items(const Buffer &buffer)
+    explicit Items(const Buffer &buffer) // NOLINTNEXTLINE(bugprone-sizeof-expression): handles
         : first(reinterpret_cast<T *>(buffer.data)), count(buffer.size / sizeof(T))
     {
     }

@@ -21,4 +21,6 @@ def pytest_unconfigure(config):
     def count(*outcomes):
         return sum(len(reporter.stats.get(outcome, [])) for outcome in outcomes)
 
-    print(f"{count('passed')} passed, {count('failed', 'error')} failed, {count('skipped')} skipped")
+    print(
+        f"{count('passed')} passed, {count('failed', 'error')} failed, {count('skipped')} skipped"
+    )

@@ -25,14 +25,14 @@ Workbench::Workbench(const Samples &own, bool with_pixels) : samples(own)
         size += round_up(sample->pixels.size(), ALIGNMENT);
     require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     require(cudaMalloc(reinterpret_cast<void **>(&memory), size));
-    require(cudaMemset(memory, 0, size));
 
     uint8_t *next = memory;
     for (const Sample *sample : samples) {
         pictures.push_back({next, lane_stride(sample->shape), sample->shape});
-        if (with_pixels)
-            require(cudaMemcpy(next, sample->pixels.data(), sample->pixels.size(),
-                               cudaMemcpyHostToDevice));
+        std::vector<uint8_t> start = sample->pixels;
+        if (!with_pixels)
+            start.assign(start.size(), 0);
+        require(cudaMemcpy(next, start.data(), start.size(), cudaMemcpyHostToDevice));
         next += round_up(sample->pixels.size(), ALIGNMENT);
     }
     require(cudaDeviceSynchronize());

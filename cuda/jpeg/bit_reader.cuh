@@ -1,47 +1,25 @@
-/* Reads a stream of bits, most significant first. It looks up to 12 bytes ahead. */
+/* Reads a stream of bits, most significant first in each word. It looks up to two words ahead. */
 #pragma once
 
 #include "device.cuh"
 
-DEVICE uint32_t swap_bytes(uint32_t word)
-{
-    return __byte_perm(word, 0, 0x0123);
-}
-
-DEVICE uint32_t stream_word(const uint32_t *stream, uint32_t index)
-{
-    return swap_bytes(__ldg(stream + index));
-}
-
-/* Starts a word's sector on its way into the L1 cache, without waiting for it. */
-DEVICE void prefetch_word(const uint32_t *stream, uint32_t index)
-{
-#ifdef CUDA_EMULATION
-    *static_cast<const volatile uint32_t *>(stream + index);
-#else
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(stream + index));
-#endif
-}
-
 /* The 32 bits from `position` on. */
 DEVICE uint32_t bits_at(const uint32_t *stream, uint32_t position)
 {
-    uint32_t index = position / 32;
-    return __funnelshift_l(stream_word(stream, index + 1), stream_word(stream, index), position);
+    const uint32_t *word = stream + position / 32;
+    return __funnelshift_l(__ldg(word + 1), __ldg(word), position);
 }
 
 struct BitReader {
     const uint32_t *stream;
     uint32_t position;
     uint32_t current, next;
-    uint32_t arriving; /* as loaded: touching it any sooner would wait for the load */
 };
 
 DEVICE BitReader reader_at(const uint32_t *stream, uint32_t position)
 {
-    uint32_t index = position / 32;
-    return {stream, position, stream_word(stream, index), stream_word(stream, index + 1),
-            __ldg(stream + index + 2)};
+    const uint32_t *word = stream + position / 32;
+    return {stream, position, __ldg(word), __ldg(word + 1)};
 }
 
 DEVICE uint32_t reader_peek(const BitReader &reader)
@@ -49,15 +27,24 @@ DEVICE uint32_t reader_peek(const BitReader &reader)
     return __funnelshift_l(reader.next, reader.current, reader.position);
 }
 
-/* Up to 31 bits. Some lane leaves its word at nearly every step, so this does not branch. */
+/* Up to 31 bits. */
 DEVICE void reader_skip(BitReader &reader, uint32_t count)
 {
     uint32_t before = reader.position;
     reader.position += count;
-    bool leaves_word = (before ^ reader.position) & 32;
-    reader.current = leaves_word ? reader.next : reader.current;
-    reader.next = leaves_word ? swap_bytes(reader.arriving) : reader.next;
-    const uint32_t *ahead = reader.stream + 2 + reader.position / 32;
-    if (leaves_word)
-        reader.arriving = __ldg(ahead);
+    const uint32_t *word = reader.stream + reader.position / 32;
+    if ((before ^ reader.position) & 32) {
+        reader.current = reader.next;
+        reader.next = __ldg(word + 1);
+    }
+}
+
+/* Starts the sector that holds `position` on its way into the L1 cache, without waiting for it. */
+DEVICE void prefetch_bits(const uint32_t *stream, uint32_t position)
+{
+#ifdef CUDA_EMULATION
+    bits_at(stream, position);
+#else
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(stream + position / 32));
+#endif
 }

@@ -1,8 +1,6 @@
 /* Spells out a scan's blank cycle, on the host. */
 #include "jpeg/scan_job.cuh"
 
-#include <string.h>
-
 namespace {
 
 /* Symbol 0 is both a DC difference of 0 and the end of a block. */
@@ -35,12 +33,10 @@ BlankCycle blank_cycle(const JpegScan *scan, const ScanJob &job)
         cycle.symbol_starts[symbol + 1] = static_cast<uint8_t>(cycle.length);
     }
 
-    uint8_t bytes[sizeof cycle.stream] = {};
     uint32_t left = 0;
-    for (size_t at = 0; at < 8 * sizeof bytes; at++) {
+    for (uint32_t at = 0; cycle.length && at < 8 * sizeof cycle.stream; at++) {
         left = (left ? left : cycle.length) - 1;
-        bytes[at / 8] |= (bits >> left & 1) << (7 - at % 8);
+        cycle.stream[at / 32] |= (bits >> left & 1) << (31 - at % 32);
     }
-    memcpy(cycle.stream, bytes, sizeof bytes);
     return cycle;
 }

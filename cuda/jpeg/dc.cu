@@ -40,9 +40,9 @@ DEVICE bool is_padded_well(const ScanJob &job, uint32_t mcu)
 DEVICE BlockHead read_head(const ScanJob &job, int which, uint32_t start)
 {
     uint32_t window = bits_at(job.stream, start);
-    uint32_t step =
-        next_step(&job.huffman.tables->tables[which], &job.huffman.codes->codes[which], window);
-    if (step == BAD_DC_STEP || step_detail(step) > MAX_DC_BITS)
+    uint32_t step = next_step(&job.huffman.tables->tables[which].one, window,
+                              [&] { return &job.huffman.codes->codes[which]; });
+    if (step == BAD_DC_STEP || step_value_bits(step) > MAX_DC_BITS)
         *job.declined = 1;
     return {start + step_bits(step), static_cast<uint32_t>(step_value(step, window))};
 }

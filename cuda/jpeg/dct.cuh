@@ -27,6 +27,16 @@ DEVICE constexpr int dct_weight(int position, int frequency)
     return SIZE == 4 ? FOUR[position % 2][frequency] : EIGHT[position][frequency];
 }
 
+/* The part of the sample at `position` that every STEP-th frequency from FIRST on gives. */
+template <int SIZE, int STRIDE, int FIRST, int STEP>
+DEVICE int weigh_frequencies(const int *values, int position, int sum)
+{
+#pragma unroll
+    for (int frequency = FIRST; frequency < BLOCK_SIDE; frequency += STEP)
+        sum += dct_weight<SIZE>(position, frequency) * values[frequency * STRIDE];
+    return sum;
+}
+
 /* Turns 8 frequencies, STRIDE apart, into SIZE samples plus `level`, in place. */
 template <int SIZE, int STRIDE, int SHIFT>
 DEVICE void inverse_pass(int *values, int level)
@@ -34,13 +44,15 @@ DEVICE void inverse_pass(int *values, int level)
     int samples[SIZE];
 #pragma unroll
     for (int position = 0; position < SIZE / 2; position++) {
-        int parts[2] = {(level << SHIFT) + (1 << (SHIFT - 1)), 0};
-#pragma unroll
-        for (int frequency = 0; frequency < BLOCK_SIDE; frequency++)
-            parts[frequency % 2] +=
-                dct_weight<SIZE>(position, frequency) * values[frequency * STRIDE];
-        samples[position] = (parts[0] + parts[1]) >> SHIFT;
-        samples[SIZE - 1 - position] = (parts[0] - parts[1]) >> SHIFT;
+        /* The even frequencies mirror again within each half, so pairs of positions share sums. */
+        int twin = min(position, SIZE / 2 - 1 - position);
+        int same = weigh_frequencies<SIZE, STRIDE, 0, 4>(values, twin,
+                                                         (level << SHIFT) + (1 << (SHIFT - 1)));
+        int mirrored = weigh_frequencies<SIZE, STRIDE, 2, 4>(values, twin, 0);
+        int even = twin == position ? same + mirrored : same - mirrored;
+        int odd = weigh_frequencies<SIZE, STRIDE, 1, 2>(values, position, 0);
+        samples[position] = (even + odd) >> SHIFT;
+        samples[SIZE - 1 - position] = (even - odd) >> SHIFT;
     }
 #pragma unroll
     for (int position = 0; position < SIZE; position++)

@@ -97,7 +97,15 @@ void add_plane(PlaneList *list, const JpegScan *scan, int component, PlaneJob pl
 
 PlaneJob plane_at(const ScanJob *job, int block_side, Rect rect, Image out)
 {
-    return {job, 0, 0, 0, block_side, rect.x, rect.y, out, {}};
+    PlaneJob plane = {};
+    plane.scan = job;
+    plane.block_side = block_side;
+    plane.first_column = rect.x / block_side;
+    plane.first_row = rect.y / block_side;
+    plane.columns = ceil_div(rect.width, block_side);
+    plane.block_count = plane.columns * ceil_div(rect.height, block_side);
+    plane.out = out;
+    return plane;
 }
 
 Image take_plane(Batch *batch, Rect rect)

@@ -14,19 +14,17 @@ struct BuildParams {
 };
 
 /* Extends `step` by the AC symbols whose codes still end within QUICK_BITS. */
-DEVICE uint32_t extend_step(uint32_t step, const HuffmanCode *ac, uint32_t window)
+DEVICE uint16_t extend_step(uint32_t step, const HuffmanCode *ac, uint32_t window)
 {
-    constexpr uint32_t MAX_DETAIL = 15;
-    uint32_t bits = step_bits(step), before_last = 0, advance = step_advance(step);
-    while (bits < QUICK_BITS && advance <= MAX_DETAIL) {
+    uint32_t bits = step_bits(step), advance = step_advance(step);
+    while (bits < QUICK_BITS && advance <= MAX_LEADING_ADVANCE) {
         uint32_t next = search_step(ac, window << bits, QUICK_BITS - static_cast<int>(bits));
         if (!next)
             break;
-        before_last = advance;
         advance += step_advance(next);
         bits += step_bits(next);
     }
-    return make_step(bits, before_last, advance);
+    return make_step(bits, 0, advance);
 }
 
 /* One block builds one table. */
@@ -34,13 +32,14 @@ __global__ void __launch_bounds__(BUILD_THREADS) build_step_tables(BuildParams p
 {
     unsigned set = blockIdx.x / CODES_IN_SCAN, which = blockIdx.x % CODES_IN_SCAN;
     const HuffmanCode *codes = params.codes[set].codes;
+    StepTable *table = &params.tables[set].tables[which];
     for (uint32_t index = threadIdx.x; index < TABLE_ENTRIES; index += BUILD_THREADS) {
         bool is_quick = index < QUICK_ENTRIES;
         uint32_t window = is_quick ? index << (32 - QUICK_BITS)
                                    : (index - QUICK_ENTRIES + FIRST_HIGH_PATTERN) << MAX_CODE_BITS;
         uint32_t one = search_step(&codes[which], window, is_quick ? QUICK_BITS : MAX_CODE_BITS);
-        uint32_t several = one ? extend_step(one, &codes[which | LUMA_AC], window) : 0;
-        params.tables[set].tables[which].entries[index] = one | several << 16;
+        table->one.steps[index] = static_cast<uint16_t>(one);
+        table->several.steps[index] = one ? extend_step(one, &codes[which | LUMA_AC], window) : 0;
     }
 }
 

@@ -8,12 +8,11 @@
 constexpr int BLOCK_SIZE = 64, MAX_CODE_BITS = 16;
 constexpr uint32_t END_OF_BLOCK = 0x00, SIXTEEN_ZEROS = 0xf0;
 
-/* A step, in 16 bits: the bits that it consumes (5), a detail (4) and how far it moves along the
- * block's zigzag (7). For one symbol the detail is its number of value bits. For several it is how
- * far all but the last move. 0 is no step. */
-DEVICE uint32_t make_step(uint32_t bits, uint32_t detail, uint32_t advance)
+/* A step, in 16 bits: the bits that it consumes (5), how many of those are a value (4), and how far
+ * it moves along the block's zigzag (7). 0 is no step. */
+DEVICE uint16_t make_step(uint32_t bits, uint32_t value_bits, uint32_t advance)
 {
-    return bits | detail << 5 | advance << 9;
+    return static_cast<uint16_t>(bits | value_bits << 5 | advance << 9);
 }
 
 DEVICE uint32_t step_bits(uint32_t step)
@@ -21,7 +20,7 @@ DEVICE uint32_t step_bits(uint32_t step)
     return step & 31;
 }
 
-DEVICE uint32_t step_detail(uint32_t step)
+DEVICE uint32_t step_value_bits(uint32_t step)
 {
     return step >> 5 & 15;
 }
@@ -39,9 +38,9 @@ constexpr uint32_t ZIGZAG_AFTER_BAD_AC = 128;
 /* The signed value that follows a symbol's code in `window`. */
 DEVICE int step_value(uint32_t step, uint32_t window)
 {
-    int range = (1 << step_detail(step)) - 1;
-    int value = static_cast<int>(window >> (32 - step_bits(step))) & range;
-    return value > range / 2 ? value : value - range;
+    int range = (1 << step_value_bits(step)) - 1;
+    int value = static_cast<int>(__funnelshift_l(window, 0, step)) & range;
+    return value > range >> 1 ? value : value - range;
 }
 
 struct HuffmanCode {
@@ -77,23 +76,27 @@ constexpr int FIRST_HIGH_PATTERN = (1 << MAX_CODE_BITS) - HIGH_PATTERNS;
 constexpr int QUICK_ENTRIES = FIRST_HIGH_PATTERN >> (MAX_CODE_BITS - QUICK_BITS);
 constexpr int TABLE_ENTRIES = QUICK_ENTRIES + HIGH_PATTERNS;
 
-/* An entry's low half is the step for the next symbol, and its high half the step for all those
- * whose codes end within QUICK_BITS. It is 0 where the next code is too long to tell. */
-struct alignas(16) StepTable {
-    uint32_t entries[TABLE_ENTRIES];
+/* A step is 0 where the next code is too long to tell. */
+struct alignas(16) Steps {
+    uint16_t steps[TABLE_ENTRIES];
 };
 
-DEVICE uint32_t table_entry(const StepTable *table, uint32_t window)
+/* In a step over several symbols, all but the last move this far together at most. */
+constexpr uint32_t MAX_LEADING_ADVANCE = 15;
+
+struct StepTable {
+    Steps one;
+    Steps several; /* all the symbols whose codes end within QUICK_BITS, without their values */
+};
+
+/* `find_code` is only called for the few codes that the table leaves out. */
+template <class CodeFinder>
+DEVICE uint32_t next_step(const Steps *table, uint32_t window, CodeFinder find_code)
 {
     int quick = static_cast<int>(window >> (32 - QUICK_BITS));
     int high = static_cast<int>(window >> MAX_CODE_BITS) - FIRST_HIGH_PATTERN + QUICK_ENTRIES;
-    return table->entries[max(quick, high)];
-}
-
-DEVICE uint32_t next_step(const StepTable *table, const HuffmanCode *code, uint32_t window)
-{
-    uint32_t step = table_entry(table, window) & 0xffff;
-    return step ? step : search_step(code, window, MAX_CODE_BITS);
+    uint32_t step = table->steps[max(quick, high)];
+    return step ? step : search_step(find_code(), window, MAX_CODE_BITS);
 }
 
 /* A scan's four codes, and their tables, in this order. */

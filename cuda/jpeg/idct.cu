@@ -6,11 +6,19 @@
 #include "jpeg/bit_reader.cuh"
 #include "jpeg/dct.cuh"
 #include "jpeg/planes.cuh"
+#include "ops/words.cuh"
 
 namespace {
 
 constexpr int THREADS = 128;
-constexpr int SAFE_BITS = 14, SAFE_SAMPLE_BITS = 10, SAFE_SAMPLE_LEVEL = 512, MID_GRAY = 128;
+constexpr int SAFE_BITS = 14, SAFE_SAMPLE_BITS = 10, SAFE_SAMPLE_RANGE = 512, MID_GRAY = 128;
+
+/* A coefficient adds at most a quarter of itself to a sample, and DC an eighth. So a block whose AC
+ * magnitudes and half its DC sum to no more than this, as most do, is safe without a look. */
+constexpr uint32_t SURELY_SAFE_SUM = 2000;
+
+/* An end of block moves this far from the last coefficient, and a bad code further. */
+constexpr int ZIGZAG_REACH = 3 * BLOCK_SIZE;
 
 /* The padding keeps the threads' 16-byte accesses in different banks. */
 struct alignas(16) Coefficients {
@@ -18,8 +26,9 @@ struct alignas(16) Coefficients {
 };
 
 struct Workspace {
-    StepTable table;
-    PlaneJob::Slot slots[BLOCK_SIZE];
+    Steps table;
+    /* Past the block's end, the last repeats: libjpeg lets an overlong run set that one. */
+    PlaneJob::Slot slots[ZIGZAG_REACH];
     Coefficients blocks[THREADS];
 };
 
@@ -27,16 +36,6 @@ struct IdctParams {
     const PlaneJob *jobs;
     TileMap map;
 };
-
-PORTABLE int blocks_across(const PlaneJob &job)
-{
-    return ceil_div(job.out.shape.width, job.block_side);
-}
-
-PORTABLE int block_count(const PlaneJob &job)
-{
-    return blocks_across(job) * ceil_div(job.out.shape.height, job.block_side);
-}
 
 /* The head of the component's block at (x, y), with the sum counted from the last restart. */
 DEVICE BlockHead find_block(const PlaneJob &job, uint32_t x, uint32_t y)
@@ -54,25 +53,28 @@ DEVICE BlockHead find_block(const PlaneJob &job, uint32_t x, uint32_t y)
     return head;
 }
 
-/* Fills this thread's block with its dequantised AC values, and returns the OR of their sizes. */
-DEVICE uint32_t decode_ac(Workspace &work, const HuffmanCode *code, BitReader reader)
+struct Magnitudes {
+    uint32_t sum, bits;
+};
+
+/* Fills this thread's block with its dequantised AC values. A symbol with no value stores a 0 where
+ * there is one already, which is cheaper than a branch. */
+DEVICE Magnitudes decode_ac(Workspace &work, const HuffmanCode *code, BitReader reader)
 {
     int16_t *values = work.blocks[threadIdx.x].values;
 #pragma unroll
     for (int row = 0; row < BLOCK_SIDE; row++)
         reinterpret_cast<uint4 *>(values)[row] = {};
-    uint32_t magnitudes = 0;
+    Magnitudes magnitudes = {};
     for (uint32_t zigzag = 0; zigzag < BLOCK_SIZE - 1;) {
-        uint32_t window = reader_peek(reader), step = next_step(&work.table, code, window);
+        uint32_t window = reader_peek(reader);
+        uint32_t step = next_step(&work.table, window, [=] { return code; });
         reader_skip(reader, step_bits(step));
         zigzag += step_advance(step);
-        if (!step_detail(step))
-            continue;
-        /* libjpeg lets a run that passes the block's end set its last coefficient. */
-        PlaneJob::Slot slot = work.slots[min(zigzag, uint32_t{BLOCK_SIZE - 1})];
-        int value = step_value(step, window) * slot.quantiser;
-        magnitudes |= abs(value);
-        values[slot.natural_index] = static_cast<int16_t>(value);
+        int value = step_value(step, window) * work.slots[zigzag].quantiser;
+        values[work.slots[zigzag].natural_index] = static_cast<int16_t>(value);
+        magnitudes.sum += abs(value);
+        magnitudes.bits |= abs(value);
     }
     return magnitudes;
 }
@@ -91,59 +93,72 @@ DEVICE void load_coefficients(const Coefficients &block, int *values)
     }
 }
 
-DEVICE uint32_t to_sample(int from_safe_floor)
+DEVICE bool is_safe_sample(int sample)
 {
-    return clamp_int(from_safe_floor - (SAFE_SAMPLE_LEVEL - MID_GRAY), 0, 255);
+    return (sample - MID_GRAY + SAFE_SAMPLE_RANGE) >> SAFE_SAMPLE_BITS == 0;
+}
+
+/* After the first pass. Columns that the second one gives no weight are never computed. */
+template <int SIZE>
+DEVICE bool are_safe_columns(const int *values)
+{
+    uint32_t bits = 0;
+#pragma unroll
+    for (int i = 0; i < SIZE * BLOCK_SIDE; i++)
+        bits |= dct_weight<SIZE>(0, i % BLOCK_SIDE) ? abs(values[i]) : 0;
+    return bits >> SAFE_BITS == 0;
+}
+
+template <int SIZE>
+DEVICE bool are_safe_samples(const int *values)
+{
+    int lowest = MID_GRAY, highest = MID_GRAY;
+#pragma unroll
+    for (int i = 0; i < SIZE * SIZE; i++) {
+        lowest = min(lowest, values[i / SIZE * BLOCK_SIDE + i % SIZE]);
+        highest = max(highest, values[i / SIZE * BLOCK_SIDE + i % SIZE]);
+    }
+    return is_safe_sample(lowest) && is_safe_sample(highest);
 }
 
 template <int SIZE>
 DEVICE void store_row(uint8_t *to, const int *row)
 {
-    uint32_t first =
-        pack_bytes(to_sample(row[0]), to_sample(row[1]), to_sample(row[2]), to_sample(row[3]));
+    uint32_t first = pack_clamped({row[0], row[1], row[2], row[3]});
     if constexpr (SIZE == 2)
         *reinterpret_cast<uint16_t *>(to) = static_cast<uint16_t>(first);
     else if constexpr (SIZE == 4)
         *reinterpret_cast<uint32_t *>(to) = first;
     else
-        *reinterpret_cast<uint2 *>(to) = {first, pack_bytes(to_sample(row[4]), to_sample(row[5]),
-                                                            to_sample(row[6]), to_sample(row[7]))};
+        *reinterpret_cast<uint2 *>(to) = {first, pack_clamped({row[4], row[5], row[6], row[7]})};
 }
 
-/* Writes SIZE x SIZE samples at (x, y). False: the block is not safe. */
+/* Writes the samples of the plane's block (x, y). False: it is not safe. */
 template <int SIZE>
-DEVICE bool transform(const Coefficients &block, const Image &out, int x, int y)
+DEVICE bool transform(const Coefficients &block, bool is_surely_safe, const Image &out, int x,
+                      int y)
 {
     constexpr int EXTRA_SHIFT = BLOCK_SIDE / SIZE / 2;
     int values[BLOCK_SIZE];
     load_coefficients(block, values);
-
-    uint32_t magnitudes = 0;
 #pragma unroll
-    for (int column = 0; column < BLOCK_SIDE; column++) {
-        if (dct_weight<SIZE>(0, column) == 0)
-            continue;
+    for (int column = 0; column < BLOCK_SIDE; column++)
         inverse_pass<SIZE, BLOCK_SIDE, 11 + EXTRA_SHIFT>(values + column, 0);
+    if (!is_surely_safe && !are_safe_columns<SIZE>(values))
+        return false;
 #pragma unroll
-        for (int row = 0; row < SIZE; row++)
-            magnitudes |= abs(values[row * BLOCK_SIDE + column]);
-    }
-    if (magnitudes >> SAFE_BITS)
+    for (int row = 0; row < SIZE; row++)
+        inverse_pass<SIZE, 1, 18 + EXTRA_SHIFT>(values + row * BLOCK_SIDE, MID_GRAY);
+    if (!is_surely_safe && !are_safe_samples<SIZE>(values))
         return false;
 
-    uint32_t levels = 0;
-    uint8_t *to = image_row(&out, y) + x;
+    uint8_t *to = image_row(&out, y * SIZE) + x * SIZE;
+    int rows_left = out.shape.height - y * SIZE;
 #pragma unroll
-    for (int row = 0; row < SIZE; row++, to += out.stride) {
-        int *samples = values + row * BLOCK_SIDE;
-        inverse_pass<SIZE, 1, 18 + EXTRA_SHIFT>(samples, SAFE_SAMPLE_LEVEL);
-#pragma unroll
-        for (int column = 0; column < SIZE; column++)
-            levels |= samples[column];
-        if (y + row < out.shape.height)
-            store_row<SIZE>(to, samples);
-    }
-    return levels >> SAFE_SAMPLE_BITS == 0;
+    for (int row = 0; row < SIZE; row++, to += out.stride)
+        if (row < rows_left)
+            store_row<SIZE>(to, values + row * BLOCK_SIDE);
+    return true;
 }
 
 /* False: the block is not safe. */
@@ -152,24 +167,25 @@ DEVICE bool decode_block(const PlaneJob &job, Workspace &work, int which, int x,
     const ScanJob &scan = *job.scan;
     const Image out = job.out;
     int side = job.block_side;
-    BlockHead head = find_block(job, job.left / side + x, job.top / side + y);
-    int dc = static_cast<int16_t>(head.dc_sum) * job.slots[0].quantiser;
+    BlockHead head = find_block(job, job.first_column + x, job.first_row + y);
+    int dc = static_cast<int16_t>(head.dc_sum) * work.slots[0].quantiser;
     if (side == 1) {
-        int level = ((dc + 4) >> 3) + SAFE_SAMPLE_LEVEL;
-        image_row(&out, y)[x] = static_cast<uint8_t>(to_sample(level));
-        return level >> SAFE_SAMPLE_BITS == 0;
+        int sample = ((dc + 4) >> 3) + MID_GRAY;
+        image_row(&out, y)[x] = clamp_byte(sample);
+        return is_safe_sample(sample);
     }
 
-    uint32_t magnitudes =
+    Magnitudes ac =
         decode_ac(work, &scan.huffman.codes->codes[which], reader_at(scan.stream, head.ac_start));
-    if ((magnitudes | abs(dc)) >> SAFE_BITS)
+    if ((ac.bits | abs(dc)) >> SAFE_BITS)
         return false;
+    bool is_surely_safe = ac.sum + abs(dc) / 2 <= SURELY_SAFE_SUM;
     Coefficients &block = work.blocks[threadIdx.x];
     block.values[0] = static_cast<int16_t>(dc);
     if (side == 2)
-        return transform<2>(block, out, x * 2, y * 2);
-    return side == 4 ? transform<4>(block, out, x * 4, y * 4)
-                     : transform<BLOCK_SIDE>(block, out, x * BLOCK_SIDE, y * BLOCK_SIDE);
+        return transform<2>(block, is_surely_safe, out, x, y);
+    return side == 4 ? transform<4>(block, is_surely_safe, out, x, y)
+                     : transform<BLOCK_SIDE>(block, is_surely_safe, out, x, y);
 }
 
 __global__ void __launch_bounds__(THREADS) decode_planes(IdctParams params)
@@ -180,13 +196,14 @@ __global__ void __launch_bounds__(THREADS) decode_planes(IdctParams params)
     if (!is_indexed(*job.scan))
         return;
     int which = job.first_in_mcu ? CHROMA_AC : LUMA_AC;
-    block_copy(&work.table, &job.scan->huffman.tables->tables[which]);
-    if (threadIdx.x < BLOCK_SIZE)
-        work.slots[threadIdx.x] = job.slots[threadIdx.x];
+    block_copy(&work.table, &job.scan->huffman.tables->tables[which].one);
+    for (int zigzag = static_cast<int>(threadIdx.x); zigzag < ZIGZAG_REACH; zigzag += THREADS)
+        work.slots[zigzag] = job.slots[min(zigzag, BLOCK_SIZE - 1)];
     __syncthreads();
 
-    int index = static_cast<int>(tile.index * THREADS + threadIdx.x), across = blocks_across(job);
-    if (index < block_count(job) && !decode_block(job, work, which, index % across, index / across))
+    uint32_t index = tile.index * THREADS + threadIdx.x;
+    int x = static_cast<int>(index % job.columns), y = static_cast<int>(index / job.columns);
+    if (index < job.block_count && !decode_block(job, work, which, x, y))
         *job.scan->declined = 1;
 }
 
@@ -196,7 +213,7 @@ bool idct_record(Batch *batch, Staged<PlaneJob> jobs, int count)
 {
     uint32_t tiles[MAX_PLANES];
     for (int i = 0; i < count; i++)
-        tiles[i] = ceil_div(block_count(jobs.host[i]), THREADS);
+        tiles[i] = (jobs.host[i].block_count + THREADS - 1) / THREADS;
     IdctParams params = {jobs.device, {}};
     return batch_map_tiles(batch, tiles, count, &params.map) &&
            batch_launch(batch, decode_planes, {params.map.blocks, THREADS}, params);

@@ -13,7 +13,7 @@ struct PlaneJob {
     const ScanJob *scan;
     int first_in_mcu, h_factor, v_factor;
     int block_side; /* samples that a block gives each way: 8, 4, 2 or 1 */
-    int left, top;  /* in samples */
+    uint32_t first_column, first_row, columns, block_count; /* in blocks */
     Image out;
     struct alignas(2) Slot {
         uint8_t natural_index, quantiser;

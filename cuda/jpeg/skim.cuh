@@ -43,30 +43,24 @@ DEVICE void skim_to(const ScanJob &job, const ScanTables &tables, uint32_t limit
                     State &state, Visitor &block_ended)
 {
     const uint32_t luma_blocks = job.luma_blocks, period = job.table_period;
-    const StepTable *luma = &tables.tables[LUMA_DC], *chroma = &tables.tables[CHROMA_DC];
-    const StepTable *dc = state.block < luma_blocks ? luma : chroma; /* the AC table follows it */
-    const StepTable *table = state.zigzag ? dc + 1 : dc;
+    const int last_for_several = static_cast<int>(limit) - QUICK_BITS;
     while (reader.position < limit) {
-        uint32_t window = reader_peek(reader);
-        uint32_t entry = table_entry(table, window), several = entry >> 16;
-        /* Stopping at the same symbol on every path is what lets paths be compared. */
-        bool takes_several = state.zigzag + step_detail(several) < BLOCK_SIZE &&
-                             reader.position + QUICK_BITS <= limit;
-        uint32_t step = takes_several ? several : entry & 0xffff;
-        if (!step)
-            step = search_step(&job.huffman.codes->codes[table - luma], window, MAX_CODE_BITS);
+        int which = (state.block < luma_blocks ? LUMA_DC : CHROMA_DC) + (state.zigzag != 0);
+        const StepTable *table = &tables.tables[which];
+        /* Near a block's end or the limit, several symbols could pass it. */
+        bool takes_several = state.zigzag + MAX_LEADING_ADVANCE < BLOCK_SIZE &&
+                             static_cast<int>(reader.position) <= last_for_several;
+        uint32_t step =
+            next_step(takes_several ? &table->several : &table->one, reader_peek(reader),
+                      [&] { return &job.huffman.codes->codes[which]; });
         reader_skip(reader, step_bits(step));
         state.zigzag += step_advance(step);
-
-        bool ends_block = state.zigzag >= BLOCK_SIZE;
-        if (ends_block)
+        if (state.zigzag >= BLOCK_SIZE) {
             block_ended(reader.position, state.zigzag);
-        uint32_t next_block = state.block + 1 == period ? 0 : state.block + 1;
-        const StepTable *next_dc = next_block < luma_blocks ? luma : chroma;
-        table = ends_block ? next_dc : dc + 1;
-        dc = ends_block ? next_dc : dc;
-        state.block = ends_block ? next_block : state.block;
-        state.zigzag = ends_block ? 0 : state.zigzag;
+            state.zigzag = 0;
+            state.block++;
+        }
+        state.block = state.block == period ? 0 : state.block;
     }
 }
 
@@ -79,7 +73,7 @@ DEVICE uint16_t skim(const ScanJob &job, const ScanTables &tables, uint32_t inde
     uint32_t from = index * SUBSEQUENCE_BITS, to = min(from + SUBSEQUENCE_BITS, job.bit_count);
     /* Otherwise some lane of the warp would miss the cache at nearly every step. */
     for (uint32_t sector = SECTOR_BITS; sector < SUBSEQUENCE_BITS; sector += SECTOR_BITS)
-        prefetch_word(job.stream, (from + sector) / 32);
+        prefetch_bits(job.stream, from + sector);
     State state = unpack_state(entry);
     uint32_t position = from + state.overshoot;
     for (uint32_t interval = interval_reaching(job, from);; interval++) {

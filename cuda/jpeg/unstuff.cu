@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int THREADS = 256, THREAD_BYTES = 16, CHUNK_BYTES = THREADS * THREAD_BYTES;
+constexpr int THREADS = 256, THREAD_BYTES = 16, TILE_BYTES = THREADS * THREAD_BYTES;
 constexpr uint32_t MARKER_PREFIX = 0xff, FIRST_RESTART = 0xd0, RESTART_CYCLE = 8, EOI = 0xd9;
 
 /* A block that starts at the stream's end is read for 64 symbols of 31 bits at most. */
@@ -15,7 +15,7 @@ constexpr size_t STREAM_SLACK = 288;
 struct Piece {
     uint32_t at;
     uint32_t words[THREAD_BYTES / 4];
-    uint32_t data, restarts, other_markers;
+    uint32_t data, stuffed, restarts, other_markers;
 };
 
 /* Data bytes and restart markers, summed together. */
@@ -52,8 +52,11 @@ DEVICE uint32_t find_prefixes(const Piece &piece)
 {
     uint32_t prefixes = 0;
 #pragma unroll
-    for (int i = 0; i < THREAD_BYTES; i++)
-        prefixes |= (byte_of(piece.words[i / 4], i % 4) == MARKER_PREFIX ? 1U : 0U) << i;
+    for (int i = 0; i < THREAD_BYTES / 4; i++) {
+        /* Only FF carries into a top bit that is set. The product lines the four top bits up. */
+        uint32_t tops = ((piece.words[i] & 0x7f7f7f7f) + 0x01010101) & piece.words[i] & 0x80808080;
+        prefixes |= tops * (1 | 1 << 7 | 1 << 14 | 1 << 21) >> 28 << 4 * i;
+    }
     return prefixes;
 }
 
@@ -64,7 +67,7 @@ DEVICE Piece sort_bytes(const ScanJob &job, uint32_t at)
     if (at >= job.coded_end)
         return {};
     uint4 loaded = *reinterpret_cast<const uint4 *>(job.coded + at);
-    Piece piece = {at, {loaded.x, loaded.y, loaded.z, loaded.w}, 0, 0, 0};
+    Piece piece = {at, {loaded.x, loaded.y, loaded.z, loaded.w}, 0, 0, 0, 0};
     uint32_t inside = bits_below(job.coded_end - at) & ~bits_below(at ? 0 : job.coded_begin);
     uint32_t prefixes = find_prefixes(piece) & inside;
     uint32_t escaped = (prefixes << 1 | (at && job.coded[at - 1] == MARKER_PREFIX)) & inside;
@@ -77,9 +80,7 @@ DEVICE Piece sort_bytes(const ScanJob &job, uint32_t at)
             piece.other_markers |= 1U << index;
     }
     piece.data &= ~(piece.restarts | piece.other_markers);
-#pragma unroll
-    for (int i = 0; i < THREAD_BYTES; i++)
-        piece.words[i / 4] |= (escaped >> i & 1) * MARKER_PREFIX << 8 * (i % 4);
+    piece.stuffed = escaped & piece.data;
     return piece;
 }
 
@@ -101,7 +102,25 @@ DEVICE void note_markers(ScanJob &job, const Piece &piece, Link before, uint32_t
     }
 }
 
-/* `staged` holds the bytes at the same offset within a word as they will have in the stream. */
+/* The stream's first byte is its first word's highest, so that readers need not swap them. */
+DEVICE uint32_t place_in_stream(uint32_t byte)
+{
+    return byte ^ 3;
+}
+
+DEVICE void stage_piece(const Piece &piece, uint8_t *staged, uint32_t at)
+{
+    uint32_t to = at;
+#pragma unroll
+    for (int i = 0; i < THREAD_BYTES; i++)
+        if (piece.data >> i & 1)
+            staged[place_in_stream(to++)] = static_cast<uint8_t>(piece.words[i / 4] >> 8 * (i % 4));
+    for (uint32_t left = piece.stuffed; left; left &= left - 1)
+        staged[place_in_stream(at + bytes_in(tally_before(piece, lowest_bit(left))))] =
+            MARKER_PREFIX;
+}
+
+/* `staged` holds the bytes at the same place within a word as they will have in the stream. */
 DEVICE void store_chunk(uint8_t *stream, uint32_t at, const uint8_t *staged, uint32_t size)
 {
     uint32_t begin = at % 4, end = begin + size;
@@ -113,16 +132,16 @@ DEVICE void store_chunk(uint8_t *stream, uint32_t at, const uint8_t *staged, uin
             continue;
         }
         for (uint32_t byte = max(word, begin); byte < min(word + 4, end); byte++)
-            aligned[byte] = staged[byte];
+            aligned[place_in_stream(byte)] = staged[place_in_stream(byte)];
     }
 }
 
 __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
 {
-    __shared__ __align__(4) uint8_t staged[CHUNK_BYTES + 4];
+    __shared__ __align__(4) uint8_t staged[TILE_BYTES + 4];
     Tile tile = this_tile(params.map);
     ScanJob &job = params.jobs[tile.picture];
-    Piece piece = sort_bytes(job, tile.index * CHUNK_BYTES + threadIdx.x * THREAD_BYTES);
+    Piece piece = sort_bytes(job, tile.index * TILE_BYTES + threadIdx.x * THREAD_BYTES);
     if (piece.other_markers) {
         atomicMin(&job.marker_at, piece.at + lowest_bit(piece.other_markers));
         __threadfence();
@@ -137,11 +156,7 @@ __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
         note_markers(job, piece, before_chunk + in_chunk.before, marker_at);
     }
 
-    uint8_t *to = staged + bytes_in(before_chunk) % 4 + bytes_in(in_chunk.before);
-#pragma unroll
-    for (int i = 0; i < THREAD_BYTES; i++)
-        if (piece.data >> i & 1)
-            *to++ = static_cast<uint8_t>(byte_of(piece.words[i / 4], i % 4));
+    stage_piece(piece, staged, bytes_in(before_chunk) % 4 + bytes_in(in_chunk.before));
     __syncthreads();
     store_chunk(reinterpret_cast<uint8_t *>(job.stream), bytes_in(before_chunk), staged,
                 bytes_in(in_chunk.total));
@@ -149,7 +164,7 @@ __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
 
 uint32_t chunks_of(const ScanJob &job)
 {
-    return (job.coded_end + CHUNK_BYTES - 1) / CHUNK_BYTES;
+    return (job.coded_end + TILE_BYTES - 1) / TILE_BYTES;
 }
 
 } // namespace

@@ -25,7 +25,7 @@ static bool reallocate(Buffer *buffer, size_t capacity, Error *err)
     if (!data)
         return error_out_of_memory(err);
     size_t size = buffer->size;
-    if (size)
+    if (buffer->data)
         memcpy(data, buffer->data, size);
     buffer_free(buffer);
     *buffer = (Buffer){.data = data, .size = size, .capacity = capacity};

@@ -110,7 +110,8 @@ void emulation::run_grid(dim3 grid, dim3 block, size_t shared_bytes, ThreadBody 
 {
     pthread_mutex_lock(&device_lock);
     create_fibers(block.x);
-    if (posix_memalign(&dynamic_shared, 16, shared_bytes + !shared_bytes))
+    dynamic_shared = malloc(shared_bytes ? shared_bytes : 1);
+    if (!dynamic_shared)
         fail("no memory for a block");
     gridDim = grid;
     blockDim = block;
