@@ -7,8 +7,23 @@ from itertools import accumulate
 import pytest
 from harness import ON_CARD, helper_program, run
 
-OPS = """table matrix levels flatten composite separable box stencil median diffuse resample
-reorient canvas warp spheres""".split()
+OPS = [
+    "table",
+    "matrix",
+    "levels",
+    "flatten",
+    "composite",
+    "separable",
+    "box",
+    "stencil",
+    "median",
+    "diffuse",
+    "resample",
+    "reorient",
+    "canvas",
+    "warp",
+    "spheres",
+]
 
 
 def trials_passed(variant, subject, count, first_seed=0):
