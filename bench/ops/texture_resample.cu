@@ -13,11 +13,11 @@ struct TextureSource {
         texture = batch_texture(batch, &padded, WORD_BYTES);
     }
 
-    struct Words {
+    struct Cursor {
         cudaTextureObject_t texture;
         float x, y;
 
-        __device__ __forceinline__ uint32_t operator[](int index) const
+        __device__ __forceinline__ uint32_t word(int index) const
         {
             uchar4 texel = tex2D<uchar4>(texture, x + (float)index, y);
             return pack_bytes(texel.x, texel.y, texel.z, texel.w);
@@ -25,11 +25,17 @@ struct TextureSource {
 
         __device__ __forceinline__ Chunk chunk() const
         {
-            return {{(*this)[0], (*this)[1], (*this)[2], (*this)[3]}};
+            return {{word(0), word(1), word(2), word(3)}};
+        }
+
+        __device__ __forceinline__ void move(uint32_t words, uint32_t rows)
+        {
+            x += (float)words;
+            y += (float)rows;
         }
     };
 
-    __device__ __forceinline__ Words words(const Image & /*image*/, uint32_t offset, int y) const
+    __device__ __forceinline__ Cursor cursor(const Image & /*image*/, uint32_t offset, int y) const
     {
         uint32_t x = offset / WORD_BYTES;
         return {texture, (float)x + 0.5F, (float)y + 0.5F};

@@ -8,6 +8,7 @@
 struct CanvasJob : Job {
     int offset, y;    /* of the input's corner, in bytes and rows */
     uint32_t fill[3]; /* a row of any channels repeats after three words */
+    bool only_crops;
 };
 
 struct CanvasParams {
@@ -20,31 +21,39 @@ DEVICE uint32_t bytes_before(int count)
     return count >= WORD_BYTES ? ~0U : (1U << 8 * max_int(count, 0)) - 1;
 }
 
-static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
-    canvas_kernel(const __grid_constant__ CanvasParams params)
+/* Puts the fill wherever chunks that were read from byte `from` of rows `top` on left the input. */
+DEVICE void fill_outside(const CanvasJob &job, int from, int top, Chunk (&chunks)[CHUNKWISE_ROWS])
 {
-    Placed<CanvasJob> job = this_job(params.jobs);
-    ChunkColumn column = this_chunk_column(job);
-    int from = column.offset - job.offset;
-    int top = column.top - job.y;
-    Chunk chunks[CHUNKWISE_ROWS];
-#pragma unroll
-    for (int row = 0; row < CHUNKWISE_ROWS; row++)
-        chunks[row] = load_unaligned<1>(job.in, from, top + row);
-
+    int row_bytes = shape_row_bytes(job.in.shape);
 #pragma unroll
     for (int i = 0; i < CHUNK_WORDS; i++) {
-        int phase = (column.offset / WORD_BYTES + i) % 3;
-        uint32_t fill = phase == 0 ? job.fill[0] : phase == 1 ? job.fill[1] : job.fill[2];
         int start = from + i * WORD_BYTES;
-        uint32_t inside =
-            bytes_before(shape_row_bytes(job.in.shape) - start) & ~bytes_before(-start);
+        uint32_t phase = (uint32_t)(start + job.offset) / WORD_BYTES % 3;
+        uint32_t fill = phase == 0 ? job.fill[0] : phase == 1 ? job.fill[1] : job.fill[2];
+        uint32_t inside = bytes_before(row_bytes - start) & ~bytes_before(-start);
 #pragma unroll
         for (int row = 0; row < CHUNKWISE_ROWS; row++) {
             uint32_t kept = contains(job.in.shape, 0, top + row) ? inside : 0;
             chunks[row].words[i] = (chunks[row].words[i] & kept) | (fill & ~kept);
         }
     }
+}
+
+static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
+    canvas_kernel(const __grid_constant__ CanvasParams params)
+{
+    Placed<CanvasJob> job = this_job(params.jobs);
+    ChunkColumn column = this_chunk_column(job);
+    if (!contains(job.out.shape, column.offset, column.top))
+        return;
+    int from = column.offset - job.offset;
+    int top = column.top - job.y;
+    Chunk chunks[CHUNKWISE_ROWS];
+#pragma unroll
+    for (int row = 0; row < CHUNKWISE_ROWS; row++)
+        chunks[row] = load_unaligned<1>(job.in, from, top + row);
+    if (!job.only_crops)
+        fill_outside(job, from, top, chunks);
 #pragma unroll
     for (int row = 0; row < CHUNKWISE_ROWS; row++)
         store_aligned(job.out, column.offset, column.top + row, chunks[row].words);
@@ -61,6 +70,9 @@ bool record_canvas(Batch *batch, const OpWork *works, int count)
         memcpy(job.fill, fill, sizeof fill);
         job.offset = op.x * channels;
         job.y = op.y;
+        Shape in = job.in.shape, out = job.out.shape;
+        job.only_crops =
+            contains(in, -op.x, -op.y) && contains(in, out.width - 1 - op.x, out.height - 1 - op.y);
         return describe_bytewise(job, index);
     };
     CanvasParams params;

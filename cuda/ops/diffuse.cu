@@ -78,11 +78,11 @@ DEVICE void exchange(Field &field, Cells cells, const int32_t (&values)[CELLS], 
 
 /* How heat flows into each cell of a picture without alpha. */
 struct EvenFlow {
-    __device__ __forceinline__ EvenFlow(const Image &, Cells, Field &)
+    __device__ __forceinline__ EvenFlow(const Image & /*image*/, Cells /*cells*/, Field & /*field*/)
     {
     }
 
-    __device__ __forceinline__ int32_t inflow(int, int32_t centre, const int32_t *neighbours) const
+    DEVICE int32_t inflow(int /*i*/, int32_t centre, const int32_t *neighbours)
     {
         return neighbours[0] + neighbours[1] + neighbours[2] + neighbours[3] - 4 * centre;
     }
@@ -179,6 +179,7 @@ static __global__ void __launch_bounds__(THREADS)
 #pragma unroll 1
     for (int step = 0; step < params.op.steps; step++) {
         exchange(fields[step % 2], cells, values, [&](int i, const int32_t *neighbours) {
+            // NOLINTNEXTLINE(readability-static-accessed-through-instance): only one Flow has state
             int32_t inflow = flow.inflow(i, values[i], neighbours);
             values[i] = held >> i & 1 ? values[i] : diffuse_step(values[i], inflow, params.op.rate);
         });

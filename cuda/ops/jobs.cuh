@@ -68,11 +68,13 @@ bool launch_tiles(Batch *batch, void (*kernel)(Params), uint32_t threads, const 
 }
 
 /* The instance of a kernel template for a number of channels. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot be put in them
 #define FOR_CHANNELS(kernel, channels)                                                             \
     ((channels) == 1   ? kernel<1>                                                                 \
      : (channels) == 2 ? kernel<2>                                                                 \
      : (channels) == 3 ? kernel<3>                                                                 \
                        : kernel<4>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A block's job, with the corner of its tile in the output. */
 template <class J = Job>
@@ -99,7 +101,7 @@ DEVICE uint8_t *row_of(const Image &image, int y)
     return image.pixels + (uint64_t)(uint32_t)y * (uint32_t)image.stride;
 }
 
-DEVICE bool contains(Shape shape, int x, int y)
+PORTABLE bool contains(Shape shape, int x, int y)
 {
     return (uint32_t)x < (uint32_t)shape.width && (uint32_t)y < (uint32_t)shape.height;
 }

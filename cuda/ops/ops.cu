@@ -6,6 +6,7 @@
 template <class T>
 static bool same_bytes(const T &a, const T &b)
 {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): padding is 0
     return memcmp(&a, &b, sizeof(T)) == 0;
 }
 

@@ -38,21 +38,33 @@ DEVICE void store_pixel(uint8_t *row, int x, uint32_t pixel)
         reinterpret_cast<uint32_t *>(row)[x] = pixel;
 }
 
-/* Called by whole warps that hold 32 neighbouring pixels, the first at a multiple of 32. Drops
- * those outside the picture. Four RGB pixels leave as three words. */
+/* A lane's part in storing 32 neighbouring pixels, the first at a multiple of 32. Those past the
+ * picture's right edge are dropped. Four RGB pixels leave as three words. */
 template <int CHANNELS>
-DEVICE void store_pixels(const Image &image, int x, int y, uint32_t pixel)
-{
-    if constexpr (CHANNELS == 3) {
-        uint32_t pair[2] = {pixel, __shfl_down_sync(WHOLE_WARP, pixel, 1)};
-        int index = x % 4;
-        if (index < 3 && contains(image.shape, x, y))
-            *reinterpret_cast<uint32_t *>(row_of(image, y) + 3 * x + index) =
-                pack_pixels<3>(pair, index);
-    } else if (contains(image.shape, x, y)) {
-        store_pixel<CHANNELS>(row_of(image, y), x, pixel);
+class PixelColumn {
+    Image from_here;
+    int index; /* in its four */
+    bool stores;
+
+  public:
+    __device__ __forceinline__ PixelColumn(const Image &image, int x)
+        : from_here(image), index(x & 3),
+          stores(x < image.shape.width && (CHANNELS != 3 || index < 3))
+    {
+        from_here.pixels += (uint32_t)(x * CHANNELS + (CHANNELS == 3 ? index : 0));
     }
-}
+
+    /* Called by the whole warp. */
+    __device__ __forceinline__ void store(int y, uint32_t pixel) const
+    {
+        if constexpr (CHANNELS == 3) {
+            uint32_t pair[2] = {pixel, __shfl_down_sync(WHOLE_WARP, pixel, 1)};
+            pixel = pack_pixels<3>(pair, index);
+        }
+        if (stores)
+            store_pixel<CHANNELS == 3 ? WORD_BYTES : CHANNELS>(row_of(from_here, y), 0, pixel);
+    }
+};
 
 /* Stores one thread's COUNT neighbouring pixels. Pixel (x, y) is in the picture, and x is a
  * multiple of COUNT, so they are whole words. */
@@ -69,7 +81,7 @@ DEVICE void store_group(const Image &image, int x, int y, const uint32_t (&pixel
     }
 }
 
-/* The tile of such an op: a warp takes 32 pixels of every eighth row. */
+/* The tile of an op with a thread to a pixel: a warp takes 32 pixels of every eighth row. */
 constexpr int PIXEL_THREADS = 256;
 constexpr int PIXEL_WARPS = PIXEL_THREADS / WARP;
 constexpr int PIXEL_TILE_SIDE = WARP;
@@ -81,9 +93,10 @@ DEVICE void make_pixels(const Placed<J> &job, Make make)
 {
     int x = job.left + (int)(threadIdx.x % WARP);
     int bottom = min_int(job.top + PIXEL_TILE_SIDE, job.out.shape.height);
+    PixelColumn<CHANNELS> column(job.out, x);
 #pragma unroll 1
     for (int y = job.top + (int)(threadIdx.x / WARP); y < bottom; y += PIXEL_WARPS)
-        store_pixels<CHANNELS>(job.out, x, y, make(min_int(x, job.out.shape.width - 1), y));
+        column.store(y, make(min_int(x, job.out.shape.width - 1), y));
 }
 
 /* The block shares out all that windows of that size read for its tile. Each visit(column, row,

@@ -22,7 +22,8 @@ bool record_spheres(Batch *batch, const OpWork *works, int count);
 /* record_warp, with the choice that it makes left to the caller, so that both can be measured. */
 bool record_warp_reading(Batch *batch, const OpWork *works, int count, bool through_textures);
 
-/* The cases that record_median and record_resample leave to other files. */
+/* The cases that some of those leave to other files. */
+bool record_opaque_gradient(Batch *batch, const OpWork *works, int count);
 bool record_small_median(Batch *batch, const OpWork *works, int count); /* 3 or 5, and no alpha */
 bool record_nearest(Batch *batch, const OpWork *works, int count);
 bool record_premultiplied_resample(Batch *batch, const OpWork *works, int count);

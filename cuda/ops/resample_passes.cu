@@ -1,3 +1,4 @@
+/* What each pass of a resampling reads and writes. */
 #include "resample_passes.cuh"
 
 bool share_axis(Batch *batch, const ResampleAxis &axis, int outputs, ResampleAxis *shared)

@@ -3,6 +3,9 @@
 
 #include "jobs.cuh"
 
+/* Sums start here, so that a shift rounds them. */
+constexpr int32_t RESAMPLE_HALF = 1 << (RESAMPLE_SHIFT - 1);
+
 struct Pass {
     bool is_down, is_first, is_last;
 };

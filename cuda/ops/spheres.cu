@@ -9,7 +9,7 @@ struct SpheresParams {
     Scene scene;
 };
 
-static __global__ void __launch_bounds__(PIXEL_THREADS)
+static __global__ void __launch_bounds__(PIXEL_THREADS, 1)
     spheres_kernel(const __grid_constant__ SpheresParams params)
 {
     Placed<> job = this_job(params.jobs);

@@ -72,15 +72,13 @@ DEVICE uint32_t linear(const StencilOp &op, Window window)
     return pack_word(bytes);
 }
 
-template <int CHANNELS>
+/* Of gray with alpha. */
 DEVICE uint32_t gradient(Window window)
 {
     uint32_t centre = window.at(1, 1);
-    auto at = [&](int x, int y) { return stand_in<CHANNELS>(centre, window.at(x, y), 0); };
+    auto at = [&](int x, int y) { return stand_in<2>(centre, window.at(x, y), 0); };
     int gx = at(2, 0) + 2 * at(2, 1) + at(2, 2) - (at(0, 0) + 2 * at(0, 1) + at(0, 2));
     int gy = at(0, 2) + 2 * at(1, 2) + at(2, 2) - (at(0, 0) + 2 * at(1, 0) + at(2, 0));
-    if (!has_alpha(CHANNELS))
-        return gradient_length(gx, gy);
     uint32_t alpha = byte_of(centre, 1);
     return gradient_stand_in_length(gx, gy, (int)alpha) | alpha << 8;
 }
@@ -99,8 +97,8 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
     __syncthreads();
     make_pixels<CHANNELS>(job, [&](int x, int y) {
         Window window = {&halo[(y - job.top) * HALO_SIDE + x - job.left]};
-        if (colour_count(CHANNELS) == 1 && op.rule == STENCIL_GRADIENT)
-            return gradient<CHANNELS>(window);
+        if (CHANNELS == 2 && op.rule == STENCIL_GRADIENT)
+            return gradient(window);
         return op.rule == STENCIL_AVERAGE ? average<CHANNELS>(op, window)
                                           : linear<CHANNELS>(op, window);
     });
@@ -109,8 +107,11 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
 bool record_stencil(Batch *batch, const OpWork *works, int count)
 {
     StencilParams params = {{}, works[0].op->stencil};
-    if (params.op.rule == STENCIL_GRADIENT)
+    if (params.op.rule == STENCIL_GRADIENT) {
+        if (works[0].in.shape.channels == 1)
+            return record_opaque_gradient(batch, works, count);
         params.op.width = params.op.height = 3;
+    }
     auto kernel = FOR_CHANNELS(stencil_kernel, works[0].in.shape.channels);
     return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs) &&
            launch_tiles(batch, kernel, PIXEL_THREADS, params);

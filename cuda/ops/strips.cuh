@@ -16,7 +16,6 @@ constexpr TileSize STRIP_TILE = {STRIP_TILE_BYTES, STRIP_TILE_ROWS}; /* for desc
 template <int CHANNELS, int RADIUS>
 struct StripTile {
     static constexpr int REACH = RADIUS * CHANNELS; /* in bytes, to either side */
-    static constexpr int REACH_WORDS = (REACH + WORD_BYTES - 1) / WORD_BYTES;
     static constexpr int HALO = CHUNK_BYTES;
     static constexpr int PITCH = STRIP_TILE_BYTES + 2 * HALO;
     static constexpr int ROWS = STRIP_TILE_ROWS + 2 * RADIUS;
@@ -55,6 +54,7 @@ struct StripTile {
     /* Fills the RADIUS columns from `first` on, which lie outside the picture. */
     __device__ void extend(const Placed<> &job, Border border, int first, int rows)
     {
+#pragma unroll 1
         for (int i = threadIdx.x; i < rows * RADIUS; i += STRIP_THREADS) {
             uint8_t *row = bytes[i / RADIUS];
             int x = first + i % RADIUS;
@@ -69,7 +69,7 @@ struct StripTile {
 /* The bytes of one row within reach of a strip. */
 template <int CHANNELS, int RADIUS>
 struct StripRow {
-    static constexpr int REACH_WORDS = StripTile<CHANNELS, RADIUS>::REACH_WORDS;
+    static constexpr int REACH_WORDS = (RADIUS * CHANNELS + WORD_BYTES - 1) / WORD_BYTES;
     uint32_t words[2 * REACH_WORDS + 1];
 
     /* The four bytes that start `offset` bytes to the right of the strip's own. */

@@ -37,23 +37,29 @@ DEVICE uint32_t fetch_pixel(cudaTextureObject_t texture, int x, int y)
     }
 }
 
+template <class Read>
+DEVICE void read_corners(const WarpSite &site, uint8_t *corners, Read read)
+{
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+        unpack_word(read(site.x + k % 2, site.y + k / 2), &corners[k * WORD_BYTES]);
+}
+
 /* read(x, y) gives a pixel of the input. */
 template <int CHANNELS, class Read>
 DEVICE void warp_tile(const Placed<WarpJob> &job, Read read)
 {
     Shape shape = job.in.shape;
     uint32_t fill = pack_word(job.op.fill);
+    Shape inner = {shape.width - 1, shape.height - 1, CHANNELS};
     make_pixels<CHANNELS>(job, [&](int out_x, int out_y) {
         WarpSite site = warp_site(&job.op, out_x, out_y);
         uint8_t corners[4 * WORD_BYTES];
-#pragma unroll
-        for (int k = 0; k < 4; k++) {
-            int x = site.x + k % 2;
-            int y = site.y + k / 2;
-            uint32_t nearest =
-                read(clamp_int(x, 0, shape.width - 1), clamp_int(y, 0, shape.height - 1));
-            unpack_word(contains(shape, x, y) ? nearest : fill, &corners[k * WORD_BYTES]);
-        }
+        if (contains(inner, site.x, site.y))
+            read_corners(site, corners, read);
+        else
+            read_corners(site, corners,
+                         [&](int x, int y) { return contains(shape, x, y) ? read(x, y) : fill; });
         uint8_t pixel[WORD_BYTES] = {};
         warp_blend(&site, corners, CHANNELS, pixel);
         return pack_word(pixel);
