@@ -190,6 +190,15 @@ def test_incremental_work_of_one_back_end_counts_for_the_other(three, backend):
     assert statuses(*again, backend="cuda") == ["skipped", "ok", "skipped"]
 
 
+def test_a_dry_run_lists_the_files_in_order_and_writes_nothing(backend):
+    folder = copies("in", encoded(picture(8, 8)), 300)
+    lines = imgkiln(
+        "--dry-run", "-o", "out/", "invert", folder, backend=backend
+    ).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == [b"in/%05d.jpg" % i for i in range(300)]
+    assert not Path("out").exists()
+
+
 def test_no_clobber_keeps_what_is_there(three, backend):
     write_folder("out", {"b.jpg": b"older"})
     assert statuses("-n", "invert", three, backend=backend) == ["ok", "skipped", "ok"]

@@ -9,7 +9,7 @@ enum { LANES_PER_GPU = 16 };
 /* A lane's worker sleeps while the card works, so unless --jobs says otherwise a few cores feed
  * more lanes than that. */
 enum { LANES_PER_CORE = 2 };
-_Static_assert(LANES_PER_GPU *MAX_GPUS <= MAX_LANES, "the pool holds every lane");
+_Static_assert(LANES_PER_GPU <= MAX_LANES / MAX_GPUS, "the pool holds every lane");
 
 /* The lanes' standing pinned buffers take at most one part in this many of the budget. */
 enum { PINNED_PARTS = 4 };
@@ -27,9 +27,12 @@ static size_t memory_budget(const RunParams *params)
     return max_size(machine_memory("") / 2, LEAST_DEFAULT_BUDGET);
 }
 
+/* One worker keeps a dry run's listing in order. */
 static int job_count(const RunParams *params)
 {
-    return params->jobs ? params->jobs : machine_cores("");
+    if (params->jobs)
+        return params->jobs;
+    return params->mode == MODE_DRY_RUN ? 1 : machine_cores("");
 }
 
 static GpuParams gpu_params(const RunParams *params, int jobs, size_t budget)

@@ -17,6 +17,7 @@ static bool persists;
 static int count_fd = -1;
 static atomic_long allocations, threads;
 static bool armed; /* not while the other libraries are starting */
+static _Thread_local bool spared;
 
 static long setting(const char *name, long fallback)
 {
@@ -37,7 +38,7 @@ __attribute__((constructor)) static void arm(void)
 
 static bool allocation_fails(void)
 {
-    if (!armed)
+    if (!armed || spared)
         return false;
     if (count_fd >= 0 && write(count_fd, ".", 1) != 1)
         abort();
@@ -99,4 +100,15 @@ int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*sta
     if (!next || (thread_limit >= 0 && ++threads > thread_limit))
         return EAGAIN;
     return next(newthread, attr, start_routine, arg);
+}
+
+/* A sanitizer calls this as each thread starts, and gives up if it fails. */
+int pthread_getattr_np(pthread_t th, pthread_attr_t *attr)
+{
+    static void *_Atomic cache;
+    int (*next)(pthread_t, pthread_attr_t *) = find_next(&cache, "pthread_getattr_np");
+    spared = true;
+    int status = next ? next(th, attr) : ENOSYS;
+    spared = false;
+    return status;
 }
