@@ -1,6 +1,7 @@
 /* Steps through a grid: blocks in order, and a block's threads as fibers that run until they wait.
  * The order of the threads is reversed from block to block, which exposes most missing barriers. */
 #include <cuda_runtime.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -110,7 +111,8 @@ void emulation::run_grid(dim3 grid, dim3 block, size_t shared_bytes, ThreadBody 
 {
     pthread_mutex_lock(&device_lock);
     create_fibers(block.x);
-    dynamic_shared = malloc(shared_bytes ? shared_bytes : 1);
+    /* Not malloc, which tests make fail: this memory stands for the card's. */
+    dynamic_shared = memalign(16, shared_bytes ? shared_bytes : 1);
     if (!dynamic_shared)
         fail("no memory for a block");
     gridDim = grid;
