@@ -1,4 +1,4 @@
-/* A lane, as the code that opens and closes the GPU sees it. */
+/* A lane's state, which lane.cu fills with a batch and lane_run.cu runs. */
 #pragma once
 
 #include "memory.cuh"
@@ -22,7 +22,9 @@ struct Lane {
     Arena arena;
 
     /* The batch being gathered */
-    size_t reserved, reserved_before_last;
+    size_t reserved, reserved_before_last; /* bytes of the inbox */
+    size_t uploaded;                       /* of those, to the start of the arena */
+    bool is_uploading;
     int admitted;
     LaneSizes expected;
     LaneSizes largest_need; /* of one picture */
@@ -37,3 +39,7 @@ struct Lane {
 bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, Pinned pinned, LaneSizes sizes,
                bool timed, Error *err);
 void lane_close(Lane *lane); /* accepts one that failed to open */
+
+bool lane_grow_pinned(Lane *lane, PinnedBuffer *buffer, size_t size);
+/* Starts sending the inputs that have not gone yet. The arena has to have room for them. */
+cudaError_t lane_upload(Lane *lane);

@@ -1,0 +1,151 @@
+/* Fits a gathered batch into the lane's buffers, runs it and hands out the results. */
+#include "check.cuh"
+#include "jpeg/decode.cuh"
+#include "lane.cuh"
+#include "tasks.cuh"
+
+namespace {
+
+/* The tasks from the front of a batch that run together. */
+struct Run {
+    LaneTask *tasks;
+    int count;
+    OutboxLayout layout;
+};
+
+/* Records the run, and says what it needs. False: it cannot run as things stand. */
+bool try_recording(Lane *lane, Run *run, LaneSizes *needs)
+{
+    const Pinned &staging = pinned_current(lane->staging), &outbox = pinned_current(lane->outbox);
+    tasks_lay_out(run->tasks, run->count, &run->layout);
+    *needs = {0, 0, run->layout.coded_at, lane->reserved + staging.size};
+    if (needs->outbox > outbox.size || needs->arena > lane->arena.size)
+        return false;
+
+    BatchMemory memory = {lane->arena.memory + lane->reserved, lane->arena.size - lane->reserved,
+                          staging.host, staging.size};
+    Inputs inputs = {pinned_current(lane->inbox).host, lane->arena.memory};
+    TaskGroup group = {run->tasks, run->count, inputs, &outbox, &run->layout, &lane->timings};
+    batch_begin(lane->batch, &memory);
+    bool recorded = tasks_record(lane->batch, &group);
+    needs->staging = batch_needs(lane->batch).staging;
+    needs->arena = lane->reserved + batch_needs(lane->batch).arena;
+    return recorded && needs->arena <= lane->arena.size;
+}
+
+/* Grows one buffer that fell short. False: none did, or there is no more memory. */
+bool grow_towards(Lane *lane, const LaneSizes &needs)
+{
+    if (needs.outbox > pinned_current(lane->outbox).size)
+        return lane_grow_pinned(lane, &lane->outbox, needs.outbox);
+    if (needs.staging > pinned_current(lane->staging).size)
+        return lane_grow_pinned(lane, &lane->staging, size_mul(needs.staging, 2));
+    if (needs.arena <= lane->arena.size)
+        return false;
+    lane->late_allocations += lane->batches > 0;
+    lane->grew_arena = true;
+    lane->uploaded = 0;
+    return arena_grow(&lane->arena, needs.arena, &lane->ledgers->device);
+}
+
+/* Records as many of the run's tasks as fit. False: not even the first does. */
+bool record_what_fits(Lane *lane, Run *run)
+{
+    if (run->tasks[0].scan && run->tasks[0].scan->data.size > MAX_SCAN_BYTES)
+        return false;
+    for (int i = 1; i < run->count; i++)
+        if (run->tasks[i].scan && run->tasks[i].scan->data.size > MAX_SCAN_BYTES)
+            run->count = i;
+
+    LaneSizes needs;
+    while (!try_recording(lane, run, &needs)) {
+        if (run->count > 1 && lane->arena.memory)
+            run->count = run->count * 2 / 3;
+        else if (!grow_towards(lane, needs))
+            return false;
+    }
+    /* A batch fills whatever buffer it finds, so only its mean says what a picture needs. */
+    LaneSizes *largest = &lane->largest_need;
+    largest->staging = max_size(largest->staging, needs.staging / run->count);
+    largest->arena = max_size(largest->arena, needs.arena / run->count);
+    return true;
+}
+
+void count_batch(Lane *lane)
+{
+    lane->pinned_reuses += lane->batches > 0 && !lane->grew_pinned;
+    lane->arena_reuses += lane->batches > 0 && !lane->grew_arena;
+    lane->grew_pinned = lane->grew_arena = false;
+    lane->batches++;
+}
+
+bool execute(Lane *lane, Error *err)
+{
+    count_batch(lane);
+    lane->is_uploading = false; /* either way out of here waits */
+    if (batch_time_upload(lane->batch, &lane->timings.upload, lane->stream, err) &&
+        cuda_ok(lane_upload(lane), "uploading a batch", err) &&
+        batch_upload(lane->batch, lane->stream, err) &&
+        batch_replay(lane->batch, lane->stream, err))
+        return batch_finish(lane->batch, lane->stream, err);
+    /* What did start must not go on using memory that the caller is about to reuse. */
+    release_quietly(cudaStreamSynchronize(lane->stream));
+    return false;
+}
+
+const Outcome *outcomes_of(const Lane *lane)
+{
+    return reinterpret_cast<const Outcome *>(pinned_current(lane->outbox).host);
+}
+
+/* Hands out the results, up to the first whose coded data did not fit, and returns how many. */
+int collect(Lane *lane, const Run *run)
+{
+    const Pinned &outbox = pinned_current(lane->outbox);
+    size_t blocks = 0, coded_bytes = 0;
+    int done = 0;
+    for (; done < run->count; done++) {
+        LaneTask *task = &run->tasks[done];
+        const Outcome &outcome = outcomes_of(lane)[done];
+        Shape shape = task->plan->result;
+        size_t size = lane_stride(shape) * shape.height;
+        task->declined = outcome.declined;
+        if (task->declined)
+            continue;
+        if (task->quality) {
+            size = outcome.coded.end - outcome.coded.begin;
+            blocks += jpeg_block_count(shape, task->subsample);
+            coded_bytes += size;
+            if (run->layout.coded_at + outcome.coded.end > outbox.size)
+                break;
+            task->coded = {outbox.host + run->layout.coded_at + outcome.coded.begin, size};
+        } else {
+            task->result = {outbox.host + run->layout.pixels_at[done], lane_stride(shape), shape};
+        }
+        lane->largest_need.outbox = max_size(lane->largest_need.outbox, size);
+    }
+    if (blocks)
+        lane->coded_bytes_a_block = static_cast<double>(coded_bytes) / static_cast<double>(blocks);
+    return done;
+}
+
+} // namespace
+
+int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err)
+{
+    if (!cuda_ok(cudaSetDevice(lane->ordinal), "choosing the card", err))
+        return 0;
+    Run run = {tasks, min_int(count, LANE_MAX_TASKS), {}};
+    while (record_what_fits(lane, &run)) {
+        if (!execute(lane, err))
+            return 0;
+        if (int done = collect(lane, &run))
+            return done;
+        run.count = 1;
+        if (!lane_grow_pinned(lane, &lane->outbox,
+                              run.layout.coded_at + outcomes_of(lane)->coded.end))
+            break;
+    }
+    tasks[0].declined = true;
+    return 1;
+}
