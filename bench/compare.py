@@ -57,6 +57,14 @@ def peer_command(peer: str, job: Job, source: Path) -> timing.Command:
     return lambda out: [*start, job.recipe, source, out]
 
 
+def floor_command(args: argparse.Namespace, job: Job, source: Path) -> timing.Command:
+    """Its outputs are as large as ours, which a first run shows."""
+    files = timing.set_size(source)
+    ours = timing.time_once(timing.imgkiln(args.program, [], job.pipeline, source), files, args.out)
+    size = ours.output_bytes // files
+    return lambda out: [args.floor, str(args.cores), str(size), source, f"{out}/"]
+
+
 def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
     source = args.sets / job.input_set
     files = timing.set_size(source)
@@ -68,6 +76,8 @@ def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
             entrants[peer] = (peer_command(peer, job, folder), count)
         for name, flags in args.ours:
             entrants[name] = (timing.imgkiln(args.program, flags, job.pipeline, source), files)
+        if args.floor:
+            entrants["floor"] = (floor_command(args, job, source), files)
         timings = timing.race(entrants, args.runs, args.out)
     return timings
 
@@ -107,6 +117,9 @@ def main() -> None:
         action="append",
         metavar="NAME=FLAGS",
         help="a variant of imgkiln's command, as in 'cpu=-b cpu'; may be repeated",
+    )
+    parser.add_argument(
+        "--floor", type=Path, help="bench-floor, to time what only starts CUDA, reads and writes"
     )
     args = timing.parse_arguments(parser)
     args.ours = args.ours or [variant("imgkiln")]

@@ -18,17 +18,30 @@ struct Piece {
     uint32_t data, stuffed, restarts, other_markers;
 };
 
-/* Data bytes and restart markers, summed together. */
-constexpr int RESTARTS_SHIFT = 31;
+/* Data bytes and restart markers, which are summed together as the two halves of a word. */
+struct Tally {
+    uint32_t bytes, restarts;
+};
 
-DEVICE uint32_t bytes_in(Link tally)
+template <class Word>
+constexpr int HALF_BITS = 4 * sizeof(Word) - 1; /* a Link has two bits of its own */
+
+template <class Word>
+DEVICE Word pack_tally(Tally tally)
 {
-    return static_cast<uint32_t>(tally) & ((1U << RESTARTS_SHIFT) - 1);
+    return tally.bytes | static_cast<Word>(tally.restarts) << HALF_BITS<Word>;
 }
 
-DEVICE uint32_t restarts_in(Link tally)
+template <class Word>
+DEVICE Tally unpack_tally(Word word)
 {
-    return static_cast<uint32_t>(tally >> RESTARTS_SHIFT);
+    return {static_cast<uint32_t>(word) & ((1U << HALF_BITS<Word>)-1),
+            static_cast<uint32_t>(word >> HALF_BITS<Word>)};
+}
+
+DEVICE Tally operator+(Tally a, Tally b)
+{
+    return {a.bytes + b.bytes, a.restarts + b.restarts};
 }
 
 DEVICE uint32_t bits_below(uint32_t count)
@@ -37,10 +50,10 @@ DEVICE uint32_t bits_below(uint32_t count)
 }
 
 /* The piece's tally before its byte `index`. */
-DEVICE Link tally_before(const Piece &piece, uint32_t index)
+DEVICE Tally tally_before(const Piece &piece, uint32_t index)
 {
-    return __popc(piece.data & bits_below(index)) |
-           static_cast<Link>(__popc(piece.restarts & bits_below(index))) << RESTARTS_SHIFT;
+    return {static_cast<uint32_t>(__popc(piece.data & bits_below(index))),
+            static_cast<uint32_t>(__popc(piece.restarts & bits_below(index)))};
 }
 
 DEVICE uint32_t lowest_bit(uint32_t mask)
@@ -85,14 +98,14 @@ DEVICE Piece sort_bytes(const ScanJob &job, uint32_t at)
 }
 
 /* `before` is the tally of the whole scan up to this piece. */
-DEVICE void note_markers(ScanJob &job, const Piece &piece, Link before, uint32_t marker_at)
+DEVICE void note_markers(ScanJob &job, const Piece &piece, Tally before, uint32_t marker_at)
 {
     for (uint32_t left = piece.restarts | piece.other_markers; left; left &= left - 1) {
         uint32_t index = lowest_bit(left), at = piece.at + index;
         if (at > marker_at)
             return;
-        Link tally = before + tally_before(piece, index);
-        uint32_t interval = restarts_in(tally), end = bytes_in(tally) * 8;
+        Tally tally = before + tally_before(piece, index);
+        uint32_t interval = tally.restarts, end = tally.bytes * 8;
         if (interval < job.interval_count)
             job.interval_ends[interval] = end;
         if (at < marker_at && job.coded[at] != FIRST_RESTART + interval % RESTART_CYCLE)
@@ -116,8 +129,7 @@ DEVICE void stage_piece(const Piece &piece, uint8_t *staged, uint32_t at)
         if (piece.data >> i & 1)
             staged[place_in_stream(to++)] = static_cast<uint8_t>(piece.words[i / 4] >> 8 * (i % 4));
     for (uint32_t left = piece.stuffed; left; left &= left - 1)
-        staged[place_in_stream(at + bytes_in(tally_before(piece, lowest_bit(left))))] =
-            MARKER_PREFIX;
+        staged[place_in_stream(at + tally_before(piece, lowest_bit(left)).bytes)] = MARKER_PREFIX;
 }
 
 /* `staged` holds the bytes at the same place within a word as they will have in the stream. */
@@ -125,15 +137,16 @@ DEVICE void store_chunk(uint8_t *stream, uint32_t at, const uint8_t *staged, uin
 {
     uint32_t begin = at % 4, end = begin + size;
     uint8_t *aligned = stream + (at - begin);
-    for (uint32_t word = threadIdx.x * 4; word < end; word += THREADS * 4) {
-        if (word >= begin && word + 4 <= end) {
-            *reinterpret_cast<uint32_t *>(aligned + word) =
-                *reinterpret_cast<const uint32_t *>(staged + word);
-            continue;
-        }
-        for (uint32_t byte = max(word, begin); byte < min(word + 4, end); byte++)
-            aligned[place_in_stream(byte)] = staged[place_in_stream(byte)];
-    }
+    uint32_t whole_begin = min((begin + 3) & ~3U, end), whole_end = max(end & ~3U, whole_begin);
+    for (uint32_t word = whole_begin / 4 + threadIdx.x; word < whole_end / 4; word += THREADS)
+        reinterpret_cast<uint32_t *>(aligned)[word] =
+            reinterpret_cast<const uint32_t *>(staged)[word];
+
+    /* The first and the last word are shared with the neighbouring chunks. */
+    uint32_t head = whole_begin - begin, me = threadIdx.x;
+    uint32_t byte = me < head ? begin + me : whole_end + me - head;
+    if (byte < end)
+        aligned[place_in_stream(byte)] = staged[place_in_stream(byte)];
 }
 
 __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
@@ -147,19 +160,20 @@ __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
         __threadfence();
     }
 
-    Scanned<Link> in_chunk = block_scan<THREADS>(tally_before(piece, THREAD_BYTES));
-    Link before_chunk = chained_scan(picture_links(params, tile), tile.index, in_chunk.total);
+    auto sums = block_scan<THREADS>(pack_tally<uint32_t>(tally_before(piece, THREAD_BYTES)));
+    Tally in_chunk = unpack_tally(sums.before), chunk = unpack_tally(sums.total);
+    Tally before_chunk = unpack_tally(
+        chained_scan(picture_links(params, tile), tile.index, pack_tally<Link>(chunk)));
     if (piece.restarts | piece.other_markers) {
         __threadfence();
         /* Later chunks may still be lowering it, but never to within this one. */
         uint32_t marker_at = *static_cast<volatile uint32_t *>(&job.marker_at);
-        note_markers(job, piece, before_chunk + in_chunk.before, marker_at);
+        note_markers(job, piece, before_chunk + in_chunk, marker_at);
     }
 
-    stage_piece(piece, staged, bytes_in(before_chunk) % 4 + bytes_in(in_chunk.before));
+    stage_piece(piece, staged, before_chunk.bytes % 4 + in_chunk.bytes);
     __syncthreads();
-    store_chunk(reinterpret_cast<uint8_t *>(job.stream), bytes_in(before_chunk), staged,
-                bytes_in(in_chunk.total));
+    store_chunk(reinterpret_cast<uint8_t *>(job.stream), before_chunk.bytes, staged, chunk.bytes);
 }
 
 uint32_t chunks_of(const ScanJob &job)
