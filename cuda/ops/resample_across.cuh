@@ -74,8 +74,8 @@ DEVICE uint32_t channel_of_quad(const uint32_t (&words)[CHANNELS], int c)
 
 /* One output sample's sum, in two parts. The low one may wrap, as the whole fits int32. */
 struct SplitSum {
-    uint32_t low = RESAMPLE_HALF;
-    int32_t top = 0;
+    uint32_t low;
+    int32_t top;
 
     __device__ __forceinline__ void add(uint32_t samples, const Chunk &weights)
     {
@@ -107,7 +107,11 @@ template <int CHANNELS, int ROWS, class Cursor>
 DEVICE void resample_rows(Cursor (&rows)[ROWS], const QuadWeights *quads, int taps,
                           uint32_t outputs, uint32_t (&pixels)[ROWS])
 {
+    /* Not by member initialisers: nvcc 13.0 applies them to such an array's first element alone. */
     SplitSum sums[ROWS][CHANNELS];
+#pragma unroll
+    for (int i = 0; i < ROWS * CHANNELS; i++)
+        sums[i / CHANNELS][i % CHANNELS] = {RESAMPLE_HALF, 0};
     int left = quad_count(taps);
 #pragma unroll 2
     do {

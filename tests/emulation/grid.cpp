@@ -1,5 +1,6 @@
 /* Steps through a grid: blocks in order, and a block's threads as fibers that run until they wait.
  * The order of the threads is reversed from block to block, which exposes most missing barriers. */
+#include <algorithm>
 #include <cuda_runtime.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -120,7 +121,7 @@ void emulation::run_grid(dim3 grid, dim3 block, size_t shared_bytes, ThreadBody 
     thread_body = body;
     thread_context = context;
     for (blockIdx.x = 0; blockIdx.x < grid.x; blockIdx.x++) {
-        memset(dynamic_shared, 0xa5, shared_bytes);
+        std::fill_n(static_cast<uint8_t *>(dynamic_shared), shared_bytes, 0xa5);
         run_block();
     }
     /* A kernel that always has one block would otherwise always meet the same order. */
