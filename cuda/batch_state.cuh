@@ -32,6 +32,7 @@ struct Batch {
     Buffer commands, params, textures;
     cudaError_t recording_status; /* a failure that the upload will report */
 
+    Buffer prepared_kernels;
     bool timed;
     Buffer events;
     double *upload_seconds; /* if set, the first event is the upload's start */

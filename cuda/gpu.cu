@@ -17,7 +17,7 @@ namespace {
 constexpr size_t MEGABYTE = size_t{1} << 20;
 
 /* Smaller batches pay for more launches, and larger ones for more pinning. */
-constexpr LaneSizes FULL_LANE = {8 * MEGABYTE, 4 * MEGABYTE, 6 * MEGABYTE, 384 * MEGABYTE};
+constexpr LaneSizes FULL_LANE = {12 * MEGABYTE, 4 * MEGABYTE, 8 * MEGABYTE, 512 * MEGABYTE};
 /* Short of host memory, the pinned buffers are halved down to this fraction. */
 constexpr size_t MAX_SHRINKING = 16;
 /* Short of device memory, fewer lanes that each hold a 12-megapixel picture beat many that don't.

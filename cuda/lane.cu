@@ -1,8 +1,6 @@
 /* Opens a lane, and gathers its batches in pinned memory. */
 #include "lane.cuh"
 
-#include <stdlib.h>
-
 #include "check.cuh"
 #include "tasks.cuh"
 
@@ -10,11 +8,6 @@ namespace {
 
 /* Enough for a texture, so that pixels can be used where they land. */
 constexpr size_t INPUT_ALIGNMENT = 512;
-
-/* Inputs leave for the card in pieces of this size while the batch is still being read. The worker
- * then does not wait for them, and they are sent from the processor's cache. */
-const size_t UPLOAD_PIECE =
-    getenv("PIECE") ? size_t(atoi(getenv("PIECE"))) << 10 : size_t{768} << 10;
 
 /* A photograph at quality 85 takes about half of this. */
 constexpr double FIRST_GUESS_BYTES_A_BLOCK = 16;
@@ -36,16 +29,6 @@ Pinned carve(Pinned *from, size_t size)
     return part;
 }
 
-/* A failure here is met again, and reported, when the batch runs. */
-void upload_early(Lane *lane)
-{
-    if (lane->reserved - lane->uploaded < UPLOAD_PIECE || lane->reserved > lane->arena.size)
-        return;
-    lane->is_uploading = true;
-    if (cudaSetDevice(lane->ordinal) == cudaSuccess)
-        release_quietly(lane_upload(lane));
-}
-
 } // namespace
 
 bool lane_grow_pinned(Lane *lane, PinnedBuffer *buffer, size_t size)
@@ -54,19 +37,6 @@ bool lane_grow_pinned(Lane *lane, PinnedBuffer *buffer, size_t size)
     lane->grew_pinned = true;
     return cudaSetDevice(lane->ordinal) == cudaSuccess &&
            pinned_grow(buffer, size, &lane->ledgers->pinned);
-}
-
-cudaError_t lane_upload(Lane *lane)
-{
-    size_t at = lane->uploaded;
-    if (at == lane->reserved)
-        return cudaSuccess;
-    cudaError_t status =
-        cudaMemcpyAsync(lane->arena.memory + at, pinned_current(lane->inbox).host + at,
-                        lane->reserved - at, cudaMemcpyHostToDevice, lane->stream);
-    if (status == cudaSuccess)
-        lane->uploaded = lane->reserved;
-    return status;
 }
 
 uint8_t *lane_reserve(Lane *lane, size_t size)
@@ -88,7 +58,6 @@ void lane_unreserve(Lane *lane)
 
 bool lane_admit(Lane *lane, const LaneTask *task)
 {
-    upload_early(lane);
     size_t footprint = task_footprint(task), output = expected_output(lane, task);
     lane->expected.arena += footprint;
     lane->expected.outbox += output;
@@ -103,15 +72,12 @@ bool lane_admit(Lane *lane, const LaneTask *task)
 
 void lane_reset(Lane *lane)
 {
-    if (lane->is_uploading)
-        release_quietly(cudaStreamSynchronize(lane->stream));
-    lane->is_uploading = false;
     Ledgers *ledgers = lane->ledgers;
     pinned_trim(&lane->inbox, lane->largest_need.inbox, &ledgers->pinned);
     pinned_trim(&lane->staging, lane->largest_need.staging, &ledgers->pinned);
     pinned_trim(&lane->outbox, lane->largest_need.outbox, &ledgers->pinned);
     arena_trim(&lane->arena, lane->largest_need.arena, &ledgers->device);
-    lane->reserved = lane->reserved_before_last = lane->uploaded = 0;
+    lane->reserved = lane->reserved_before_last = 0;
     lane->admitted = 0;
     lane->expected = lane->largest_need = {};
 }

@@ -23,8 +23,6 @@ struct Lane {
 
     /* The batch being gathered */
     size_t reserved, reserved_before_last; /* bytes of the inbox */
-    size_t uploaded;                       /* of those, to the start of the arena */
-    bool is_uploading;
     int admitted;
     LaneSizes expected;
     LaneSizes largest_need; /* of one picture */
@@ -41,5 +39,3 @@ bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, Pinned pinned, LaneSiz
 void lane_close(Lane *lane); /* accepts one that failed to open */
 
 bool lane_grow_pinned(Lane *lane, PinnedBuffer *buffer, size_t size);
-/* Starts sending the inputs that have not gone yet. The arena has to have room for them. */
-cudaError_t lane_upload(Lane *lane);

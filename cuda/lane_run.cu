@@ -44,7 +44,6 @@ bool grow_towards(Lane *lane, const LaneSizes &needs)
         return false;
     lane->late_allocations += lane->batches > 0;
     lane->grew_arena = true;
-    lane->uploaded = 0;
     return arena_grow(&lane->arena, needs.arena, &lane->ledgers->device);
 }
 
@@ -82,9 +81,10 @@ void count_batch(Lane *lane)
 bool execute(Lane *lane, Error *err)
 {
     count_batch(lane);
-    lane->is_uploading = false; /* either way out of here waits */
     if (batch_time_upload(lane->batch, &lane->timings.upload, lane->stream, err) &&
-        cuda_ok(lane_upload(lane), "uploading a batch", err) &&
+        cuda_ok(cudaMemcpyAsync(lane->arena.memory, pinned_current(lane->inbox).host,
+                                lane->reserved, cudaMemcpyHostToDevice, lane->stream),
+                "uploading a batch", err) &&
         batch_upload(lane->batch, lane->stream, err) &&
         batch_replay(lane->batch, lane->stream, err))
         return batch_finish(lane->batch, lane->stream, err);

@@ -22,6 +22,21 @@ bool mark_time(Batch *batch, size_t index, cudaStream_t stream, Error *err)
     return cuda_ok(cudaEventRecord(event, stream), "recording an event", err);
 }
 
+/* Kernels only share a multiprocessor if they split its on-chip memory alike. Left to the driver,
+ * each has its own split, and the streams overlap 5% less. */
+constexpr int SHARED_MEMORY_PERCENT = 60;
+
+bool prepare_kernel(Batch *batch, const void *kernel, Error *err)
+{
+    for (const void *known : Items<const void *>(batch->prepared_kernels))
+        if (known == kernel)
+            return true;
+    cudaError_t status = cudaFuncSetAttribute(
+        kernel, cudaFuncAttributePreferredSharedMemoryCarveout, SHARED_MEMORY_PERCENT);
+    return cuda_ok(status, "loading a kernel", err) &&
+           buffer_append(&batch->prepared_kernels, &kernel, sizeof kernel, err);
+}
+
 /* Adds the time from `*event` to the next, and moves on to that. */
 bool add_time(const cudaEvent_t **event, double *seconds, Error *err)
 {
@@ -64,6 +79,7 @@ void batch_destroy(Batch *batch)
     buffer_free(&batch->commands);
     buffer_free(&batch->params);
     buffer_free(&batch->textures);
+    buffer_free(&batch->prepared_kernels);
     buffer_free(&batch->events);
     free(batch);
 }
@@ -89,7 +105,8 @@ bool batch_replay(Batch *batch, cudaStream_t stream, Error *err)
     for (const Command &command : Items<Command>(batch->commands)) {
         if (command.start) {
             void *params = batch->params.data + command.params_at;
-            ok = cuda_ok(command.start(command.kernel, command.grid, params, stream),
+            ok = prepare_kernel(batch, command.kernel, err) &&
+                 cuda_ok(command.start(command.kernel, command.grid, params, stream),
                          "starting a kernel", err);
         } else {
             if (steps)

@@ -13,6 +13,11 @@ def in_scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes make unreadable names, and a profile's hold the time, on which workers would differ."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or hasattr(config, "workerinput"):

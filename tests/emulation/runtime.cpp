@@ -159,6 +159,12 @@ cudaError_t cudaDeviceSynchronize()
     return count_call();
 }
 
+cudaError_t cudaFuncSetAttribute(const void * /*kernel*/, cudaFuncAttribute /*attribute*/,
+                                 int /*value*/)
+{
+    return count_call();
+}
+
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
     *total_bytes = device_capacity();
