@@ -35,7 +35,9 @@ lint-manual: $(if $(call lint_files,man/% completions/%),manual)
 
 # One target a file, so that -j spreads them.
 lint-tidy: $(addprefix tidy/,$(TIDY_FILES))
-TIDY_FLAGS = $(if $(filter %.c,$<),-std=c17 $(ALL_CPPFLAGS),$(EMULATION_FLAGS)) -Itests
+# The analyser spends its whole budget on each instance of a kernel's template, so they get less.
+SHALLOW := -Xclang -analyzer-config -Xclang max-nodes=20000
+TIDY_FLAGS = $(if $(filter %.c,$<),-std=c17 $(ALL_CPPFLAGS),$(EMULATION_FLAGS) $(SHALLOW)) -Itests
 
 tidy/%: % FORCE
 	@report=$$($(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; false; }
