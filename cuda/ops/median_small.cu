@@ -9,8 +9,7 @@ struct SmallMedianParams {
     Jobs<> jobs;
 };
 
-/* Two samples, each in the high byte of a half. The low bytes are arbitrary: they only break ties.
- */
+/* Two samples, each in the high byte of a half. The low bytes are arbitrary, and break ties. */
 using Pair = uint32_t;
 
 DEVICE void order(Pair &low, Pair &high)

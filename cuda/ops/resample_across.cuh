@@ -7,11 +7,10 @@
 #include "pixels.cuh"
 #include "resample_passes.cuh"
 
-/* The weights of four input pixels that start at a multiple of four. No filter has a weight of 2 or
- * more, so each fits 24 bits. */
-constexpr int QUAD = 4;
+constexpr int QUAD = 4; /* input pixels, from a multiple of four on */
 constexpr int LOW_BITS = 16;
 
+/* No filter has a weight of 2 or more, so each fits 24 bits. */
 struct alignas(CHUNK_BYTES) QuadWeights {
     uint32_t low[2], top;
 };
@@ -89,8 +88,7 @@ struct SplitSum {
     }
 };
 
-/* A thread makes a few rows at once, which share each load of weights, and does so several times.
- */
+/* In each of its turns a thread makes a few rows at once, which share their loads of weights. */
 constexpr int ACROSS_THREADS = 128;
 constexpr int ACROSS_TURNS = 4;
 

@@ -1,6 +1,7 @@
 /* Rotation by any angle, a thread to a pixel. A warp's reads cut across the input's rows, which is
  * what the texture cache is for. The texture only fetches: its own filtering is not exact, so the
- * four corners are blended in integers. A picture too large for a texture takes plain loads. */
+ * four corners are blended in integers. RGBA takes plain loads, and so does a picture that is too
+ * large for a texture. */
 #include "ops/warp.h"
 #include "pixels.cuh"
 #include "records.cuh"
@@ -94,5 +95,6 @@ bool record_warp_reading(Batch *batch, const OpWork *works, int count, bool thro
 
 bool record_warp(Batch *batch, const OpWork *works, int count)
 {
-    return record_warp_reading(batch, works, count, true);
+    /* One load brings a whole RGBA pixel, and on an H100 a texture then takes 12% longer. */
+    return record_warp_reading(batch, works, count, works[0].in.shape.channels != 4);
 }

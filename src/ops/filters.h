@@ -38,6 +38,7 @@ PORTABLE uint8_t stencil_stand_in_sample(int64_t sum, int32_t offset, int alpha)
 PORTABLE uint8_t gradient_length(int gx, int gy)
 {
     int square = min_int(gx * gx + gy * gy, 255 * 255);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, nor near a half
     return (uint8_t)(int)(sqrtf((float)square) + 0.5F);
 }
 

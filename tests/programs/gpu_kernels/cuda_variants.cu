@@ -114,11 +114,11 @@ bool is_warp(const Op *op)
     return op->kind == OP_WARP;
 }
 
-/* The way of a picture that is too large for a texture. */
-bool run_without_textures(const Case *cases, int count, Error *err)
+template <bool THROUGH_TEXTURES>
+bool run_warp(const Case *cases, int count, Error *err)
 {
     auto record = [](Batch *batch, const OpWork *works, int size) {
-        return record_warp_reading(batch, works, size, false);
+        return record_warp_reading(batch, works, size, THROUGH_TEXTURES);
     };
     return run_through(record, cases, count, err);
 }
@@ -127,6 +127,7 @@ bool run_without_textures(const Case *cases, int count, Error *err)
 
 const Variant cuda_variants[] = {
     {"cuda", nullptr, run_as_shipped},
-    {"cuda-no-texture", is_warp, run_without_textures},
+    {"cuda-texture", is_warp, run_warp<true>},
+    {"cuda-no-texture", is_warp, run_warp<false>},
     {},
 };
