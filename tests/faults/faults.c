@@ -16,7 +16,7 @@ static long failing_allocation, thread_limit = -1;
 static bool persists;
 static int count_fd = -1;
 static atomic_long allocations, threads;
-static bool armed; /* not while the other libraries are starting */
+static bool armed; /* not before main: libraries start then, and the program has no say */
 static _Thread_local bool spared;
 
 static long setting(const char *name, long fallback)
@@ -25,7 +25,7 @@ static long setting(const char *name, long fallback)
     return text ? strtol(text, NULL, 10) : fallback;
 }
 
-__attribute__((constructor)) static void arm(void)
+static void arm(void)
 {
     failing_allocation = setting("FAULT_ALLOCATION", 0);
     persists = setting("FAULT_PERSISTS", 0) != 0;
@@ -61,6 +61,30 @@ static void *find_next(void *_Atomic *cache, const char *name)
         finding = false;
     }
     return *cache;
+}
+
+typedef int Main(int argc, char **argv, char **environment);
+typedef int Starter(Main *program, int argc, char **argv, void *init, void *fini, void *loader_fini,
+                    void *stack_end);
+
+static Main *program_main;
+
+static int armed_main(int argc, char **argv, char **environment)
+{
+    arm();
+    return program_main(argc, argv, environment);
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's way into main
+Starter __libc_start_main;
+
+int __libc_start_main(Main *program, int argc, char **argv, void *init, void *fini,
+                      void *loader_fini, void *stack_end)
+{
+    static void *_Atomic cache;
+    Starter *next = find_next(&cache, "__libc_start_main");
+    program_main = program;
+    return next(armed_main, argc, argv, init, fini, loader_fini, stack_end);
 }
 
 void *malloc(size_t size)
