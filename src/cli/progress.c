@@ -9,6 +9,7 @@
 
 #include "cli/console.h"
 #include "core/clock.h"
+#include "core/thread.h"
 
 enum {
     TICK_NANOSECONDS = 100000000,
@@ -127,7 +128,7 @@ void progress_start(Progress *progress, const atomic_size_t *done, size_t total)
     pthread_cond_init(&progress->wake, &monotonic);
     pthread_condattr_destroy(&monotonic);
     /* With no thread to spare, the run does without a bar. */
-    progress->running = pthread_create(&progress->thread, NULL, keep_drawing, progress) == 0;
+    progress->running = thread_start(&progress->thread, keep_drawing, progress);
 }
 
 void progress_stop(Progress *progress)

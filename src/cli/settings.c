@@ -3,7 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "files/hash.h"
+#include "core/hash.h"
 
 PipelineParams settings_for_pipeline(const Options *options)
 {

@@ -1,6 +1,6 @@
 #include "cli/signals.h"
 
-#include <pthread.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/time.h>
@@ -9,6 +9,7 @@
 #include "cli/console.h"
 #include "cli/log.h"
 #include "cli/status.h"
+#include "core/thread.h"
 #include "files/output.h"
 
 enum {
@@ -82,9 +83,8 @@ bool signals_watch(Error *err)
     pthread_sigmask(SIG_BLOCK, &watched, NULL);
 
     pthread_t thread;
-    int code = pthread_create(&thread, NULL, watch, NULL);
-    if (code)
-        return error_from_errno(err, ERR_FATAL, code, "cannot start a thread");
+    if (!thread_start(&thread, watch, NULL))
+        return error_from_errno(err, ERR_FATAL, errno, "cannot start a thread");
     pthread_detach(thread);
     return true;
 }

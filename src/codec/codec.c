@@ -1,7 +1,6 @@
 /* Hands each call to the file's format, and does what the formats have in common. */
 #include "codec/codec.h"
 
-#include "codec/bytes.h"
 #include "codec/carry.h"
 #include "codec/colour.h"
 #include "codec/exif.h"
@@ -9,6 +8,7 @@
 #include "codec/picture_size.h"
 #include "codec/png/png_codec.h"
 #include "codec/sniff.h"
+#include "core/bytes.h"
 
 #include <stdlib.h>
 

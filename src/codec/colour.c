@@ -1,7 +1,7 @@
 #include "codec/colour.h"
 
-#include "codec/byte_order.h"
-#include "codec/bytes.h"
+#include "core/byte_order.h"
+#include "core/bytes.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  */
 #include "codec/exif.h"
 
-#include "codec/bytes.h"
+#include "core/bytes.h"
 
 enum { HEADER_SIZE = 8, COUNT_SIZE = 2, ENTRY_SIZE = 12, LINK_SIZE = 4, INLINE_SIZE = 4 };
 /* Within an entry, after its tag. */

@@ -2,7 +2,7 @@
  * begins and ends, and copies the packet onto itself without the unwanted ones. */
 #include "codec/xmp.h"
 
-#include "codec/bytes.h"
+#include "core/bytes.h"
 
 #include <strings.h>
 

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "files/io.h"
+#include "core/io.h"
 #include "files/stamp.h"
 
 static bool take_suffix(Destination *destination, const char *suffix, Error *err)

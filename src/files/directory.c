@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "files/io.h"
+#include "core/io.h"
 
 enum { MAX_LINKS = 40 }; /* as in the kernel */
 

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "files/io.h"
+#include "core/io.h"
 #include "files/path.h"
 #include "files/stamp.h"
 

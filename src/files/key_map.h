@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "files/hash.h"
+#include "core/hash.h"
 
 #define KEY_ABSENT SIZE_MAX
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "files/io.h"
+#include "core/io.h"
 #include "files/path.h"
 
 enum { CHUNK_SIZE = 64 * 1024 };

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/io.h"
 #include "files/attributes.h"
 #include "files/directory.h"
-#include "files/io.h"
 #include "files/stamp.h"
 #include "files/temporary.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/io.h"
 #include "files/directory.h"
-#include "files/io.h"
 #include "files/record_file.h"
 #include "files/stamp.h"
 

@@ -9,9 +9,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "core/io.h"
 #include "files/directory.h"
 #include "files/input.h"
-#include "files/io.h"
 #include "files/output.h"
 
 #define RECORD_NAME ".imgkiln-record"

@@ -1,6 +1,6 @@
 #include "files/stamp.h"
 
-#include "files/hash.h"
+#include "core/hash.h"
 
 /* The kernel's file clock ticks at least every 10 ms, and FAT's every 2 seconds. */
 static const double FINE_TICK = 0.02, COARSE_TICK = 2.02;

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "files/hash.h"
+#include "core/hash.h"
 
 enum { MAX_ATTEMPTS = 100 };
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/hash.h"
+#include "core/hash.h"
 
 enum { BUCKET_COUNT = 4096, STRIPE_COUNT = 64, CACHE_LINE = 64 };
 

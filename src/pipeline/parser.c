@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/hash.h"
+#include "core/hash.h"
 #include "pipeline/scanner.h"
 #include "stages/text.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/hash.h"
+#include "core/hash.h"
 
 enum { MAX_FILE_BYTES = 1 << 30 };
 

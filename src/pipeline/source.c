@@ -5,44 +5,33 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "core/bytes.h"
+#include "core/io.h"
 #include "stages/text.h"
 
-enum { MAX_PIPELINE_BYTES = 4 << 20, READ_SIZE = 1 << 16 };
+enum { MAX_PIPELINE_BYTES = 4 << 20 };
 
 static bool read_to_end(int fd, size_t limit, Buffer *contents, Error *err)
 {
     struct stat status;
     size_t expected = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-    while (max_size(expected, contents->size) <= limit) {
-        if (!buffer_reserve(contents, max_size(expected, contents->size) + READ_SIZE, err))
-            return false;
-        ssize_t got =
-            read(fd, contents->data + contents->size, contents->capacity - contents->size);
-        if (got == 0)
-            return true;
-        if (got > 0)
-            contents->size += (size_t)got;
-        else if (errno != EINTR)
-            return error_from_errno(err, ERR_USAGE, errno, "cannot read it");
-    }
-    return error_set(err, ERR_USAGE, "larger than the limit of %zu MB", limit >> 20);
+    if (expected <= limit &&
+        !(buffer_reserve(contents, expected + 1, err) && io_read_rest(fd, limit, contents, err)))
+        return false;
+    if (max_size(expected, contents->size) > limit)
+        return error_set(err, ERR_USAGE, "larger than the limit of %zu MB", limit >> 20);
+    return true;
 }
 
 bool source_read_file(const char *path, size_t limit, Buffer *contents, Error *err)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = io_open(AT_FDCWD, path, O_RDONLY, 0);
     if (fd < 0)
         return error_from_errno(err, ERR_USAGE, errno, "%s", path);
     bool done = read_to_end(fd, limit, contents, err);
-    close(fd);
+    io_close(fd);
     return done || error_prefix(err, "%s", path);
-}
-
-static bool starts_with(Bytes bytes, const char *mark)
-{
-    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
 }
 
 static bool check_is_text(Bytes bytes, Error *err)
@@ -50,7 +39,8 @@ static bool check_is_text(Bytes bytes, Error *err)
     /* Without its mark, UTF-16 shows in the zero half of each ASCII character. */
     bool has_zero_halves = bytes.size >= 4 && !bytes.data[0] == !bytes.data[2] &&
                            !bytes.data[1] == !bytes.data[3] && !bytes.data[0] != !bytes.data[1];
-    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff") || has_zero_halves)
+    if (bytes_start_with(bytes, LITERAL("\xff\xfe")) ||
+        bytes_start_with(bytes, LITERAL("\xfe\xff")) || has_zero_halves)
         return error_set(err, ERR_USAGE, "the pipeline is in UTF-16; save it as UTF-8");
     if (memchr(bytes.data, 0, bytes.size))
         return error_set(err, ERR_USAGE, "not a pipeline: it holds binary data");

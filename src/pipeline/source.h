@@ -21,7 +21,7 @@ void source_free(Source *source);
 
 /* The path, to be freed, of a file that the source names. NULL if memory is short. */
 char *source_resolve(const Source *source, const char *name);
-/* Appends a whole file, of at most `limit` bytes, to `contents`. */
+/* Reads a whole file, of at most `limit` bytes, into an empty buffer. */
 bool source_read_file(const char *path, size_t limit, Buffer *contents, Error *err);
 
 /* Shows `span` as the place of the diagnostic's error. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "sched/thread.h"
+#include "core/thread.h"
 
 static void *serve(void *argument)
 {

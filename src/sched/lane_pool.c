@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/clock.h"
-#include "sched/thread.h"
+#include "core/thread.h"
 
 static struct {
     GpuParams params;

@@ -1,11 +1,11 @@
 /* Any bytes as a PNG's filtered rows. Both readers must find the same picture in them, and our
  * encoder must write that picture so that both read it back. The input starts with the width, the
  * channels and the effort. */
-#include "codec/bytes.h"
 #include "codec/png/filter.h"
 #include "codec/png/head.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/quick_deflate.h"
+#include "core/bytes.h"
 #include "png_checks.h"
 
 enum { SETTINGS_SIZE = 3, EFFORTS = 3 };

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/thread.h"
 #include "sched/budget.h"
-#include "sched/thread.h"
 
 enum { LIMIT = 10, HELD = 6 };
 

@@ -1,6 +1,6 @@
 #include "codec/jpeg/header.h"
 
-#include "codec/byte_order.h"
+#include "core/byte_order.h"
 
 /* The low bits of a frame's marker. */
 enum {

@@ -1,7 +1,7 @@
-#include "codec/byte_order.h"
 #include "codec/jpeg/jpeg_codec.h"
 #include "codec/jpeg/segments.h"
 #include "codec/xmp.h"
+#include "core/byte_order.h"
 
 /* Finds the next segment of one kind, and gives what follows its identifier. */
 static bool next_body(SegmentReader *reader, int marker, Bytes id, Bytes *body)

@@ -1,6 +1,6 @@
 #include "codec/jpeg/segments.h"
 
-#include "codec/byte_order.h"
+#include "core/byte_order.h"
 
 /* Every other byte after 0xff is stuffing, a restart marker, or reserved and so taken for stray. */
 static bool starts_segment(int marker)

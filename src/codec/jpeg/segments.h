@@ -1,8 +1,8 @@
 /* A JPEG file is a row of segments: a marker, and for most markers a length and a payload. */
 #pragma once
 
-#include "codec/bytes.h"
 #include "core/buffer.h"
+#include "core/bytes.h"
 
 enum {
     MARKER_SOF0 = 0xc0, /* to SOF15, but for DHT, JPG and DAC */

@@ -1,9 +1,9 @@
 #include "codec/jpeg/write_head.h"
 
-#include "codec/byte_order.h"
 #include "codec/jpeg/segments.h"
 #include "codec/jpeg_tables.h"
 #include "codec/xmp.h"
+#include "core/byte_order.h"
 
 static bool fits_jfif(Density density)
 {

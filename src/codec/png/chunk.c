@@ -3,8 +3,8 @@
 #include <libdeflate.h>
 #include <string.h>
 
-#include "codec/byte_order.h"
-#include "codec/bytes.h"
+#include "core/byte_order.h"
+#include "core/bytes.h"
 
 enum { LOWER_CASE_BIT = 0x20 };
 

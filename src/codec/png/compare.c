@@ -1,7 +1,7 @@
 /* Two PNGs are the same picture if they decode to the same pixels and the same metadata. Filters,
  * interlacing, a palette and the coder are all just compression. */
-#include "codec/bytes.h"
 #include "codec/png/png_codec.h"
+#include "core/bytes.h"
 
 typedef struct {
     Probe probe;

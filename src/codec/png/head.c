@@ -3,9 +3,9 @@
 #include <libdeflate.h>
 #include <string.h>
 
-#include "codec/byte_order.h"
 #include "codec/png/layout.h"
 #include "codec/png/text.h"
+#include "core/byte_order.h"
 
 enum { PROFILE_LEVEL = 6 };
 

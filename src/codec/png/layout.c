@@ -1,6 +1,6 @@
 #include "codec/png/layout.h"
 
-#include "codec/byte_order.h"
+#include "core/byte_order.h"
 
 enum { PALETTE_ENTRY_SIZE = 3, MAX_PALETTE_SIZE = 256 * PALETTE_ENTRY_SIZE };
 

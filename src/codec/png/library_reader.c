@@ -1,8 +1,8 @@
 #include <png.h>
 #include <string.h>
 
-#include "codec/byte_order.h"
 #include "codec/png/reader.h"
+#include "core/byte_order.h"
 
 /* libpng keeps two rows of up to eight bytes a pixel, and zlib its window. */
 enum { LIBRARY_BYTES_A_COLUMN = 2 * 8, LIBRARY_FIXED_BYTES = 64 << 10 };

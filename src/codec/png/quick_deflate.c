@@ -3,9 +3,9 @@
 #include <endian.h>
 #include <libdeflate.h>
 
-#include "codec/byte_order.h"
 #include "codec/png/prefix_code.h"
 #include "codec/png/vector.h"
+#include "core/byte_order.h"
 
 enum {
     BLOCK_SIZE = 256 << 10, /* each has a code of its own */

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "codec/byte_order.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/text.h"
+#include "core/byte_order.h"
 
 enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8, LAST_RENDERING_INTENT = 3 };
 

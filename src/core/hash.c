@@ -1,4 +1,4 @@
-#include "files/hash.h"
+#include "core/hash.h"
 
 /* The static analyser misreads xxHash's inner loops, so it is shown the declarations alone. */
 #ifdef __clang_analyzer__
@@ -8,7 +8,7 @@
 #endif
 #include <xxhash.h>
 
-#include "files/io.h"
+#include "core/io.h"
 
 enum { CHUNK_SIZE = 64 * 1024 };
 

@@ -1,4 +1,4 @@
-#include "files/io.h"
+#include "core/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
