@@ -136,6 +136,8 @@ def test_texts_stay_only_when_kept():
         (b"two\r\nlines\0", "two\nlines"),
         ("café ☕".encode(), "café ☕"),
         ("café".encode("latin-1"), "café"),
+        (b"\xc0\xaf is overlong", "À¯ is overlong"),
+        (b"\xed\xa0\xbd is a surrogate", "í\xa0½ is a surrogate"),
     ],
 )
 def test_a_jpegs_comment_becomes_valid_text(comment, expected):

@@ -4,34 +4,13 @@
 #include <string.h>
 #include <wchar.h>
 
-enum { NOT_UTF8 = -1, ESCAPE_SIZE = 12 };
+#include "core/utf8.h"
 
-typedef struct {
-    int32_t code; /* or NOT_UTF8, for one byte */
-    size_t size;
-} Character;
+enum { MAX_CHARACTER_SIZE = 4, ESCAPE_SIZE = 12 };
 
 static Character next_character(const char *text)
 {
-    static const int32_t lowest_of_size[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    const Character stray = {NOT_UTF8, 1};
-    const uint8_t *bytes = (const uint8_t *)text;
-    if (bytes[0] < 0x80)
-        return (Character){bytes[0], 1};
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-        return stray;
-
-    size_t size = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-    int32_t code = bytes[0] & (0x7f >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return stray;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    if (code < lowest_of_size[size] || code > 0x10ffff || is_surrogate)
-        return stray;
-    return (Character){code, size};
+    return utf8_first((Bytes){(const uint8_t *)text, strnlen(text, MAX_CHARACTER_SIZE)});
 }
 
 /* Whether the character could move a terminal's cursor, end a line or turn one round. */
@@ -39,17 +18,6 @@ static bool is_control(int32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
-}
-
-bool is_utf8(const char *text)
-{
-    while (*text) {
-        Character character = next_character(text);
-        if (character.code == NOT_UTF8)
-            return false;
-        text += character.size;
-    }
-    return true;
 }
 
 /* The length of the escape for the character at `text`, or 0 if it needs none. */

@@ -5,8 +5,6 @@
 
 #include "core/base.h"
 
-bool is_utf8(const char *text);
-
 /* For people: control characters and bytes that are not UTF-8 become escapes, as in C. */
 void put_escaped(const char *text, FILE *to);
 /* The columns that the first `size` bytes take on a terminal once escaped. */

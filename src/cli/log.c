@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 #include "cli/escape.h"
+#include "core/bytes.h"
 #include "core/clock.h"
+#include "core/utf8.h"
 #include "files/path.h"
 
 /* Writes are whole lines, and short enough to stay whole in a pipe that shards share. */
@@ -46,7 +48,7 @@ static void put_number_field(const char *key, size_t value, FILE *to)
 
 static void put_exact_name(const char *key, const char *name, FILE *to)
 {
-    if (!name || is_utf8(name))
+    if (!name || is_utf8(bytes_of_text(name)))
         return;
     fprintf(to, ",\"%s\":\"", key);
     put_base64(name, to);

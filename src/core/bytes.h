@@ -8,6 +8,11 @@
 /* A string literal as Bytes, with any NULs inside it but without the last. */
 #define LITERAL(text) ((Bytes){(const uint8_t *)(text), sizeof(text) - 1})
 
+static inline Bytes bytes_of_text(const char *text)
+{
+    return (Bytes){(const uint8_t *)text, strlen(text)};
+}
+
 /* What follows the first `count` bytes; empty if there are no more. */
 static inline Bytes bytes_after(Bytes bytes, size_t count)
 {

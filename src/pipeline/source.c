@@ -8,6 +8,7 @@
 
 #include "core/bytes.h"
 #include "core/io.h"
+#include "core/utf8.h"
 #include "stages/text.h"
 
 enum { MAX_PIPELINE_BYTES = 4 << 20 };
@@ -127,11 +128,6 @@ static int line_number(const char *text, const char *place)
     return line;
 }
 
-static bool is_continuation_byte(char c)
-{
-    return ((unsigned char)c & 0xc0) == 0x80;
-}
-
 /* The part of the line around `place` that fits a terminal, without cutting a character. */
 static Span excerpt(const char *text, const char *place)
 {
@@ -146,9 +142,9 @@ static Span excerpt(const char *text, const char *place)
         start = place - BEFORE;
     if (end - start > WIDTH)
         end = start + WIDTH;
-    while (start < place && is_continuation_byte(*start))
+    while (start < place && utf8_continues(*start))
         start++;
-    while (end > place && is_continuation_byte(*end))
+    while (end > place && utf8_continues(*end))
         end--;
     return (Span){start, (size_t)(end - start)};
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/utf8.h"
 #include "stages/stage.h"
 
 enum { MAX_SHOWN = 60, MAX_WORD = 24, MIN_PREFIX = 3 };
@@ -96,8 +97,8 @@ int shown_length(const char *text, size_t length)
     size_t shown = 0;
     while (shown < length && shown < MAX_SHOWN && text[shown] != '\n' && text[shown] != '\r')
         shown++;
-    while (shown > 0 && shown < length && ((unsigned char)text[shown] & 0xc0) == 0x80)
-        shown--; /* not in the middle of a character */
+    while (shown > 0 && shown < length && utf8_continues(text[shown]))
+        shown--;
     return (int)shown;
 }
 

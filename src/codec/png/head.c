@@ -6,6 +6,7 @@
 #include "codec/png/layout.h"
 #include "codec/png/text.h"
 #include "core/byte_order.h"
+#include "core/utf8.h"
 
 enum { PROFILE_LEVEL = 6 };
 
@@ -75,20 +76,12 @@ static bool write_density(Buffer *file, Density density, Error *err)
     return chunk_append(file, "pHYs", data, sizeof data, err);
 }
 
-/* Whether there are bytes beyond ASCII, and they all form UTF-8 sequences. */
-static bool looks_like_utf8(Bytes text)
+static bool is_ascii(Bytes text)
 {
-    bool found = false;
-    int awaited = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = text.data[i];
-        bool continues = (byte & 0xc0) == 0x80;
-        if (continues != (awaited > 0) || byte > 0xf4)
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] >= 0x80)
             return false;
-        awaited = continues ? awaited - 1 : (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
-        found |= continues;
-    }
-    return found && !awaited;
+    return true;
 }
 
 /* A JPEG's comment is any bytes. PNG's is Latin-1 or UTF-8, without control characters. */
@@ -100,16 +93,16 @@ static bool write_comment(Buffer *file, Bytes comment, Error *err)
     Buffer clean = {0};
     if (!buffer_reserve(&clean, comment.size, err))
         return false;
-    bool is_utf8 = looks_like_utf8(comment);
+    bool needs_utf8 = !is_ascii(comment) && is_utf8(comment);
     for (size_t i = 0; i < comment.size; i++) {
         uint8_t byte = comment.data[i] == '\t' ? ' ' : comment.data[i];
         bool is_control = (byte < ' ' && byte != '\n') ||
-                          (byte >= DELETE && byte <= (is_utf8 ? DELETE : LAST_LATIN1_CONTROL));
+                          (byte >= DELETE && byte <= (needs_utf8 ? DELETE : LAST_LATIN1_CONTROL));
         if (!is_control)
             clean.data[clean.size++] = byte;
     }
-    Bytes heading = is_utf8 ? INTERNATIONAL(COMMENT_KEYWORD) : WITH_ZERO(COMMENT_KEYWORD);
-    bool ok = write_text(file, is_utf8 ? "iTXt" : "tEXt", heading, buffer_bytes(&clean), err);
+    Bytes heading = needs_utf8 ? INTERNATIONAL(COMMENT_KEYWORD) : WITH_ZERO(COMMENT_KEYWORD);
+    bool ok = write_text(file, needs_utf8 ? "iTXt" : "tEXt", heading, buffer_bytes(&clean), err);
     buffer_free(&clean);
     return ok;
 }
