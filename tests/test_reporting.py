@@ -101,8 +101,7 @@ def test_verbose_names_each_file():
 def test_options_that_can_have_no_effect_draw_a_warning():
     done = imgkiln("-q", "50", "-o", "out.png", "copy", "photos/a.jpg")
     assert done.messages == "imgkiln: warning: --quality has no effect on PNG outputs\n"
-    done = imgkiln("--keep", "gps", "-o", "out.jpg", "copy", "photos/a.jpg")
-    assert "warning: --keep gps has no effect without exif or xmp" in done.messages
+    assert imgkiln("--keep", "gps", "-o", "out.jpg", "copy", "photos/a.jpg").messages == ""
 
 
 ODD_NAMES = {

@@ -157,8 +157,9 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "metadata to keep: exif,xmp,text,gps or all",
         .manual = "The metadata to keep, with commas between: `exif`, `xmp`, `text` (IPTC and "
                   "comments) and `gps`; or `all` or `none`, the default. Without `gps` the "
-                  "position leaves EXIF and XMP alike. What is kept says that the picture is "
-                  "upright, unless `--no-orient` is given, and loses its stale thumbnail."},
+                  "position leaves EXIF and XMP alike; by itself, `gps` keeps the position alone. "
+                  "What is kept says that the picture is upright, unless `--no-orient` is given, "
+                  "and loses its stale thumbnail."},
 
     [OPTION_BACKEND] = {
         .heading = "Running",

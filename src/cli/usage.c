@@ -144,8 +144,6 @@ void usage_warn_of_idle_options(const Options *options, Format format)
                             option_table[for_jpeg[i]].name);
     if (format == FORMAT_JPEG && option_given(options, OPTION_COMPRESSION))
         console_message("warning: --compression has no effect on JPEG outputs; see --quality");
-    if ((option_number(options, OPTION_KEEP) & (KEEP_GPS | KEEP_EXIF | KEEP_XMP)) == KEEP_GPS)
-        console_message("warning: --keep gps has no effect without exif or xmp");
 }
 
 static void show_caret(const Diagnostic *diagnostic)
