@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
+
 /* Moves `*text` past a run of digits. Unlike strtoull, it takes no space, sign or overflow. */
 static bool take_number(const char **text, uint64_t *number)
 {
-    if (!isdigit((unsigned char)**text))
+    if (!is_digit(**text))
         return false;
     char *end;
     errno = 0;
@@ -58,7 +60,7 @@ static bool parse_pixels(const char *text, uint64_t *pixels, Error *err)
 static bool parse_bytes(const char *text, uint64_t *bytes, Error *err)
 {
     if (take_amount(&text, 1024, bytes)) {
-        bool has_prefix = isalpha((unsigned char)text[-1]);
+        bool has_prefix = is_letter(text[-1]);
         if (!*text || strcasecmp(text, "B") == 0 || (has_prefix && strcasecmp(text, "iB") == 0))
             return true;
     }
@@ -68,7 +70,7 @@ static bool parse_bytes(const char *text, uint64_t *bytes, Error *err)
 static const Choice *find_choice(const Option *option, const char *text, size_t length)
 {
     for (const Choice *choice = option->choices; choice->name; choice++)
-        if (strlen(choice->name) == length && strncasecmp(choice->name, text, length) == 0)
+        if (is_word(text, length, choice->name))
             return choice;
     return NULL;
 }
@@ -76,11 +78,9 @@ static const Choice *find_choice(const Option *option, const char *text, size_t 
 static bool expect_choices(const Option *option, const char *lead, Error *err)
 {
     error_set(err, ERR_USAGE, "%s%s", lead, option->choices[0].name);
-    for (const Choice *choice = option->choices + 1; choice->name; choice++) {
-        const Error so_far = *err;
-        error_set(err, ERR_USAGE, "%s%s%s", so_far.message, choice[1].name ? ", " : " or ",
-                  choice->name);
-    }
+    for (const Choice *choice = option->choices + 1; choice->name; choice++)
+        text_append(err->message, sizeof err->message, "%s%s", choice[1].name ? ", " : " or ",
+                    choice->name);
     return false;
 }
 

@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/guess.h"
+#include "files/path.h"
 #include "stages/stage.h"
-#include "stages/text.h"
 
 enum { NAME_SIZE = 64 };
 
@@ -183,5 +184,5 @@ bool options_parse(Options *options, int argc, char **argv, Error *err)
 bool option_is_stream(const Options *options, OptionId id)
 {
     const char *text = option_text(options, id);
-    return text && strcmp(text, "-") == 0;
+    return text && path_is_standard(text);
 }

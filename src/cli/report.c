@@ -1,14 +1,12 @@
 #include "cli/report.h"
 
-#include <stdarg.h>
-#include <string.h>
-
 #include "cli/console.h"
 #include "cli/escape.h"
 #include "cli/log.h"
+#include "core/text.h"
 #include "files/path.h"
 
-enum { MAX_EXTENSIONS_NAMED = 8 };
+enum { MAX_EXTENSIONS_NAMED = 8, LINE_SIZE = 512 };
 
 static const char *name_of(const FileReport *file)
 {
@@ -87,44 +85,31 @@ Reporter report_reporter(Report *report)
     return (Reporter){.file_done = file_done, .notice = notice, .context = report};
 }
 
-typedef struct {
-    char text[512];
-} Line;
-
-PRINTF_LIKE(2) static void append(Line *line, const char *format, ...)
-{
-    size_t used = strlen(line->text);
-    va_list args;
-    va_start(args, format);
-    vsnprintf(line->text + used, sizeof line->text - used, format, args);
-    va_end(args);
-}
-
-static void append_count(Line *line, size_t count, const char *what)
+static void append_count(char line[LINE_SIZE], size_t count, const char *what)
 {
     if (count)
-        append(line, ", %zu %s", count, what);
+        text_append(line, LINE_SIZE, ", %zu %s", count, what);
 }
 
-static void append_ignored(Line *line, const FileList *files)
+static void append_ignored(char line[LINE_SIZE], const FileList *files)
 {
     const IgnoredFiles *ignored;
     int kinds = file_list_ignored(files, &ignored), named = 0;
     size_t others = 0;
     for (int i = 0; i < kinds; i++) {
         if (ignored[i].extension[0] && named < MAX_EXTENSIONS_NAMED)
-            append(line, "%s %zu .%s", named++ ? "," : "; ignored", ignored[i].count,
-                   ignored[i].extension);
+            text_append(line, LINE_SIZE, "%s %zu .%s", named++ ? "," : "; ignored",
+                        ignored[i].count, ignored[i].extension);
         else
             others += ignored[i].count;
     }
     if (others)
-        append(line, "%s %zu other", named ? "," : "; ignored", others);
+        text_append(line, LINE_SIZE, "%s %zu other", named ? "," : "; ignored", others);
 
     size_t directories = file_list_passed_directories(files);
     if (directories)
-        append(line, "; passed over %zu %s (see -r)", directories,
-               directories == 1 ? "subdirectory" : "subdirectories");
+        text_append(line, LINE_SIZE, "; passed over %zu %s (see -r)", directories,
+                    directories == 1 ? "subdirectory" : "subdirectories");
 }
 
 void report_summary(const Report *report, const FileList *files, double seconds)
@@ -134,26 +119,27 @@ void report_summary(const Report *report, const FileList *files, double seconds)
     size_t done = report->done, skipped = report->counts[FILE_SKIPPED];
     size_t differing = report->counts[FILE_DIFFERS], failed = report->counts[FILE_FAILED];
 
-    Line line = {""};
-    append(&line, "%zu %s", done - skipped - differing - failed, success[report->mode]);
-    append_count(&line, skipped, "skipped");
-    append_count(&line, differing, "out of date");
-    append_count(&line, failed, "failed");
-    append_count(&line, file_list_count(files) - done, "not reached");
-    append(&line, " in %.2f s", seconds);
+    char line[LINE_SIZE] = "";
+    text_append(line, LINE_SIZE, "%zu %s", done - skipped - differing - failed,
+                success[report->mode]);
+    append_count(line, skipped, "skipped");
+    append_count(line, differing, "out of date");
+    append_count(line, failed, "failed");
+    append_count(line, file_list_count(files) - done, "not reached");
+    text_append(line, LINE_SIZE, " in %.2f s", seconds);
     if (done > 1 && report->mode != MODE_DRY_RUN) {
         double rate = (double)done / seconds;
-        append(&line, " (%.*f files/s)", rate < 10 ? 1 : 0, rate);
+        text_append(line, LINE_SIZE, " (%.*f files/s)", rate < 10 ? 1 : 0, rate);
     }
-    append_ignored(&line, files);
-    console_message("%s", line.text);
+    append_ignored(line, files);
+    console_message("%s", line);
 }
 
 void report_nothing_found(const FileList *files)
 {
-    Line line = {"found no JPEG or PNG files"};
-    append_ignored(&line, files);
-    console_message("%s", line.text);
+    char line[LINE_SIZE] = "found no JPEG or PNG files";
+    append_ignored(line, files);
+    console_message("%s", line);
 }
 
 Status report_status(const Report *report)

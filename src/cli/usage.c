@@ -6,10 +6,10 @@
 
 #include "cli/console.h"
 #include "cli/escape.h"
+#include "core/text.h"
 #include "files/path.h"
 #include "sched/sched.h"
 #include "stages/stage.h"
-#include "stages/text.h"
 
 static bool reads_standard_input(const Options *options)
 {
@@ -148,14 +148,9 @@ void usage_warn_of_idle_options(const Options *options, Format format)
 
 static void show_caret(const Diagnostic *diagnostic)
 {
-    /* A tab's width depends on the terminal, and any space means the same in a pipeline. */
-    char line[sizeof diagnostic->line];
-    memcpy(line, diagnostic->line, sizeof line);
-    for (char *tab = strchr(line, '\t'); tab; tab = strchr(tab, '\t'))
-        *tab = ' ';
-
+    const char *line = diagnostic->line;
     size_t at = min_size(diagnostic->at, strlen(line));
-    char tail[sizeof line] = "";
+    char tail[sizeof diagnostic->line] = "";
     int width = clamp_int(escaped_columns(line + at, diagnostic->span), 1, sizeof tail);
     memset(tail, '~', (size_t)width - 1);
     console_detail("  %s", line);

@@ -33,6 +33,17 @@ bool error_prefix(Error *err, const char *format, ...)
     return false;
 }
 
+bool error_hint(Error *err, const char *format, ...)
+{
+    char hint[sizeof err->message];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(hint, sizeof hint, format, args);
+    va_end(args);
+    Error cause = *err;
+    return error_set(err, cause.kind, "%s; %s", cause.message, hint);
+}
+
 bool error_from_errno(Error *err, ErrorKind kind, int code, const char *format, ...)
 {
     char text[128];

@@ -27,6 +27,8 @@ typedef struct {
 bool error_set(Error *err, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 /* Puts "TEXT: " before the message. */
 bool error_prefix(Error *err, const char *format, ...) PRINTF_LIKE(2);
+/* Puts "; TEXT" after it. */
+bool error_hint(Error *err, const char *format, ...) PRINTF_LIKE(2);
 /* "TEXT: strerror(code)" */
 bool error_from_errno(Error *err, ErrorKind kind, int code, const char *format, ...) PRINTF_LIKE(4);
 bool error_out_of_memory(Error *err);

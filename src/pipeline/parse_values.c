@@ -2,10 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/guess.h"
+#include "core/text.h"
 #include "pipeline/parser.h"
 #include "pipeline/scanner.h"
 #include "stages/params.h"
-#include "stages/text.h"
 
 static bool span_is(Span span, const char *word)
 {
@@ -25,7 +26,7 @@ static const Param *param_by_key(const Stage *stage, Span key, Error *err)
     }
     error_set(err, ERR_USAGE, "unknown key '%.*s'", shown_length(key.start, key.length), key.start);
     if (!guess_offer(&guess, err) && takes_file)
-        add_hint(err, "a file name that holds '=' goes in double quotes");
+        error_hint(err, "a file name that holds '=' goes in double quotes");
     return NULL;
 }
 
@@ -53,11 +54,11 @@ static void hint_at_stray_value(const Stage *stage, const Value *value, Error *e
     const char *start = value->whole.start; /* at least a name and a colon come before it */
     const Param *keyed = param_by_choice(stage, value->text);
     if (keyed)
-        add_hint(err, "write %s=%.*s", keyed->name, (int)value->text.length, value->text.start);
+        error_hint(err, "write %s=%.*s", keyed->name, (int)value->text.length, value->text.start);
     else if (names_stage(value->text))
-        add_hint(err, "stages are joined by '|'");
+        error_hint(err, HINT_BAR);
     else if (is_digit(start[0]) && start[-1] == ',' && is_digit(start[-2]))
-        add_hint(err, "a comma ends a value, so decimals take a point and lists take spaces");
+        error_hint(err, "a comma ends a value, so decimals take a point and lists take spaces");
 }
 
 static const Param *param_by_position(const Stage *stage, int position, bool follows_key,
@@ -89,11 +90,11 @@ static void hint_at_bad_value(Span text, Error *err)
         if (text.start[i - 1] != ' ' && text.start[i - 1] != ';')
             continue;
         if (text.start[i] == '#') {
-            add_hint(err, "a comment, which only a file can have, needs a space after its '#'");
+            error_hint(err, HINT_COMMENT);
             return;
         }
         if (names_stage((Span){text.start + i, text.length - i})) {
-            add_hint(err, "stages are joined by '|'");
+            error_hint(err, HINT_BAR);
             return;
         }
     }
@@ -112,7 +113,7 @@ static bool take_value(Setup *setup, const Param *param, const Value *value, voi
     bool parsed = parse_text(param, text, args, err);
     free(text);
     if (!parsed && names_stage(value->text))
-        add_hint(err, "stages are joined by '|'");
+        error_hint(err, HINT_BAR);
     else if (!parsed)
         hint_at_bad_value(value->text, err);
     return parsed;

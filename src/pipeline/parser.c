@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/hash.h"
+#include "core/text.h"
 #include "pipeline/scanner.h"
-#include "stages/text.h"
 
 /* The text from `start` up to the stage's end, or to any of `stops`. */
 static Span rest_of_stage(const char *start, const char *stops)
@@ -34,7 +34,7 @@ static bool refuse_name(Setup *setup, Span word, bool is_first, Error *err)
         setup->mistake = word;
     stage_unknown(setup->mistake.start, setup->mistake.length, err);
     if (text.start[0] == '\'' || text.start[0] == '"')
-        add_hint(err, "the quotes around a pipeline are only for the shell");
+        error_hint(err, "the quotes around a pipeline are only for the shell");
     return false;
 }
 
@@ -46,10 +46,9 @@ static bool refuse_after_name(Setup *setup, const char *at, Error *err)
     const char *next = skip_spaces(at + (*at == ',' || *at == ';'));
     Span word = scan_word(&next);
     if (*at == '#')
-        return error_set(err, ERR_USAGE,
-                         "a comment, which only a file can have, needs a space after its '#'");
+        return error_set(err, ERR_USAGE, HINT_COMMENT);
     if (stage_named(word.start, word.length))
-        return error_set(err, ERR_USAGE, "stages are joined by '|'");
+        return error_set(err, ERR_USAGE, HINT_BAR);
     if (stage->param_count == 0)
         return error_set(err, ERR_USAGE, "takes no values, so '|' or the end must follow");
     return error_set(err, ERR_USAGE, "values follow a colon, as in %s", stage->example);

@@ -3,6 +3,9 @@
 
 #include "pipeline/setup.h"
 
+#define HINT_BAR "stages are joined by '|'"
+#define HINT_COMMENT "a comment, which only a file can have, needs a space after its '#'"
+
 /* A stage with its arguments. */
 typedef struct {
     const Stage *stage;

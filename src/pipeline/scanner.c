@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "stages/text.h"
+#include "core/text.h"
 
 static Span span_between(const char *start, const char *end)
 {

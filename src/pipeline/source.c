@@ -8,8 +8,8 @@
 
 #include "core/bytes.h"
 #include "core/io.h"
+#include "core/text.h"
 #include "core/utf8.h"
-#include "stages/text.h"
 
 enum { MAX_PIPELINE_BYTES = 4 << 20 };
 
@@ -154,6 +154,7 @@ void source_point(const Source *source, Span span, Diagnostic *diagnostic)
     Span shown = excerpt(source->text, span.start);
     memcpy(diagnostic->line, shown.start, shown.length);
     diagnostic->line[shown.length] = '\0';
+    /* A tab's width depends on the terminal, and any space means the same in a pipeline. */
     for (char *tab = strchr(diagnostic->line, '\t'); tab; tab = strchr(tab, '\t'))
         *tab = ' ';
     diagnostic->at = (size_t)(span.start - shown.start);

@@ -1,10 +1,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "pipeline/planner.h"
 #include "pipeline/setup.h"
 #include "stages/params.h"
-#include "stages/text.h"
 
 enum { STENCIL_ONE = 1 << STENCIL_SHIFT, MAX_WEIGHT = 10000, MAX_ENTRY = 1000000000 };
 
@@ -67,7 +67,7 @@ static bool parse_matrix(const Param *param, const char *text, void *value, Erro
 static void describe_matrix(const Param *param, char *text)
 {
     (void)param;
-    text_append(text,
+    text_append(text, STAGE_TEXT_SIZE,
                 "rows of numbers between spaces, joined by semicolons, with odd sides up to %d",
                 MAX_STENCIL_SIZE);
 }

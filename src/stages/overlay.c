@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "stages/overlay_picture.h"
 #include "stages/params.h"
-#include "stages/text.h"
 
 typedef struct {
     FileName file;
@@ -31,7 +31,7 @@ static bool parse_share(const Param *param, const char *text, void *value, Error
 
 static void describe_share(const Param *param, char *text)
 {
-    text_append(text, "a percentage from %g%% to %g%%", param->min, param->max);
+    text_append(text, STAGE_TEXT_SIZE, "a percentage from %g%% to %g%%", param->min, param->max);
 }
 
 static const ParamType param_share = {parse_share, describe_share, sizeof(double)};

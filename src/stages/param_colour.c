@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/guess.h"
+#include "core/text.h"
 #include "pipeline/planner.h"
 #include "stages/params.h"
-#include "stages/text.h"
 
 /* CSS's sixteen, their other spellings, and the two that it added first. */
 static const struct {
@@ -55,7 +56,7 @@ static bool parse_colour(const Param *param, const char *text, void *value, Erro
 static void describe_colour(const Param *param, char *text)
 {
     (void)param;
-    text_append(text, "rrggbb, rrggbbaa, a basic CSS name or transparent");
+    text_append(text, STAGE_TEXT_SIZE, "rrggbb, rrggbbaa, a basic CSS name or transparent");
 }
 
 const ParamType param_colour = {parse_colour, describe_colour, sizeof(Colour)};

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "core/image.h"
+#include "core/text.h"
 #include "stages/params.h"
-#include "stages/text.h"
 
 /* Reads a number of pixels, if one from `min` to MAX_SIDE comes next. */
 static bool read_pixels(const char **at, int min, int *pixels)
@@ -48,11 +48,11 @@ static bool refuse_size(const Param *param, const char *text, Error *err)
     const char *at = text;
     int side = 0;
     if (read_pixels(&at, 1, &side) && *at == '\0')
-        return add_hint(err, "a square is %dx%d", side, side);
+        return error_hint(err, "a square is %dx%d", side, side);
     if (strchr(text, '>'))
-        return add_hint(err, "the stage 'fit' shrinks without enlarging");
+        return error_hint(err, "the stage 'fit' shrinks without enlarging");
     if (strchr(text, '^'))
-        return add_hint(err, "the stage 'cover' fills a box");
+        return error_hint(err, "the stage 'cover' fills a box");
     return false;
 }
 
@@ -78,7 +78,7 @@ static void describe_size(const Param *param, char *text)
         forms = "WxH, Wx, xH or N%";
     else if (param->type == &param_region)
         forms = "WxH or WxH+X+Y";
-    text_append(text, "%s, with sides from 1 to %d", forms, MAX_SIDE);
+    text_append(text, STAGE_TEXT_SIZE, "%s, with sides from 1 to %d", forms, MAX_SIDE);
 }
 
 const ParamType param_size = {parse_size, describe_size, sizeof(Size)};

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "stages/text.h"
+#include "core/guess.h"
+#include "core/text.h"
 
 bool param_refuse(const Param *param, const char *text, Error *err)
 {
@@ -21,14 +22,14 @@ bool param_refuse(const Param *param, const char *text, Error *err)
 
 static void describe_range(const Param *param, const char *kind, char *text)
 {
-    text_append(text, "%s from %.10g to %.10g", kind, param->min, param->max);
+    text_append(text, STAGE_TEXT_SIZE, "%s from %.10g to %.10g", kind, param->min, param->max);
 }
 
 static void describe_choices(const Param *param, char *text)
 {
     for (int i = 0; param->choices && param->choices[i]; i++) {
         const char *joint = param->choices[i + 1] ? ", " : " or ";
-        text_append(text, "%s%s", text[0] ? joint : "", param->choices[i]);
+        text_append(text, STAGE_TEXT_SIZE, "%s%s", text[0] ? joint : "", param->choices[i]);
     }
 }
 
@@ -123,7 +124,7 @@ static bool parse_file(const Param *param, const char *text, void *value, Error 
 static void describe_file(const Param *param, char *text)
 {
     (void)param;
-    text_append(text, "a file name");
+    text_append(text, STAGE_TEXT_SIZE, "a file name");
 }
 
 /* The fingerprint takes in the file's contents rather than its name. */

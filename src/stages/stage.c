@@ -1,8 +1,10 @@
 #include "stages/stage.h"
 
 #include <string.h>
+#include <strings.h>
 
-#include "stages/text.h"
+#include "core/guess.h"
+#include "core/text.h"
 
 #define STAGE(name) extern const Stage name;
 #include "stages/list.inc"
@@ -27,7 +29,7 @@ static bool is_synonym(const Stage *stage, const char *name, size_t length)
 {
     for (const char *at = stage->synonyms; at && *at; at = skip_spaces(at)) {
         size_t synonym_length = strcspn(at, " ");
-        if (synonym_length == length && same_letters(at, name, length))
+        if (synonym_length == length && strncasecmp(at, name, length) == 0)
             return true;
         at += synonym_length;
     }
@@ -46,7 +48,7 @@ bool stage_unknown(const char *name, size_t length, Error *err)
         guess_consider(&guess, stage_list[i]->name);
     }
     if (!guess_offer(&guess, err))
-        add_hint(err, "--help lists the stages");
+        error_hint(err, "--help lists the stages");
     return false;
 }
 
@@ -61,15 +63,16 @@ const Stage *stage_find(const char *name, Error *err)
 void stage_short_usage(const Stage *stage, char text[STAGE_TEXT_SIZE])
 {
     text[0] = '\0';
-    text_append(text, "%s", stage->name);
+    text_append(text, STAGE_TEXT_SIZE, "%s", stage->name);
     int open_brackets = 0;
     for (int i = 0; i < stage->param_count && !stage->params[i].keyed; i++) {
         const Param *param = &stage->params[i];
         open_brackets += !param->required;
-        text_append(text, "%s%c%s", param->required ? "" : "[", i ? ',' : ':', param->placeholder);
+        text_append(text, STAGE_TEXT_SIZE, "%s%c%s", param->required ? "" : "[", i ? ',' : ':',
+                    param->placeholder);
     }
     while (open_brackets-- > 0)
-        text_append(text, "]");
+        text_append(text, STAGE_TEXT_SIZE, "]");
 }
 
 void stage_usage(const Stage *stage, char text[STAGE_TEXT_SIZE])
@@ -78,7 +81,7 @@ void stage_usage(const Stage *stage, char text[STAGE_TEXT_SIZE])
     for (int i = 0; i < stage->param_count; i++) {
         const Param *param = &stage->params[i];
         if (param->keyed)
-            text_append(text, "[,%s=%s]", param->name, param->placeholder);
+            text_append(text, STAGE_TEXT_SIZE, "[,%s=%s]", param->name, param->placeholder);
     }
 }
 
@@ -87,5 +90,5 @@ void param_describe(const Param *param, char text[STAGE_TEXT_SIZE])
     text[0] = '\0';
     param->type->describe(param, text);
     if (param->fallback)
-        text_append(text, "; %s by default", param->fallback);
+        text_append(text, STAGE_TEXT_SIZE, "; %s by default", param->fallback);
 }

@@ -19,7 +19,7 @@ enum { MAX_PARAMS = 8 };
 typedef struct {
     /* `text` is trimmed and unquoted. The message follows the value's key: "must be odd, got 4". */
     bool (*parse)(const Param *param, const char *text, void *value, Error *err);
-    /* Adds to `text`, by text_append, something like "an odd number from 3 to 15". */
+    /* Adds to a text of STAGE_TEXT_SIZE something like "an odd number from 3 to 15". */
     void (*describe)(const Param *param, char *text);
     size_t size; /* of the value, for the fingerprint; 0 leaves it out */
 } ParamType;

@@ -1,4 +1,4 @@
-/* Reading words and numbers in a way that no locale changes, and helping with mistakes in them. */
+/* Words and numbers as users type them. The program never leaves the C locale. */
 #pragma once
 
 #include "core/error.h"
@@ -25,8 +25,7 @@ const char *skip_spaces(const char *text);
 /* `length`, less the spaces at the end. */
 size_t trimmed_length(const char *text, size_t length);
 
-/* These three ignore letter case. */
-bool same_letters(const char *a, const char *b, size_t length);
+/* These two ignore letter case. */
 bool is_word(const char *text, size_t length, const char *word);
 /* The index in `words`, which NULL ends and which may be NULL; or -1. */
 int find_word(const char *text, size_t length, const char *const *words);
@@ -38,20 +37,5 @@ bool read_symbol(const char **at, const char *symbol);
 
 /* How much of a user's text a message quotes. */
 int shown_length(const char *text, size_t length);
-/* Adds to a text of STAGE_TEXT_SIZE bytes. */
-void text_append(char *text, const char *format, ...) PRINTF_LIKE(2);
-/* Adds "; HINT" to the message. Returns false. */
-bool add_hint(Error *err, const char *format, ...) PRINTF_LIKE(2);
-
-/* The search for the word that a mistyped one was meant to be. */
-typedef struct {
-    const char *typed;
-    size_t length;
-    const char *best; /* NULL until one is close enough */
-    int distance;
-} Guess;
-
-Guess guess_start(const char *typed, size_t length);
-void guess_consider(Guess *guess, const char *word);
-/* Adds "did you mean" to the message, and returns whether there was a word to offer. */
-bool guess_offer(const Guess *guess, Error *err);
+/* Adds to the text in a buffer of `size` bytes, as far as there is room. */
+void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
