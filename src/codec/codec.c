@@ -39,11 +39,9 @@ static bool create_parts(Codec *codec, Error *err)
 
 Codec *codec_create(const CodecParams *params, Error *err)
 {
-    Codec *codec = calloc(1, sizeof *codec);
-    if (!codec) {
-        error_out_of_memory(err);
+    Codec *codec = allocate_zeroed(sizeof *codec, err);
+    if (!codec)
         return NULL;
-    }
     codec->params = params;
     if (create_parts(codec, err))
         return codec;

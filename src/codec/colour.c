@@ -121,8 +121,7 @@ static bool create_transform(ColourTransform *transform, Bytes profile, PixelLay
                              Error *err)
 {
     transform->layout = layout;
-    if (!buffer_append(&transform->profile, profile.data, profile.size, err) ||
-        !open_handle(transform)) {
+    if (!buffer_append_bytes(&transform->profile, profile, err) || !open_handle(transform)) {
         free_transform(transform);
         return error_out_of_memory(err);
     }

@@ -79,6 +79,14 @@ void buffer_free(Buffer *buffer)
     *buffer = (Buffer){0};
 }
 
+void *allocate_zeroed(size_t size, Error *err)
+{
+    void *memory = calloc(1, size);
+    if (!memory)
+        error_out_of_memory(err);
+    return memory;
+}
+
 MemoryStats buffer_stats(void)
 {
     return (MemoryStats){.allocations = atomic_load(&allocations),

@@ -30,6 +30,14 @@ static inline Bytes buffer_bytes(const Buffer *buffer)
     return bytes;
 }
 
+static inline bool buffer_append_bytes(Buffer *buffer, Bytes bytes, Error *err)
+{
+    return buffer_append(buffer, bytes.data, bytes.size, err);
+}
+
+/* Zeroed memory that is no Buffer, to be given to free; or NULL. */
+void *allocate_zeroed(size_t size, Error *err);
+
 /* The history of one kind of memory. */
 typedef struct {
     uint64_t allocations, reuses;

@@ -23,11 +23,9 @@ typedef struct {
 
 CpuLane *cpu_lane_create(BandPool *pool, Error *err)
 {
-    CpuLane *lane = calloc(1, sizeof *lane);
-    if (!lane) {
-        error_out_of_memory(err);
+    CpuLane *lane = allocate_zeroed(sizeof *lane, err);
+    if (!lane)
         return NULL;
-    }
     lane->pool = pool;
     return lane;
 }

@@ -25,11 +25,9 @@ struct BandPool {
 
 BandPool *band_pool_create(Error *err)
 {
-    BandPool *pool = malloc(sizeof *pool);
-    if (!pool) {
-        error_out_of_memory(err);
+    BandPool *pool = allocate_zeroed(sizeof *pool, err);
+    if (!pool)
         return NULL;
-    }
     *pool = (BandPool){.lock = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER};
     return pool;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/buffer.h"
+
 /* The first wanted output, counted before any mirroring. */
 static int first_wanted(const AxisSpec *spec)
 {
@@ -135,11 +137,9 @@ const Axis *axis_get(Cache *cache, const AxisSpec *spec, Error *err)
     const Axis *axis = cache_find(cache, key);
     if (axis)
         return axis;
-    Window *windows = calloc((size_t)spec->keep, sizeof *windows);
-    if (!windows) {
-        error_out_of_memory(err);
+    Window *windows = allocate_zeroed((size_t)spec->keep * sizeof *windows, err);
+    if (!windows)
         return NULL;
-    }
     AxisStore *store = make_axis(key, spec, windows, err);
     free(windows);
     return store ? cache_publish(cache, store) : NULL;

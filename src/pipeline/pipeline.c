@@ -38,11 +38,9 @@ static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnosti
 Pipeline *pipeline_parse(const char *text, const PipelineParams *params, Diagnostic *diagnostic)
 {
     *diagnostic = (Diagnostic){0};
-    Pipeline *pipeline = calloc(1, sizeof *pipeline);
-    if (!pipeline) {
-        error_out_of_memory(&diagnostic->error);
+    Pipeline *pipeline = allocate_zeroed(sizeof *pipeline, &diagnostic->error);
+    if (!pipeline)
         return NULL;
-    }
     pipeline->params = *params;
     Source source;
     bool loaded =

@@ -16,7 +16,7 @@ static Buffer copy_of(Bytes bytes)
 {
     Buffer copy = {0};
     Error err;
-    require(buffer_append(&copy, bytes.data, bytes.size, &err));
+    require(buffer_append_bytes(&copy, bytes, &err));
     return copy;
 }
 

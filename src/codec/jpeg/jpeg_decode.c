@@ -19,11 +19,9 @@ struct JpegDecoder {
 
 JpegDecoder *jpeg_decoder_create(const ReadOptions *options, Error *err)
 {
-    JpegDecoder *decoder = calloc(1, sizeof *decoder);
-    if (!decoder) {
-        error_out_of_memory(err);
+    JpegDecoder *decoder = allocate_zeroed(sizeof *decoder, err);
+    if (!decoder)
         return NULL;
-    }
     decoder->options = options;
     return decoder;
 }

@@ -43,11 +43,9 @@ static void count_written(j_compress_ptr library)
 
 JpegEncoder *jpeg_encoder_create(const WriteOptions *options, Error *err)
 {
-    JpegEncoder *encoder = calloc(1, sizeof *encoder);
-    if (!encoder) {
-        error_out_of_memory(err);
+    JpegEncoder *encoder = allocate_zeroed(sizeof *encoder, err);
+    if (!encoder)
         return NULL;
-    }
     encoder->options = options;
     encoder->library.err = jpeg_trap_init(&encoder->trap, ERR_OUTPUT, "cannot encode JPEG");
     encoder->library.client_data = encoder;

@@ -16,11 +16,6 @@ static bool next_body(SegmentReader *reader, int marker, Bytes id, Bytes *body)
     return false;
 }
 
-static bool append(Buffer *buffer, Bytes bytes, Error *err)
-{
-    return buffer_append(buffer, bytes.data, bytes.size, err);
-}
-
 static Density read_density(Bytes file)
 {
     enum { UNIT_AT = 2, X_AT = 3, Y_AT = 5, END = 7 };
@@ -56,7 +51,7 @@ static bool read_profile(Bytes file, Buffer *profile, Warnings *warnings, Error 
             profile->size = 0;
             return true;
         }
-        if (!append(profile, bytes_after(parts[number], 2), err))
+        if (!buffer_append_bytes(profile, bytes_after(parts[number], 2), err))
             return false;
     }
     return true;
@@ -100,7 +95,8 @@ static bool read_xmp(Bytes file, Metadata *metadata, Warnings *warnings, Error *
     Bytes packet;
     if (!next_body(&reader, MARKER_APP1, XMP_ID, &packet))
         return true;
-    return append(&metadata->xmp, packet, err) && read_extended_xmp(file, metadata, warnings, err);
+    return buffer_append_bytes(&metadata->xmp, packet, err) &&
+           read_extended_xmp(file, metadata, warnings, err);
 }
 
 static bool read_comments(Bytes file, Metadata *metadata, Error *err)
@@ -112,7 +108,7 @@ static bool read_comments(Bytes file, Metadata *metadata, Error *err)
         if (metadata->comment.size || text.size == 0)
             continue;
         text.size = strnlen((const char *)text.data, text.size);
-        if (!append(&metadata->comment, text, err))
+        if (!buffer_append_bytes(&metadata->comment, text, err))
             return false;
     }
     return true;
@@ -152,7 +148,7 @@ static bool read_iptc(Bytes file, Buffer *out, Error *err)
     Buffer resources = {0};
     bool ok = true;
     for (Bytes part; ok && next_body(&reader, MARKER_APP13, PHOTOSHOP_ID, &part);)
-        ok = append(&resources, part, err);
+        ok = buffer_append_bytes(&resources, part, err);
     ok = ok && append_iptc(buffer_bytes(&resources), out, err);
     buffer_free(&resources);
     return ok;
@@ -165,7 +161,7 @@ bool jpeg_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, W
     metadata->density = read_density(file);
     if (!read_profile(file, &metadata->profile, warnings, err))
         return false;
-    if ((keep & KEEP_EXIF) && !append(&metadata->exif, probe->exif, err))
+    if ((keep & KEEP_EXIF) && !buffer_append_bytes(&metadata->exif, probe->exif, err))
         return false;
     if ((keep & KEEP_XMP) && !read_xmp(file, metadata, warnings, err))
         return false;

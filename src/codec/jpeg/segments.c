@@ -73,7 +73,6 @@ bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err)
 {
     uint8_t start[MARKER_SIZE + LENGTH_SIZE] = {0xff, (uint8_t)marker};
     store_be16(start + MARKER_SIZE, (unsigned)(LENGTH_SIZE + head.size + body.size));
-    return buffer_append(out, start, sizeof start, err) &&
-           buffer_append(out, head.data, head.size, err) &&
-           buffer_append(out, body.data, body.size, err);
+    return buffer_append(out, start, sizeof start, err) && buffer_append_bytes(out, head, err) &&
+           buffer_append_bytes(out, body, err);
 }

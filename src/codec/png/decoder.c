@@ -18,11 +18,9 @@ struct PngDecoder {
 
 PngDecoder *png_decoder_create(const ReadOptions *options, Error *err)
 {
-    PngDecoder *decoder = calloc(1, sizeof *decoder);
+    PngDecoder *decoder = allocate_zeroed(sizeof *decoder, err);
     if (decoder)
         decoder->options = options;
-    else
-        error_out_of_memory(err);
     return decoder;
 }
 

@@ -19,11 +19,9 @@ struct PngEncoder {
 
 PngEncoder *png_encoder_create(const WriteOptions *options, Error *err)
 {
-    PngEncoder *encoder = calloc(1, sizeof *encoder);
+    PngEncoder *encoder = allocate_zeroed(sizeof *encoder, err);
     if (encoder)
         encoder->compressor.effort = options->compression;
-    else
-        error_out_of_memory(err);
     return encoder;
 }
 

@@ -58,7 +58,7 @@ static bool write_colour(Buffer *file, const Metadata *metadata, Error *err)
     ChunkWalk walk = {.rest = buffer_bytes(&metadata->png_colour)};
     for (Chunk chunk; chunk_next(&walk, &chunk);) {
         bool overruled = metadata->profile.size && chunk_is(&chunk, "sRGB");
-        if (!overruled && !buffer_append(file, chunk.whole.data, chunk.whole.size, err))
+        if (!overruled && !buffer_append_bytes(file, chunk.whole, err))
             return false;
     }
     return write_profile(file, buffer_bytes(&metadata->profile), err);

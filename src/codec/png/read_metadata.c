@@ -32,14 +32,9 @@ static bool leave_out(MetadataReader *reader, const Chunk *chunk)
     return true;
 }
 
-static bool append(Buffer *part, Bytes bytes, Error *err)
-{
-    return buffer_append(part, bytes.data, bytes.size, err);
-}
-
 static bool set_once(Buffer *part, Bytes bytes, Error *err)
 {
-    return part->size || append(part, bytes, err);
+    return part->size || buffer_append_bytes(part, bytes, err);
 }
 
 static bool read_density(MetadataReader *reader, const Chunk *chunk)
@@ -69,7 +64,7 @@ static bool read_colour(MetadataReader *reader, const Chunk *chunk, size_t kind,
     if (reader->seen_colour[kind])
         return true;
     reader->seen_colour[kind] = true;
-    return append(&reader->metadata->png_colour, chunk->whole, err);
+    return buffer_append_bytes(&reader->metadata->png_colour, chunk->whole, err);
 }
 
 /* ImageMagick also copies each EXIF field to a text, such as "exif:GPSLatitude". */
@@ -91,7 +86,7 @@ static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Te
     if (strcasecmp(text->keyword, COMMENT_KEYWORD) == 0 &&
         !set_once(&reader->metadata->comment, text->value, err))
         return false;
-    return append(&reader->metadata->png_text, chunk->whole, err);
+    return buffer_append_bytes(&reader->metadata->png_text, chunk->whole, err);
 }
 
 static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
@@ -110,7 +105,8 @@ static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
     case TEXT_XMP:
         return !keeps(reader, KEEP_XMP) || set_once(&metadata->xmp, text.value, err);
     case TEXT_OPAQUE:
-        return !keeps(reader, KEEP_ALL) || append(&metadata->png_text, chunk->whole, err);
+        return !keeps(reader, KEEP_ALL) ||
+               buffer_append_bytes(&metadata->png_text, chunk->whole, err);
     default:
         /* A text that was not wanted is not missed. */
         return !(reader->keep || chunk_is(chunk, "iCCP")) || leave_out(reader, chunk);
@@ -127,7 +123,7 @@ static bool read_exif(MetadataReader *reader, const Chunk *chunk, Error *err)
         return leave_out(reader, chunk);
     reader->seen_exif = true;
     reader->metadata->exif.size = 0;
-    return append(&reader->metadata->exif, exif, err);
+    return buffer_append_bytes(&reader->metadata->exif, exif, err);
 }
 
 static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
