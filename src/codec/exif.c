@@ -123,6 +123,11 @@ static uint32_t number(const Tiff *tiff, Entry entry)
     return denominator ? (uint32_t)((numerator + denominator / 2) / denominator) : 0;
 }
 
+Bytes exif_without_label(Bytes exif)
+{
+    return bytes_start_with(exif, EXIF_LABEL) ? bytes_after(exif, EXIF_LABEL.size) : exif;
+}
+
 int exif_orientation(Bytes exif)
 {
     Tiff tiff;

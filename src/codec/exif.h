@@ -2,7 +2,12 @@
 #pragma once
 
 #include "codec/metadata.h"
+#include "core/bytes.h"
 
+/* It stands before the TIFF header in a JPEG, and in some PNGs. */
+#define EXIF_LABEL LITERAL("Exif\0\0")
+
+Bytes exif_without_label(Bytes exif);
 /* 1 to 8; 1 if none can be read. */
 int exif_orientation(Bytes exif);
 Density exif_density(Bytes exif);

@@ -5,9 +5,6 @@
 
 #include <strings.h>
 
-#define JPEG_SIGNATURE LITERAL("\xff\xd8")
-#define PNG_SIGNATURE LITERAL("\x89PNG\r\n\x1a\n")
-
 typedef struct {
     const char *name;
     size_t offset;

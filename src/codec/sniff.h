@@ -1,8 +1,12 @@
 /* Tells a file's format from its first bytes. */
 #pragma once
 
+#include "core/bytes.h"
 #include "core/error.h"
 #include "core/format.h"
+
+#define JPEG_SIGNATURE LITERAL("\xff\xd8")
+#define PNG_SIGNATURE LITERAL("\x89PNG\r\n\x1a\n")
 
 Format sniff_format(Bytes file);
 /* Sets the error for a file of FORMAT_UNKNOWN, naming what it is if possible. Returns false. */

@@ -24,6 +24,9 @@
 #define PORTABLE static inline
 #endif
 
+/* For a function whose callers each get a copy made for their constants. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* Borrowed bytes. */
 typedef struct {
     const uint8_t *data;

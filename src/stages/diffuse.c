@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "ops/diffuse.h"
 #include "pipeline/planner.h"
 #include "stages/params.h"
 
@@ -43,7 +44,7 @@ static const Param diffuse_params[] = {
 static bool plan_diffuse(const void *args, Planner *planner)
 {
     const DiffuseArgs *diffuse = args;
-    int32_t rate = (int32_t)lrint(ldexp(diffuse->rate, 32));
+    int32_t rate = (int32_t)lrint(ldexp(diffuse->rate, DIFFUSE_RATE_SHIFT));
     if (rate == 0 || diffuse->hold == 0)
         return true;
     Op *op = planner_begin(planner, OP_DIFFUSE);

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-enum { TAP_SUM = 256, MAX_RADIUS = MAX_FILTER_SIZE / 2, FIXED_RADIUS = 4 };
+#include "ops/filters.h"
+
+enum { TAP_SUM = 1 << TAP_SHIFT, MAX_RADIUS = MAX_FILTER_SIZE / 2, FIXED_RADIUS = 4 };
 
 /* What small sizes take when no sigma is given: by radius, then by distance from the centre. */
 static const int fixed_taps[FIXED_RADIUS + 1][FIXED_RADIUS + 1] = {

@@ -2,10 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "ops/warp.h"
 #include "pipeline/planner.h"
 #include "stages/params.h"
-
-enum { WARP_SHIFT = 32, WARP_FRACTION_BITS = 8 };
 
 typedef struct {
     double degrees;

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ops/filters.h"
 #include "pipeline/planner.h"
 #include "stages/gaussian.h"
 #include "stages/params.h"
@@ -38,7 +39,7 @@ static bool prepare_sharpen(void *args, Setup *setup, Error *err)
     sharpen->filter.along_x = true;
     sharpen->filter.along_y = true;
     sharpen->filter.border = BORDER_REFLECT;
-    sharpen->filter.sharpen = (int32_t)lrint(sharpen->amount * 256);
+    sharpen->filter.sharpen = (int32_t)lrint(ldexp(sharpen->amount, SHARPEN_SHIFT));
     return true;
 }
 

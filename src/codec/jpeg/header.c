@@ -1,5 +1,6 @@
 #include "codec/jpeg/header.h"
 
+#include "codec/exif.h"
 #include "core/byte_order.h"
 
 /* The low bits of a frame's marker. */
@@ -81,7 +82,7 @@ static bool parse_quantisers(JpegHeader *header, Bytes rest)
 
 static bool parse_huffman_tables(JpegHeader *header, Bytes rest)
 {
-    enum { AC_FLAG = 0x10, MAX_SYMBOLS = 256 };
+    enum { MAX_SYMBOLS = 256 };
     while (rest.size > CODE_LENGTHS) {
         HuffmanSpec *slots = rest.data[0] & AC_FLAG ? header->ac : header->dc;
         int slot = rest.data[0] & ~AC_FLAG;
@@ -122,7 +123,7 @@ static void note_metadata(JpegHeader *header, const JpegSegment *segment)
     } else if (segment_is(segment, MARKER_APP2, PROFILE_ID)) {
         header->has_profile = true;
     } else if (segment_is(segment, MARKER_APP1, LITERAL("Exif\0")) && header->exif.size == 0) {
-        header->exif = bytes_after(payload, EXIF_ID.size); /* whose last byte varies */
+        header->exif = bytes_after(payload, EXIF_LABEL.size); /* whose last byte varies */
     }
 }
 

@@ -1,8 +1,8 @@
-#include "codec/jpeg/library.h"
-#include "codec/jpeg/segments.h"
-#include "codec/jpeg/write_head.h"
-
 #include <stdlib.h>
+
+#include "codec/jpeg/library.h"
+#include "codec/jpeg/write_head.h"
+#include "codec/sniff.h"
 
 enum { ROWS_A_CALL = 32, MIN_OUTPUT_ROOM = 64 << 10 };
 /* libjpeg-turbo's tables, and its rows for each column of each component. */
@@ -175,10 +175,9 @@ bool jpeg_encode_finish(JpegEncoder *encoder, Bytes *file, Error *err)
 bool jpeg_encode_head(JpegEncoder *encoder, const Target *target, const Metadata *metadata,
                       Bytes *head, Error *err)
 {
-    static const uint8_t signature[] = {0xff, MARKER_SOI};
     Buffer *file = &encoder->file;
     file->size = 0;
-    if (!buffer_append(file, signature, sizeof signature, err) ||
+    if (!buffer_append_bytes(file, JPEG_SIGNATURE, err) ||
         !jpeg_append_metadata(file, metadata, target->warnings, err) ||
         !jpeg_append_baseline_headers(file, target->shape, encoder->options, err))
         return false;

@@ -29,9 +29,11 @@ enum {
 
 enum { MARKER_SIZE = 2, LENGTH_SIZE = 2, MAX_PAYLOAD = 0xffff - LENGTH_SIZE };
 
+/* Added to the slot of a Huffman table for AC coefficients. */
+enum { AC_FLAG = 0x10 };
+
 /* What opens the payloads of the application segments. */
 #define JFIF_ID LITERAL("JFIF\0")
-#define EXIF_ID LITERAL("Exif\0\0")
 #define XMP_ID LITERAL("http://ns.adobe.com/xap/1.0/\0")
 #define EXTENDED_XMP_ID LITERAL("http://ns.adobe.com/xmp/extension/\0")
 #define PROFILE_ID LITERAL("ICC_PROFILE\0")

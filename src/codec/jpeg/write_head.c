@@ -1,5 +1,6 @@
 #include "codec/jpeg/write_head.h"
 
+#include "codec/exif.h"
 #include "codec/jpeg/segments.h"
 #include "codec/jpeg_tables.h"
 #include "codec/xmp.h"
@@ -102,7 +103,7 @@ static bool append_text(Buffer *out, const Metadata *metadata, Warnings *warning
 bool jpeg_append_metadata(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err)
 {
     return append_jfif(out, metadata->density, err) &&
-           append_single(out, MARKER_APP1, EXIF_ID, &metadata->exif, "EXIF", warnings, err) &&
+           append_single(out, MARKER_APP1, EXIF_LABEL, &metadata->exif, "EXIF", warnings, err) &&
            append_single(out, MARKER_APP1, XMP_ID, &metadata->xmp, "XMP", warnings, err) &&
            append_extended_xmp(out, metadata, err) &&
            append_profile(out, &metadata->profile, warnings, err) &&
@@ -137,7 +138,6 @@ static bool append_scan_header(Buffer *out, int channels, Error *err)
 
 bool jpeg_append_baseline_headers(Buffer *out, Shape shape, const WriteOptions *options, Error *err)
 {
-    enum { AC_FLAG = 0x10 };
     bool is_colour = shape.channels > 1;
     for (int chroma = 0; chroma <= is_colour; chroma++) {
         uint8_t quantisers[64];

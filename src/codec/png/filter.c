@@ -1,7 +1,7 @@
 #include "codec/png/filter.h"
 
-SPECIALISED void filter_row(RowFilter filter, const uint8_t *row, const uint8_t *above, Shape shape,
-                            uint8_t *out)
+ALWAYS_INLINE void filter_row(RowFilter filter, const uint8_t *row, const uint8_t *above,
+                              Shape shape, uint8_t *out)
 {
     int size = shape_row_bytes(shape), channels = shape.channels;
     int singly = size < channels + LANES ? size : channels;

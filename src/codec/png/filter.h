@@ -41,7 +41,7 @@ static inline Vector predict_paeth(Vector left, Vector above, Vector corner)
     return corner + (rise & higher_wins) - (fall & lower_wins);
 }
 
-SPECIALISED Vector predict(RowFilter filter, Vector left, Vector above, Vector corner)
+ALWAYS_INLINE Vector predict(RowFilter filter, Vector left, Vector above, Vector corner)
 {
     switch (filter) {
     case FILTER_SUB:

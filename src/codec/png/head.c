@@ -5,6 +5,7 @@
 
 #include "codec/png/layout.h"
 #include "codec/png/text.h"
+#include "codec/sniff.h"
 #include "core/byte_order.h"
 #include "core/utf8.h"
 
@@ -17,13 +18,12 @@ enum { PROFILE_LEVEL = 6 };
 
 static bool write_header(Buffer *file, Shape shape, Error *err)
 {
-    static const uint8_t signature[SIGNATURE_SIZE] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
     static const ColourType types[] = {COLOUR_GRAY, COLOUR_GRAY_ALPHA, COLOUR_RGB, COLOUR_RGBA};
     uint8_t header[HEADER_DATA_SIZE] = {[DEPTH_AT] = 8};
     store_be32(header + WIDTH_AT, (uint32_t)shape.width);
     store_be32(header + HEIGHT_AT, (uint32_t)shape.height);
     header[COLOUR_TYPE_AT] = (uint8_t)types[shape.channels - 1];
-    return buffer_append(file, signature, sizeof signature, err) &&
+    return buffer_append_bytes(file, PNG_SIGNATURE, err) &&
            chunk_append(file, "IHDR", header, sizeof header, err);
 }
 

@@ -24,7 +24,7 @@ static bool survey_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, E
     if (chunk_has_text(chunk))
         return survey_text(reader, chunk, probe, err);
     if (chunk_is(chunk, "eXIf") && !probe->exif.size && chunk_is_intact(chunk))
-        probe->exif = without_exif_label(chunk->data);
+        probe->exif = exif_without_label(chunk->data);
     return text_reader_count(reader, chunk->whole.size, err);
 }
 

@@ -42,14 +42,14 @@ typedef struct {
 } Match;
 
 /* At most 56 bits may be put between flushes. */
-SPECIALISED void put(BitWriter *writer, uint64_t bits, uint64_t count)
+ALWAYS_INLINE void put(BitWriter *writer, uint64_t bits, uint64_t count)
 {
     writer->bits |= bits << writer->count;
     writer->count += count;
 }
 
 /* Stores eight bytes, and keeps those that are complete. */
-SPECIALISED void flush(BitWriter *writer)
+ALWAYS_INLINE void flush(BitWriter *writer)
 {
     uint64_t bytes = htole64(writer->bits);
     memcpy(writer->out, &bytes, sizeof bytes);
@@ -58,13 +58,13 @@ SPECIALISED void flush(BitWriter *writer)
     writer->count %= 8;
 }
 
-SPECIALISED void put_symbol(BitWriter *writer, const PrefixCode *code, int symbol)
+ALWAYS_INLINE void put_symbol(BitWriter *writer, const PrefixCode *code, int symbol)
 {
     put(writer, code->bits[symbol], code->lengths[symbol]);
 }
 
 /* Joining four codes before they meet the writer keeps the chain of dependent steps short. */
-SPECIALISED void put_group(BitWriter *writer, const PrefixCode *code, const uint8_t *group)
+ALWAYS_INLINE void put_group(BitWriter *writer, const PrefixCode *code, const uint8_t *group)
 {
     UNROLLED
     for (int at = 0; at < GROUP_SIZE; at += 4) {
@@ -159,7 +159,7 @@ static void put_block_header(BitWriter *writer, const PrefixCode *code, bool is_
     }
 }
 
-SPECIALISED void put_run(BitWriter *writer, const PrefixCode *code, size_t run)
+ALWAYS_INLINE void put_run(BitWriter *writer, const PrefixCode *code, size_t run)
 {
     put_symbol(writer, code, 0);
     for (size_t left = run - 1; left;) {
@@ -170,7 +170,7 @@ SPECIALISED void put_run(BitWriter *writer, const PrefixCode *code, size_t run)
     }
 }
 
-SPECIALISED BitWriter put_data(BitWriter writer, const PrefixCode *code, Bytes block)
+ALWAYS_INLINE BitWriter put_data(BitWriter writer, const PrefixCode *code, Bytes block)
 {
     const uint8_t *at = block.data, *end = at + block.size;
     while (end - at >= GROUP_SIZE) {

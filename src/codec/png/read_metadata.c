@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "codec/exif.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/text.h"
 #include "core/byte_order.h"
@@ -116,7 +117,7 @@ static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
 /* The first eXIf chunk counts, even after EXIF in a text. */
 static bool read_exif(MetadataReader *reader, const Chunk *chunk, Error *err)
 {
-    Bytes exif = without_exif_label(chunk->data);
+    Bytes exif = exif_without_label(chunk->data);
     if (!keeps(reader, KEEP_EXIF) || reader->seen_exif || !exif.size)
         return true;
     if (!chunk_is_intact(chunk))

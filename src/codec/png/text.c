@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "codec/exif.h"
 #include "codec/metadata.h"
 #include "core/bytes.h"
 
@@ -120,7 +121,7 @@ static bool is_named(const char *text, const char *name)
 static TextKind raw_profile_kind(const char *type, Bytes content)
 {
     enum { IPTC_TAG = 0x1c }; /* else it is in Photoshop's wrapping, perhaps with EXIF beside it */
-    bool has_exif_label = without_exif_label(content).size < content.size;
+    bool has_exif_label = exif_without_label(content).size < content.size;
     if (!content.size)
         return TEXT_DAMAGED;
     if (is_named(type, "exif") || (is_named(type, "APP1") && has_exif_label))
@@ -146,7 +147,7 @@ static bool classify(TextReader *reader, Text *text, Error *err)
         return false;
     Bytes content = {reader->decoded.data, decode_hex(text->value, reader->decoded.data)};
     text->kind = raw_profile_kind(text->keyword + prefix_length, content);
-    text->value = text->kind == TEXT_EXIF ? without_exif_label(content) : content;
+    text->value = text->kind == TEXT_EXIF ? exif_without_label(content) : content;
     return true;
 }
 
@@ -190,10 +191,4 @@ void text_reader_free(TextReader *reader)
     libdeflate_free_decompressor(reader->inflater);
     buffer_free(&reader->inflated);
     buffer_free(&reader->decoded);
-}
-
-Bytes without_exif_label(Bytes exif)
-{
-    Bytes label = LITERAL("Exif\0\0");
-    return bytes_start_with(exif, label) ? bytes_after(exif, label.size) : exif;
 }

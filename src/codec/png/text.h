@@ -34,6 +34,3 @@ bool text_reader_count(TextReader *reader, size_t size, Error *err);
 /* Counts the value, which lasts until the next is read. */
 bool text_read(TextReader *reader, const Chunk *chunk, Text *text, Error *err);
 void text_reader_free(TextReader *reader);
-
-/* EXIF from its TIFF header on, whether or not JPEG's "Exif" label stands before it. */
-Bytes without_exif_label(Bytes exif);

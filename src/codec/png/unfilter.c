@@ -64,8 +64,8 @@ static Wave first_wave(const Image *rows)
 }
 
 /* Unfilters a byte in each lane. `top` is the byte above lane 0's. */
-SPECIALISED Vector advance(Wave *wave, const LaneFilters *filters, Vector differences, uint8_t top,
-                           int channels)
+ALWAYS_INLINE Vector advance(Wave *wave, const LaneFilters *filters, Vector differences,
+                             uint8_t top, int channels)
 {
     Vector left = wave->left[0], above = vector_shift_in(left, top);
     Vector bytes = differences + (vector_mean(left, above) & filters->averages) +
@@ -81,7 +81,7 @@ SPECIALISED Vector advance(Wave *wave, const LaneFilters *filters, Vector differ
     return bytes;
 }
 
-SPECIALISED void run_wave_of(const Image *rows, int length, int channels)
+ALWAYS_INLINE void run_wave_of(const Image *rows, int length, int channels)
 {
     const LaneFilters filters = lane_filters(rows);
     Wave wave = first_wave(rows);

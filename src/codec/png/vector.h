@@ -19,8 +19,6 @@
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Vector){__VA_ARGS__})
 #endif
 
-/* For a function whose callers each get a copy made for their constants. */
-#define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
 enum { LANES = 16 };
@@ -73,7 +71,7 @@ static inline Vector vector_shift_in(Vector vector, uint8_t first)
 }
 
 /* Interleaving the upper half of the rows with the lower, four times over, transposes them. */
-SPECIALISED void vector_transpose(Vector tile[LANES])
+ALWAYS_INLINE void vector_transpose(Vector tile[LANES])
 {
     UNROLLED
     for (int round = 0; round < 4; round++) {

@@ -41,8 +41,6 @@ static inline Span overlap(int start, int length, int limit)
     return (Span){clamp_int(start, 0, limit), clamp_int(start + length, 0, limit)};
 }
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 /* Calls an ALWAYS_INLINE function with the channel count as a constant first argument, so that
  * its loops over channels unroll and those over pixels vectorise. */
 #define WITH_CHANNELS(channels, function, ...)                                                     \
