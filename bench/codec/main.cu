@@ -10,13 +10,10 @@
 #include <string.h>
 #include <thread>
 
+#include "codec/codec.h"
 #include "contender.cuh"
 #include "core/clock.h"
 #include "ops/gpu.h"
-
-extern "C" {
-#include "codec/codec.h"
-}
 
 namespace {
 

@@ -1,16 +1,13 @@
 /* Our codec, driven as a lane drives it: each run records its batch anew. */
 #include <string.h>
 
+#include "codec/codec.h"
 #include "contender.cuh"
 #include "jpeg/decode.cuh"
 #include "jpeg/encode.cuh"
 #include "memory.cuh"
 #include "replay.cuh"
 #include "send.cuh"
-
-extern "C" {
-#include "codec/codec.h"
-}
 
 namespace {
 

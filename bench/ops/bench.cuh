@@ -4,11 +4,8 @@
 #include <algorithm>
 
 #include "ops/ops.cuh"
-#include "solo_batch.cuh"
-
-extern "C" {
 #include "pipeline/pipeline.h"
-}
+#include "solo_batch.cuh"
 
 /* One row of the table. */
 struct Case {

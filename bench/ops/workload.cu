@@ -2,10 +2,7 @@
 #include <string.h>
 
 #include "bench.cuh"
-
-extern "C" {
 #include "cpu/cpu.h"
-}
 
 constexpr size_t PICTURE_ALIGNMENT = 512; /* as a texture needs */
 

@@ -11,36 +11,37 @@ enum { PAGE_WIDTH = 79, OPTION_WIDTH = 25, STAGE_WIDTH = 28, KEY_WIDTH = 10, LAB
 /* Words that run on from line to line. */
 typedef struct {
     int column, indent;
-} Flow;
+} Paragraph;
 
-static void flow_word(Flow *flow, const char *word, int length)
+static void put_word(Paragraph *paragraph, const char *word, int length)
 {
-    if (flow->column > flow->indent && flow->column + 1 + length > PAGE_WIDTH) {
+    if (paragraph->column > paragraph->indent && paragraph->column + 1 + length > PAGE_WIDTH) {
         putchar('\n');
-        flow->column = 0;
+        paragraph->column = 0;
     }
-    int gap = flow->column < flow->indent ? flow->indent - flow->column : flow->column > 0;
-    flow->column += printf("%*s%.*s", gap, "", length, word);
+    int gap = paragraph->column < paragraph->indent ? paragraph->indent - paragraph->column
+                                                    : paragraph->column > 0;
+    paragraph->column += printf("%*s%.*s", gap, "", length, word);
 }
 
-static void flow_text(Flow *flow, const char *text)
+static void put_text(Paragraph *paragraph, const char *text)
 {
     while (*text) {
         size_t length = strcspn(text, " ");
-        flow_word(flow, text, (int)length);
+        put_word(paragraph, text, (int)length);
         text += length + strspn(text + length, " ");
     }
 }
 
 /* Starts a row of a list. Its text goes to the right of the label, or below a long one. */
-static Flow start_row(const char *label, int width)
+static Paragraph start_row(const char *label, int width)
 {
-    Flow flow = {.column = printf("  %s", label), .indent = width + 4};
-    if (flow.column + 2 > flow.indent) {
+    Paragraph paragraph = {.column = printf("  %s", label), .indent = width + 4};
+    if (paragraph.column + 2 > paragraph.indent) {
         putchar('\n');
-        flow.column = 0;
+        paragraph.column = 0;
     }
-    return flow;
+    return paragraph;
 }
 
 static void print_option(const Option *option)
@@ -53,8 +54,8 @@ static void print_option(const Option *option)
     else
         snprintf(label, sizeof label, "%s--%s %s", letter, option->name,
                  option->value_name ? option->value_name : "");
-    Flow flow = start_row(label, OPTION_WIDTH);
-    flow_text(&flow, option->summary);
+    Paragraph paragraph = start_row(label, OPTION_WIDTH);
+    put_text(&paragraph, option->summary);
     if (option->type == VALUE_NUMBER)
         printf(" (%d to %d)", (int)option->min, (int)option->max);
     if (option->type == VALUE_NUMBER && option->fallback)
@@ -76,8 +77,8 @@ static void print_stages(void)
     for (const Stage *const *stage = stage_list; *stage; stage++) {
         char usage[STAGE_TEXT_SIZE];
         stage_short_usage(*stage, usage);
-        Flow flow = start_row(usage, STAGE_WIDTH);
-        flow_text(&flow, (*stage)->summary);
+        Paragraph paragraph = start_row(usage, STAGE_WIDTH);
+        put_text(&paragraph, (*stage)->summary);
         putchar('\n');
     }
 }
@@ -87,15 +88,15 @@ static void print_stage(const Stage *stage)
     char text[STAGE_TEXT_SIZE];
     stage_usage(stage, text);
     printf("%s\n\n", text);
-    flow_text(&(Flow){0}, stage->description);
+    put_text(&(Paragraph){0}, stage->description);
     puts(stage->param_count ? "\n" : "");
 
     for (const Param *param = stage->params; param < stage->params + stage->param_count; param++) {
         char help[2 * STAGE_TEXT_SIZE];
         param_describe(param, text);
         snprintf(help, sizeof help, "%s: %s", param->help, text);
-        Flow flow = start_row(param->name, KEY_WIDTH);
-        flow_text(&flow, help);
+        Paragraph paragraph = start_row(param->name, KEY_WIDTH);
+        put_text(&paragraph, help);
         putchar('\n');
     }
     printf("\nExample:\n  imgkiln -o %s '%s'%s\n", stage->is_source ? "out.png" : "out/",
@@ -104,9 +105,9 @@ static void print_stage(const Stage *stage)
 
 static void print_stage_names(void)
 {
-    Flow flow = {.indent = 2};
+    Paragraph paragraph = {.indent = 2};
     for (const Stage *const *stage = stage_list; *stage; stage++)
-        flow_text(&flow, (*stage)->name);
+        put_text(&paragraph, (*stage)->name);
     putchar('\n');
 }
 
@@ -116,7 +117,7 @@ static void print_short_options(void)
         if (option->is_common)
             print_option(option);
 
-    Flow flow = {.indent = 2};
+    Paragraph paragraph = {.indent = 2};
     for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++) {
         char name[LABEL_SIZE];
         if (option->letter)
@@ -124,7 +125,7 @@ static void print_short_options(void)
         else
             snprintf(name, sizeof name, "--%s", option->name);
         if (!option->is_common)
-            flow_text(&flow, name);
+            put_text(&paragraph, name);
     }
     putchar('\n');
 }

@@ -1,6 +1,8 @@
 /* Hands each call to the file's format, and does what the formats have in common. */
 #include "codec/codec.h"
 
+#include <stdlib.h>
+
 #include "codec/carry.h"
 #include "codec/colour.h"
 #include "codec/exif.h"
@@ -9,8 +11,6 @@
 #include "codec/png/png_codec.h"
 #include "codec/sniff.h"
 #include "core/bytes.h"
-
-#include <stdlib.h>
 
 enum { FULL_CHROMA_QUALITY = 90 };
 /* Metadata is held as it was read, and again in the output or in a colour transform. */

@@ -6,6 +6,8 @@
 #include "core/format.h"
 #include "core/image.h"
 
+BEGIN_C_API
+
 typedef struct {
     uint64_t max_pixels;
     bool to_srgb, ignore_orientation, allow_truncated;
@@ -104,3 +106,5 @@ bool encode_jpeg_head(Codec *codec, const Target *target, Bytes *head, Error *er
 
 /* Whether two files are the same, or PNGs that differ only in their compression. */
 bool codec_same_picture(Bytes a, Bytes b, bool *same, Error *err);
+
+END_C_API

@@ -1,9 +1,9 @@
 #include "codec/colour.h"
 
+#include <stdlib.h>
+
 #include "core/byte_order.h"
 #include "core/bytes.h"
-
-#include <stdlib.h>
 
 enum { PROFILE_MIN_SIZE = 132, PROFILE_SPACE_AT = 16, PROFILE_MAGIC_AT = 36 };
 

@@ -2,11 +2,11 @@
  * bad profile. Here a failure leaves the library at once, and its blocks are freed for it. */
 #pragma once
 
-#include "core/base.h"
-
 #include <lcms2.h>
 #include <setjmp.h>
 #include <sys/queue.h>
+
+#include "core/base.h"
 
 /* All zeros is closed. It must not move while it is open. */
 typedef struct {

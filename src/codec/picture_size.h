@@ -1,9 +1,9 @@
 #pragma once
 
+#include <inttypes.h>
+
 #include "core/error.h"
 #include "core/image.h"
-
-#include <inttypes.h>
 
 /* Refuses an input that is too large, and names the limit. */
 static inline bool check_picture_size(Shape shape, uint64_t max_pixels, int max_side, Error *err)

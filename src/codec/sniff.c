@@ -1,9 +1,9 @@
 #include "codec/sniff.h"
 
+#include <strings.h>
+
 #include "core/byte_order.h"
 #include "core/bytes.h"
-
-#include <strings.h>
 
 typedef struct {
     const char *name;

@@ -2,9 +2,9 @@
  * begins and ends, and copies the packet onto itself without the unwanted ones. */
 #include "codec/xmp.h"
 
-#include "core/bytes.h"
-
 #include <strings.h>
+
+#include "core/bytes.h"
 
 typedef enum { PROPERTY_KEEP, PROPERTY_DROP, PROPERTY_UPRIGHT } Treatment;
 

@@ -1,9 +1,9 @@
 /* Looking into borrowed bytes. */
 #pragma once
 
-#include "core/base.h"
-
 #include <string.h>
+
+#include "core/base.h"
 
 /* A string literal as Bytes, with any NULs inside it but without the last. */
 #define LITERAL(text) ((Bytes){(const uint8_t *)(text), sizeof(text) - 1})

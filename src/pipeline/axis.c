@@ -12,19 +12,19 @@ static int first_wanted(const AxisSpec *spec)
 }
 
 /* Pillow finds each position by adding to the last, and the rounding that builds up shows. */
-static void place_nearest(const AxisSpec *spec, Window *windows)
+static void place_nearest(const AxisSpec *spec, TapWindow *windows)
 {
     double scale = axis_scale(spec);
     double position = spec->from + scale * 0.5;
     for (int i = -first_wanted(spec); i < spec->keep; i++) {
         if (i >= 0)
-            windows[i] = (Window){.first = min_int((int)position, spec->inputs - 1), .count = 1};
+            windows[i] = (TapWindow){.first = min_int((int)position, spec->inputs - 1), .count = 1};
         position += scale;
     }
 }
 
 /* Returns the longest window's length. */
-static int place_windows(const AxisSpec *spec, Window *windows)
+static int place_windows(const AxisSpec *spec, TapWindow *windows)
 {
     if (spec->filter == FILTER_NEAREST) {
         place_nearest(spec, windows);
@@ -58,7 +58,7 @@ typedef struct {
 } AxisStore;
 
 /* Chooses the inputs that the tables are for, counted before any mirroring. */
-static void choose_inputs(Axis *axis, const AxisSpec *spec, const Window *windows)
+static void choose_inputs(Axis *axis, const AxisSpec *spec, const TapWindow *windows)
 {
     int start = 0;
     int end = spec->inputs;
@@ -74,7 +74,7 @@ static void choose_inputs(Axis *axis, const AxisSpec *spec, const Window *window
     axis->length = end - start;
 }
 
-static void fill_starts(AxisStore *store, const AxisSpec *spec, const Window *windows)
+static void fill_starts(AxisStore *store, const AxisSpec *spec, const TapWindow *windows)
 {
     const Axis *axis = &store->axis;
     for (int i = 0; i < spec->keep; i++)
@@ -82,7 +82,8 @@ static void fill_starts(AxisStore *store, const AxisSpec *spec, const Window *wi
             min_int(windows[i].first - axis->start, axis->length - axis->tables.taps);
 }
 
-static bool fill_weights(AxisStore *store, const AxisSpec *spec, const Window *windows, Error *err)
+static bool fill_weights(AxisStore *store, const AxisSpec *spec, const TapWindow *windows,
+                         Error *err)
 {
     size_t taps = (size_t)store->axis.tables.taps;
     double *scratch = malloc(taps * sizeof *scratch);
@@ -110,7 +111,7 @@ static void mirror(AxisStore *store, const AxisSpec *spec)
     reverse(store->values + spec->keep, store->weight_count);
 }
 
-static AxisStore *make_axis(CacheKey key, const AxisSpec *spec, Window *windows, Error *err)
+static AxisStore *make_axis(CacheKey key, const AxisSpec *spec, TapWindow *windows, Error *err)
 {
     int taps = place_windows(spec, windows);
     size_t weight_count = spec->filter == FILTER_NEAREST ? 0 : (size_t)spec->keep * (size_t)taps;
@@ -137,7 +138,7 @@ const Axis *axis_get(Cache *cache, const AxisSpec *spec, Error *err)
     const Axis *axis = cache_find(cache, key);
     if (axis)
         return axis;
-    Window *windows = allocate_zeroed((size_t)spec->keep * sizeof *windows, err);
+    TapWindow *windows = allocate_zeroed((size_t)spec->keep * sizeof *windows, err);
     if (!windows)
         return NULL;
     AxisStore *store = make_axis(key, spec, windows, err);

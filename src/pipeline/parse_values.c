@@ -8,12 +8,12 @@
 #include "pipeline/scanner.h"
 #include "stages/params.h"
 
-static bool span_is(Span span, const char *word)
+static bool span_is(TextSpan span, const char *word)
 {
     return word && is_word(span.start, span.length, word);
 }
 
-static const Param *param_by_key(const Stage *stage, Span key, Error *err)
+static const Param *param_by_key(const Stage *stage, TextSpan key, Error *err)
 {
     Guess guess = guess_start(key.start, key.length);
     bool takes_file = false;
@@ -31,7 +31,7 @@ static const Param *param_by_key(const Stage *stage, Span key, Error *err)
 }
 
 /* The keyed parameter that has this among its choices, if any has. */
-static const Param *param_by_choice(const Stage *stage, Span text)
+static const Param *param_by_choice(const Stage *stage, TextSpan text)
 {
     for (int i = 0; i < stage->param_count; i++) {
         const Param *param = &stage->params[i];
@@ -41,10 +41,10 @@ static const Param *param_by_choice(const Stage *stage, Span text)
     return NULL;
 }
 
-static bool names_stage(Span text)
+static bool names_stage(TextSpan text)
 {
     const char *end = text.start;
-    Span word = scan_word(&end);
+    TextSpan word = scan_word(&end);
     bool ends_there = word.length == text.length || *end == ':';
     return ends_there && stage_named(word.start, word.length);
 }
@@ -84,7 +84,7 @@ static bool parse_text(const Param *param, const char *text, void *args, Error *
     return error_set(err, ERR_USAGE, "%s %s", param->name, cause.message);
 }
 
-static void hint_at_bad_value(Span text, Error *err)
+static void hint_at_bad_value(TextSpan text, Error *err)
 {
     for (size_t i = 1; i + 1 < text.length; i++) {
         if (text.start[i - 1] != ' ' && text.start[i - 1] != ';')
@@ -93,7 +93,7 @@ static void hint_at_bad_value(Span text, Error *err)
             error_hint(err, HINT_COMMENT);
             return;
         }
-        if (names_stage((Span){text.start + i, text.length - i})) {
+        if (names_stage((TextSpan){text.start + i, text.length - i})) {
             error_hint(err, HINT_BAR);
             return;
         }
@@ -102,7 +102,7 @@ static void hint_at_bad_value(Span text, Error *err)
 
 static bool take_value(Setup *setup, const Param *param, const Value *value, void *args, Error *err)
 {
-    Span *given = &setup->values[param - setup->stage->params];
+    TextSpan *given = &setup->values[param - setup->stage->params];
     if (given->start)
         return error_set(err, ERR_USAGE, "%s is given twice", param->name);
     *given = value->text;

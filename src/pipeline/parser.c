@@ -8,18 +8,18 @@
 #include "pipeline/scanner.h"
 
 /* The text from `start` up to the stage's end, or to any of `stops`. */
-static Span rest_of_stage(const char *start, const char *stops)
+static TextSpan rest_of_stage(const char *start, const char *stops)
 {
     size_t length = 0;
     while (!ends_stage(start[length]) && !strchr(stops, start[length]))
         length++;
-    return (Span){start, trimmed_length(start, length)};
+    return (TextSpan){start, trimmed_length(start, length)};
 }
 
 /* Says what is wrong with a stage's name, or with what stands in its place. */
-static bool refuse_name(Setup *setup, Span word, bool is_first, Error *err)
+static bool refuse_name(Setup *setup, TextSpan word, bool is_first, Error *err)
 {
-    Span text = rest_of_stage(word.start, ":");
+    TextSpan text = rest_of_stage(word.start, ":");
     int shown = shown_length(text.start, text.length);
     bool is_path = memchr(text.start, '/', text.length) || memchr(text.start, '.', text.length);
     setup->mistake = text;
@@ -44,7 +44,7 @@ static bool refuse_after_name(Setup *setup, const char *at, Error *err)
     const Stage *stage = setup->stage;
     setup->mistake = rest_of_stage(at, "");
     const char *next = skip_spaces(at + (*at == ',' || *at == ';'));
-    Span word = scan_word(&next);
+    TextSpan word = scan_word(&next);
     if (*at == '#')
         return error_set(err, ERR_USAGE, HINT_COMMENT);
     if (stage_named(word.start, word.length))
@@ -66,7 +66,7 @@ static void hash_call(Ingredients *ingredients, const Call *call)
     ingredients->fingerprint = hash;
 }
 
-static bool parse_arguments(Setup *setup, const char **at, Span name, Call *call, Error *err)
+static bool parse_arguments(Setup *setup, const char **at, TextSpan name, Call *call, Error *err)
 {
     scan_blanks(at);
     if (**at == ':') {
@@ -85,7 +85,7 @@ static bool parse_arguments(Setup *setup, const char **at, Span name, Call *call
 
 static bool parse_call(Setup *setup, const char **at, CallList *list, Error *err)
 {
-    Span name = scan_word(at);
+    TextSpan name = scan_word(at);
     const Stage *stage = **at == '/' || **at == '.' ? NULL : stage_named(name.start, name.length);
     memset(setup->values, 0, sizeof setup->values);
     setup->stage = NULL;

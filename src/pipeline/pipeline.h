@@ -6,6 +6,8 @@
 #include "core/error.h"
 #include "ops/op.h"
 
+BEGIN_C_API
+
 enum { MAX_STAGES = 256 };
 
 typedef struct {
@@ -50,3 +52,5 @@ void plan_release(const Plan *plan); /* accepts NULL */
 
 /* One line, without its end, for --dry-run. */
 void plan_describe(const Plan *plan, FILE *to);
+
+END_C_API

@@ -4,9 +4,9 @@
 
 #include "core/text.h"
 
-static Span span_between(const char *start, const char *end)
+static TextSpan span_between(const char *start, const char *end)
 {
-    return (Span){start, trimmed_length(start, (size_t)(end - start))};
+    return (TextSpan){start, trimmed_length(start, (size_t)(end - start))};
 }
 
 void scan_blanks(const char **at)
@@ -15,22 +15,22 @@ void scan_blanks(const char **at)
         *at += space_length(*at);
 }
 
-Span scan_word(const char **at)
+TextSpan scan_word(const char **at)
 {
     const char *start = *at;
     if (is_letter(*start))
         while (is_letter(**at) || is_digit(**at) || **at == '-' || **at == '_')
             ++*at;
-    return (Span){start, (size_t)(*at - start)};
+    return (TextSpan){start, (size_t)(*at - start)};
 }
 
-static Span scan_key(const char **at)
+static TextSpan scan_key(const char **at)
 {
     const char *end = *at;
-    Span key = scan_word(&end);
+    TextSpan key = scan_word(&end);
     scan_blanks(&end);
     if (key.length == 0 || *end != '=')
-        return (Span){0};
+        return (TextSpan){0};
     *at = end + 1;
     scan_blanks(at);
     return key;
@@ -43,7 +43,7 @@ static const char *past_row_end(const char *semicolon)
     return is_digit(*next) || *next == '-' || *next == '+' || *next == '.' ? next : semicolon + 1;
 }
 
-static Span scan_bare(const char **at)
+static TextSpan scan_bare(const char **at)
 {
     const char *start = *at;
     while (**at != ',' && !ends_stage(**at))
@@ -59,7 +59,7 @@ static bool scan_quoted(const char **at, Value *value, Error *err)
         value->whole = span_between(open, close);
         return error_set(err, ERR_USAGE, "this quote is never closed");
     }
-    value->text = (Span){open + 1, (size_t)(close - open - 1)};
+    value->text = (TextSpan){open + 1, (size_t)(close - open - 1)};
     *at = close + 1;
     scan_blanks(at);
     if (**at == ',' || ends_stage(**at))

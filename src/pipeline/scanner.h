@@ -4,15 +4,15 @@
 #include "pipeline/source.h"
 
 typedef struct {
-    Span whole; /* the key, the value and its quotes */
-    Span key;   /* all zeros if it has none */
-    Span text;  /* the value, trimmed and unquoted */
+    TextSpan whole; /* the key, the value and its quotes */
+    TextSpan key;   /* all zeros if it has none */
+    TextSpan text;  /* the value, trimmed and unquoted */
 } Value;
 
 /* Skips spaces within the line. */
 void scan_blanks(const char **at);
 /* A letter, and the letters, digits, dashes and underscores after it. It may be empty. */
-Span scan_word(const char **at);
+TextSpan scan_word(const char **at);
 /* Reads up to the next comma or the stage's end. On failure, `whole` is the mistake. */
 bool scan_value(const char **at, Value *value, Error *err);
 

@@ -7,12 +7,12 @@
 
 enum { MAX_FILE_BYTES = 1 << 30 };
 
-static Span value_of(const Setup *setup, const char *key)
+static TextSpan value_of(const Setup *setup, const char *key)
 {
     for (int i = 0; i < setup->stage->param_count; i++)
         if (strcmp(setup->stage->params[i].name, key) == 0)
             return setup->values[i];
-    return (Span){0};
+    return (TextSpan){0};
 }
 
 bool setup_given(const Setup *setup, const char *key)

@@ -18,8 +18,8 @@ struct Setup {
     const Source *source;
     Ingredients *ingredients;
     const Stage *stage;
-    Span values[MAX_PARAMS]; /* where each was given; all zeros if it was not */
-    Span mistake;            /* where the caret goes */
+    TextSpan values[MAX_PARAMS]; /* where each was given; all zeros if it was not */
+    TextSpan mistake;            /* where the caret goes */
 };
 
 /* Whether the user gave this value. */

@@ -129,7 +129,7 @@ static int line_number(const char *text, const char *place)
 }
 
 /* The part of the line around `place` that fits a terminal, without cutting a character. */
-static Span excerpt(const char *text, const char *place)
+static TextSpan excerpt(const char *text, const char *place)
 {
     enum { BEFORE = 48, WIDTH = 76 };
     const char *start = place;
@@ -146,12 +146,12 @@ static Span excerpt(const char *text, const char *place)
         start++;
     while (end > place && utf8_continues(*end))
         end--;
-    return (Span){start, (size_t)(end - start)};
+    return (TextSpan){start, (size_t)(end - start)};
 }
 
-void source_point(const Source *source, Span span, Diagnostic *diagnostic)
+void source_point(const Source *source, TextSpan span, Diagnostic *diagnostic)
 {
-    Span shown = excerpt(source->text, span.start);
+    TextSpan shown = excerpt(source->text, span.start);
     memcpy(diagnostic->line, shown.start, shown.length);
     diagnostic->line[shown.length] = '\0';
     /* A tab's width depends on the terminal, and any space means the same in a pipeline. */

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const char *start;
     size_t length;
-} Span;
+} TextSpan;
 
 /* `argument` is the pipeline itself or @FILE, and is borrowed. */
 bool source_load(Source *source, const char *argument, Error *err);
@@ -25,7 +25,7 @@ char *source_resolve(const Source *source, const char *name);
 bool source_read_file(const char *path, size_t limit, Buffer *contents, Error *err);
 
 /* Shows `span` as the place of the diagnostic's error. */
-void source_point(const Source *source, Span span, Diagnostic *diagnostic);
+void source_point(const Source *source, TextSpan span, Diagnostic *diagnostic);
 
 static inline bool is_line_end(char c)
 {

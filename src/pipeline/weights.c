@@ -57,19 +57,19 @@ Kernel kernel_make(Filter filter, double scale)
                     .turn_cos = cos(step * M_PI / 3)};
 }
 
-Window kernel_window(const Kernel *kernel, double centre, int input_count)
+TapWindow kernel_window(const Kernel *kernel, double centre, int input_count)
 {
     int first = clamp_int((int)(centre - kernel->radius + 0.5), 0, input_count - 1);
     int end = clamp_int((int)(centre + kernel->radius + 0.5), first + 1, input_count);
-    return (Window){.centre = centre, .first = first, .count = end - first};
+    return (TapWindow){.centre = centre, .first = first, .count = end - first};
 }
 
-static double position(const Kernel *kernel, Window window, int tap)
+static double position(const Kernel *kernel, TapWindow window, int tap)
 {
     return (window.first + tap - window.centre + 0.5) * kernel->step;
 }
 
-static void sample_curve(const Kernel *kernel, Window window, double *samples)
+static void sample_curve(const Kernel *kernel, TapWindow window, double *samples)
 {
     for (int i = 0; i < window.count; i++)
         samples[i] = curves[kernel->filter].at(position(kernel, window, i));
@@ -77,7 +77,7 @@ static void sample_curve(const Kernel *kernel, Window window, double *samples)
 
 /* Lanczos to about twelve digits without two sines a tap, which would be most of what a new shape
  * costs to plan: the smaller angle advances by rotation, and the larger is three times it. */
-static void estimate_lanczos(const Kernel *kernel, Window window, double *samples)
+static void estimate_lanczos(const Kernel *kernel, TapWindow window, double *samples)
 {
     const double near_zero = 0.01; /* dividing by less would magnify the error */
     double angle = position(kernel, window, 0) * M_PI / 3;
@@ -113,7 +113,7 @@ static bool round_weights(const double *samples, int count, int32_t *weights)
     return certain;
 }
 
-void kernel_weigh(const Kernel *kernel, Window window, double *scratch, int32_t *weights)
+void kernel_weigh(const Kernel *kernel, TapWindow window, double *scratch, int32_t *weights)
 {
     if (kernel->filter == FILTER_LANCZOS) {
         estimate_lanczos(kernel, window, scratch);

@@ -12,7 +12,7 @@ extern const char *const filter_names[];
 typedef struct {
     double centre;
     int first, count;
-} Window;
+} TapWindow;
 
 /* A filter, widened to suit the scale. Not for FILTER_NEAREST, which has no weights. */
 typedef struct {
@@ -24,6 +24,6 @@ typedef struct {
 
 /* `scale` is the number of inputs to an output. */
 Kernel kernel_make(Filter filter, double scale);
-Window kernel_window(const Kernel *kernel, double centre, int input_count);
+TapWindow kernel_window(const Kernel *kernel, double centre, int input_count);
 /* Writes the window's weights, scaled by 2^RESAMPLE_SHIFT. `scratch` has room for as many. */
-void kernel_weigh(const Kernel *kernel, Window window, double *scratch, int32_t *weights);
+void kernel_weigh(const Kernel *kernel, TapWindow window, double *scratch, int32_t *weights);

@@ -1,6 +1,6 @@
-#include "codec/jpeg/reading.h"
-
 #include <stdlib.h>
+
+#include "codec/jpeg/reading.h"
 
 /* The library stores an aligned row of colours past the cache, which costs more than copying it. */
 enum { MISALIGNMENT = 8 };

@@ -2,12 +2,9 @@
 #include <string.h>
 
 #include "../../solo_batch.cuh"
+#include "draw.h"
 #include "ops/records.cuh"
 #include "variant.h"
-
-extern "C" {
-#include "draw.h"
-}
 
 namespace {
 

@@ -2,26 +2,6 @@
 
 #include <stdlib.h>
 
-/* SplitMix64. */
-uint32_t draw_bits(Rng *rng)
-{
-    uint64_t z = rng->state += 0x9E3779B97F4A7C15U;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-    return (uint32_t)((z ^ z >> 31) >> 32);
-}
-
-int draw_int(Rng *rng, int low, int high)
-{
-    uint64_t choices = (uint64_t)((int64_t)high - low + 1);
-    return (int)(low + (int64_t)(draw_bits(rng) * choices >> 32));
-}
-
-bool draw_one_in(Rng *rng, int chances)
-{
-    return draw_int(rng, 1, chances) == 1;
-}
-
 static void *taken[4096];
 static size_t taken_count;
 

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "ops/op.h"
+#include "rng.h"
 
-typedef struct {
-    uint64_t state;
-} Rng;
-
-uint32_t draw_bits(Rng *rng);
-int draw_int(Rng *rng, int low, int high); /* both included */
-bool draw_one_in(Rng *rng, int chances);
-#define DRAW_FROM(rng, choices) ((choices)[draw_int(rng, 0, (int)COUNT(choices) - 1)])
+BEGIN_C_API
 
 /* Zeroed memory of just this size, which lasts until release_all. Aborts if there is none. */
 void *take(size_t size);
@@ -26,3 +20,5 @@ bool op_accepts(OpKind kind, int channels);
 /* Ops drawn from equal `constants` differ only in what depends on their pictures. */
 Op draw_op(OpKind kind, Shape in, Rng constants, Rng *rng);
 void draw_resample(Op *op, Rng *constants, Rng *rng);
+
+END_C_API
