@@ -18,7 +18,8 @@ static inline uint32_t draw_bits(Rng *rng)
 /* Both ends are included. */
 static inline int draw_int(Rng *rng, int low, int high)
 {
-    return low + (int)(draw_bits(rng) % (uint32_t)(high - low + 1));
+    uint64_t choices = (uint64_t)((int64_t)high - low + 1);
+    return (int)(low + (int64_t)(draw_bits(rng) * choices >> 32));
 }
 
 static inline bool draw_one_in(Rng *rng, int chances)

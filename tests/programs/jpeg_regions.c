@@ -1,11 +1,12 @@
 /* jpeg_regions FILE...
  * Checks, at every reduction, that decoding a region gives the pixels, the verdict and the warnings
  * of decoding the whole. One codec serves all files, as in a worker. */
-#include "codec/codec.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "codec/codec.h"
+#include "rng.h"
 
 enum { REGIONS = 24, MAX_FILE_SIZE = 8 << 20 };
 
@@ -48,22 +49,16 @@ static bool agrees(const Outcome *whole, const Outcome *part, Rect region)
     return whole->warnings.count == part->warnings.count;
 }
 
-static int draw(uint32_t *state, int limit)
-{
-    *state = *state * 1664525 + 1013904223;
-    return (int)((*state >> 8) % (uint32_t)limit);
-}
-
 /* Favours the edges, and slivers. */
-static void draw_span(uint32_t *state, int size, int *start, int *length)
+static void draw_span(Rng *rng, int size, int *start, int *length)
 {
-    *start = draw(state, 4) ? draw(state, size) : 0;
+    *start = draw_one_in(rng, 4) ? 0 : draw_int(rng, 0, size - 1);
     int room = size - *start;
-    int longest = draw(state, 3) ? room : min_int(room, 3);
-    *length = draw(state, 4) ? 1 + draw(state, longest) : room;
+    int longest = draw_one_in(rng, 3) ? min_int(room, 3) : room;
+    *length = draw_one_in(rng, 4) ? room : draw_int(rng, 1, longest);
 }
 
-static bool check_regions(Codec *codec, const Probe *probe, DecodeRequest request, uint32_t *state)
+static bool check_regions(Codec *codec, const Probe *probe, DecodeRequest request, Rng *rng)
 {
     int width = ceil_div(probe->shape.width, request.reduction);
     int height = ceil_div(probe->shape.height, request.reduction);
@@ -74,9 +69,9 @@ static bool check_regions(Codec *codec, const Probe *probe, DecodeRequest reques
     bool same = true;
     Rect *region = &request.region;
     for (int i = 0; same && i < REGIONS; i++) {
-        draw_span(state, width, &region->x, &region->width);
-        draw_span(state, height, &region->y, &region->height);
-        decode(codec, probe, &request, 1 + draw(state, 20), &part);
+        draw_span(rng, width, &region->x, &region->width);
+        draw_span(rng, height, &region->y, &region->height);
+        decode(codec, probe, &request, draw_int(rng, 1, 20), &part);
         same = agrees(&whole, &part, *region);
     }
     if (!same)
@@ -87,7 +82,7 @@ static bool check_regions(Codec *codec, const Probe *probe, DecodeRequest reques
     return same;
 }
 
-static bool check_file(Codec *codec, const char *path, uint32_t *state)
+static bool check_file(Codec *codec, const char *path, Rng *rng)
 {
     static uint8_t data[MAX_FILE_SIZE];
     FILE *stream = fopen(path, "rb");
@@ -104,7 +99,7 @@ static bool check_file(Codec *codec, const char *path, uint32_t *state)
     for (int reduction = 1; reduction <= 8; reduction *= 2)
         for (int luma = 0; luma <= probe.has_luma; luma++)
             if (!check_regions(codec, &probe, (DecodeRequest){.luma = luma, .reduction = reduction},
-                               state))
+                               rng))
                 return false;
     return true;
 }
@@ -116,10 +111,10 @@ int main(int argc, char **argv)
     Codec *codec = codec_create(&params, &err);
     if (!codec)
         return EXIT_FAILURE;
-    uint32_t state = 1;
+    Rng rng = {1};
     int failures = 0;
     for (int i = 1; i < argc; i++) {
-        if (!check_file(codec, argv[i], &state)) {
+        if (!check_file(codec, argv[i], &rng)) {
             printf("%s failed\n", argv[i]);
             failures++;
         }

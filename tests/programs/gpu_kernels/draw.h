@@ -1,8 +1,8 @@
 /* Seeded draws of shapes, pictures and ops, which favour the cases that break kernels. */
 #pragma once
 
+#include "../../rng.h"
 #include "ops/op.h"
-#include "rng.h"
 
 BEGIN_C_API
 
