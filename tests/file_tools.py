@@ -1,7 +1,6 @@
 """Small files to work on, and ways to make the program's system calls go wrong."""
 
 import contextlib
-import io
 import json
 import os
 import shutil
@@ -10,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, imgkiln, picture, run
+from harness import PROGRAM, encoded, imgkiln, picture, run
 from PIL import Image
 
 # LeakSanitizer cannot work in a process that is being traced.
@@ -26,19 +25,13 @@ needs_strace = pytest.mark.skipif(not can_trace(), reason="strace is missing, or
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
-def encoded(kind, seed=0, size=(12, 8)):
-    file = io.BytesIO()
-    picture(*size, seed=seed).save(file, kind)
-    return file.getvalue()
-
-
 def make(*names, kind=None, seed=0, size=(12, 8)):
     """Writes a different picture to each name, as PNG if the name says so and else as JPEG."""
     for index, name in enumerate(names):
         path = Path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         by_name = "PNG" if path.suffix.lower() == ".png" else "JPEG"
-        path.write_bytes(encoded(kind or by_name, seed + index, size))
+        path.write_bytes(encoded(picture(*size, seed=seed + index), kind or by_name))
 
 
 def names_in(directory):

@@ -1,21 +1,14 @@
 """Folders of inputs for the scheduler's tests, and what a run over one came to."""
 
-import io
 import os
 import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import GPU_PROGRAM, PROGRAM, picture, read_log, read_tree, run
+from harness import GPU_PROGRAM, PROGRAM, encoded, picture, read_log, read_tree, run
 
 CARD_JOB = "gray|blur:5,1.5|resize:512x512"
-
-
-def encoded(image, kind="JPEG", **options):
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
 
 
 def write_folder(name, files):

@@ -1,5 +1,6 @@
 """Runs the programs under test. Every test starts in a scratch directory of its own."""
 
+import io
 import json
 import os
 import subprocess
@@ -64,6 +65,17 @@ def read_tree(directory):
 def pixels(path):
     with Image.open(path) as image:
         return np.asarray(image)
+
+
+def encoded(image, kind="JPEG", **options):
+    """The bytes of the file that Pillow writes."""
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def opened(data):
+    return Image.open(io.BytesIO(data))
 
 
 def picture(width, height, channels=3, seed=0):

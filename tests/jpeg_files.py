@@ -1,10 +1,8 @@
 """Makes JPEG files, their metadata and colour profiles, and takes them apart."""
 
-import io
 import struct
 
 import numpy as np
-from PIL import Image
 
 SOF0, DHT, EOI, SOS, DQT = 0xC0, 0xC4, 0xD9, 0xDA, 0xDB
 APP0, APP1, APP2, APP13, APP14, COM = 0xE0, 0xE1, 0xE2, 0xED, 0xEE, 0xFE
@@ -12,16 +10,6 @@ EXIF_ID = b"Exif\0\0"
 XMP_ID = b"http://ns.adobe.com/xap/1.0/\0"
 EXTENDED_XMP_ID = b"http://ns.adobe.com/xmp/extension/\0"
 END = b"\xff\xd9"
-
-
-def encoded(image: Image.Image, kind: str = "JPEG", **options: object) -> bytes:
-    stream = io.BytesIO()
-    image.save(stream, kind, **options)
-    return stream.getvalue()
-
-
-def opened(data: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(data))
 
 
 def segment(marker: int, payload: bytes) -> bytes:

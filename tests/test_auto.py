@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from folders import CARD_JOB, convert, encoded, mixed_files, write_folder
-from harness import EMULATED_PROGRAM, helper_program, picture, run
+from folders import CARD_JOB, convert, mixed_files, write_folder
+from harness import EMULATED_PROGRAM, encoded, helper_program, picture, run
 
 
 @pytest.fixture(scope="module")

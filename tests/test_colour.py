@@ -6,8 +6,8 @@ from pathlib import Path
 import jpeg_files as jpeg
 import numpy as np
 import pytest
-from harness import imgkiln, picture, pixels, read_log
-from jpeg_files import APP2, encoded, inserted, opened, payloads, segment, wide_profile, without
+from harness import encoded, imgkiln, opened, picture, pixels, read_log
+from jpeg_files import APP2, inserted, payloads, segment, wide_profile, without
 from PIL import Image, ImageCms
 
 PHOTO = picture(40, 24)

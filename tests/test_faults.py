@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from folders import encoded, mixed_files, padded, write_folder
-from harness import BUILD, EMULATED_PROGRAM, PROGRAM, picture, read_tree, run
+from folders import mixed_files, padded, write_folder
+from harness import BUILD, EMULATED_PROGRAM, PROGRAM, encoded, picture, read_tree, run
 from PIL import ImageCms
 
 PIPELINE = "blur:3|resize:8x"

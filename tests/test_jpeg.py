@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from harness import helper_program, imgkiln, picture, pixels, read_log, run
+from harness import encoded, helper_program, imgkiln, opened, picture, pixels, read_log, run
 from jpeg_files import (
     APP0,
     APP2,
@@ -17,9 +17,7 @@ from jpeg_files import (
     DQT,
     END,
     coded_data_at,
-    encoded,
     inserted,
-    opened,
     patched,
     scan_offsets,
     segment,

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from file_tools import (
-    encoded,
     filtered,
     make,
     names_in,
@@ -17,7 +16,7 @@ from file_tools import (
     traced,
     without_privilege,
 )
-from harness import PROGRAM, imgkiln, read_tree, run
+from harness import PROGRAM, encoded, imgkiln, picture, read_tree, run
 
 AWKWARD_NAMES = [
     "two words.jpg",
@@ -259,7 +258,7 @@ def test_interrupted_reads_are_taken_up_again():
 def test_a_file_that_changes_while_it_is_read_fails():
     make("a.jpg")
     with stopped_after("pread64", "-o", "out.jpg", "copy", "a.jpg", only="a.jpg") as process:
-        Path("a.jpg").write_bytes(encoded("JPEG", size=(40, 40)))
+        Path("a.jpg").write_bytes(encoded(picture(40, 40)))
     assert process.returncode == 1
     assert "a.jpg: the file changed while it was being read" in process.messages
     assert not Path("out.jpg").exists()

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from folders import convert, encoded, mixed_files, write_folder
-from harness import ON_CARD, helper_program, imgkiln, picture, run
+from folders import convert, mixed_files, write_folder
+from harness import ON_CARD, encoded, helper_program, imgkiln, picture, run
 from PIL import Image
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import jpeg_files as jpeg
 import numpy as np
 import pytest
-from harness import imgkiln, picture, read_log
+from harness import encoded, imgkiln, opened, picture, read_log
 from jpeg_files import (
     APP1,
     CAMERA_XMP,
@@ -17,9 +17,7 @@ from jpeg_files import (
     LATITUDE_BYTES,
     XMP_ID,
     camera_exif,
-    encoded,
     inserted,
-    opened,
     payloads,
     segment,
     xmp_packet,

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from file_tools import encoded, format_of, make, names_in
-from harness import imgkiln, read_tree
+from file_tools import format_of, make, names_in
+from harness import encoded, imgkiln, picture, read_tree
 
 
 def refused(*arguments, **options):
@@ -207,4 +207,4 @@ def test_outputs_may_lie_among_the_inputs():
     make("in/a.jpg")
     imgkiln("-o", "in", "-f", "png", "--log", "in/log", "copy", "in")
     assert names_in("in") == ["a.jpg", "a.png", "log"]
-    assert Path("in/a.jpg").read_bytes() == encoded("JPEG")
+    assert Path("in/a.jpg").read_bytes() == encoded(picture(12, 8))

@@ -1,6 +1,5 @@
 """Every kind of PNG gives the right pixels, and every damaged one the right verdict."""
 
-import io
 import itertools
 import zlib
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from harness import CORPUS, helper_program, imgkiln, needs_corpus, pixels, read_log, run
+from harness import CORPUS, encoded, helper_program, imgkiln, needs_corpus, pixels, read_log, run
 from PIL import Image
 from png_files import (
     GRAY,
@@ -241,10 +240,8 @@ def test_limits_are_named():
 
 
 def animation():
-    file = io.BytesIO()
     first, second = (Image.fromarray(frame.astype(np.uint8)) for frame in (SAMPLES, 255 - SAMPLES))
-    first.save(file, "PNG", save_all=True, append_images=[second])
-    return file.getvalue()
+    return encoded(first, "PNG", save_all=True, append_images=[second])
 
 
 def test_an_animation_gives_its_default_picture():

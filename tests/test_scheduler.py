@@ -5,10 +5,11 @@ import resource
 from pathlib import Path
 
 import pytest
-from folders import CARD_JOB, convert, copies, cut_short, encoded, mixed_files, padded, write_folder
+from folders import CARD_JOB, convert, copies, cut_short, mixed_files, padded, write_folder
 from harness import (
     CORPUS,
     ON_CARD,
+    encoded,
     helper_program,
     imgkiln,
     needs_corpus,

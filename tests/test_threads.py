@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from folders import convert, copies, encoded, mixed_files, write_folder
-from harness import EMULATED_PROGRAM, picture, read_log, read_tree, run
+from folders import convert, copies, mixed_files, write_folder
+from harness import EMULATED_PROGRAM, encoded, picture, read_log, read_tree, run
 
 PIPELINE = "blur:3|resize:12x"
 

@@ -1,17 +1,12 @@
 /* Any bytes go through the probe, the metadata's readers and writers, and the decoder. */
-#include "codec/codec.h"
-
 #include <stdlib.h>
+
+#include "codec/codec.h"
+#include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { MAX_PIXELS = 1 << 14, MAX_ROW_BYTES = MAX_PIXELS * 4 };
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 /* Whatever metadata came in, what goes out is a sound header of the same picture. */
 static void check_head(Codec *codec, const Probe *source)

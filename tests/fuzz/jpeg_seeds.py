@@ -7,11 +7,12 @@ from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import jpeg_files as jpeg  # noqa: E402
+from harness import encoded  # noqa: E402
 
 
 def seeds() -> list[bytes]:
     photo = Image.radial_gradient("L").resize((24, 17)).convert("RGB")
-    plain = jpeg.encoded(photo)
+    plain = encoded(photo)
     metadata = [
         jpeg.segment(jpeg.APP1, jpeg.EXIF_ID + jpeg.camera_exif()),
         *jpeg.extended_xmp_segments(jpeg.CAMERA_XMP),
@@ -24,10 +25,10 @@ def seeds() -> list[bytes]:
         jpeg.without(plain, jpeg.DHT),
         jpeg.inserted(plain, *metadata),
         jpeg.inserted(plain, jpeg.segment(0xDD, b"\0\1")),
-        jpeg.encoded(photo, progressive=True, dpi=(300, 72)),
-        jpeg.encoded(photo, optimize=True, subsampling="4:2:2", icc_profile=jpeg.wide_profile()),
-        jpeg.encoded(photo.convert("L"), icc_profile=jpeg.linear_gray_profile()),
-        jpeg.encoded(photo.convert("CMYK")),
+        encoded(photo, progressive=True, dpi=(300, 72)),
+        encoded(photo, optimize=True, subsampling="4:2:2", icc_profile=jpeg.wide_profile()),
+        encoded(photo.convert("L"), icc_profile=jpeg.linear_gray_profile()),
+        encoded(photo.convert("CMYK")),
         b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
         b"<svg/>",
     ]

@@ -1,16 +1,11 @@
 /* Any bytes are taken for EXIF, and for XMP. */
-#include "codec/exif.h"
-#include "codec/xmp.h"
-
 #include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "codec/exif.h"
+#include "codec/xmp.h"
+#include "require.h"
 
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static Buffer copy_of(Bytes bytes)
 {

@@ -6,6 +6,7 @@
 
 #include "cpu/cpu.h"
 #include "pipeline/pipeline.h"
+#include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -27,12 +28,6 @@ static const double max_seconds_to_run = 0.0002;
 static char scratch[] = "/tmp/imgkiln-fuzz-XXXXXX";
 static char *recipe_argument; /* @PATH */
 static char *logo_path;
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 static void write_file(const char *path, const uint8_t *data, size_t size)
 {

@@ -3,14 +3,9 @@
 #include <string.h>
 
 #include "files/record_text.h"
+#include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 static void check_line(const RecordIndex *index, Bytes line)
 {

@@ -3,14 +3,9 @@
 #include <string.h>
 
 #include "files/template.h"
+#include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 /* Nothing in a name is interpreted. */
 static void check_name_passes_through(const char *input)
