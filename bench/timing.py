@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+STEADY_SECONDS = 2.0  # a command that takes longer varies little, and is run once
 IN_MEMORY = Path("/dev/shm")
 
 Command = Callable[[Path], Sequence[str | Path]]  # given the folder to write in
@@ -107,9 +108,10 @@ def race(entrants: Mapping[str, tuple[Command, int]], runs: int, out: Path) -> d
     timings: dict[str, list[Timing]] = {name: [] for name in entrants}
     for _ in range(runs):
         for name, (command, files) in entrants.items():
-            timings[name].append(time_once(command, files, out))
+            if not timings[name] or timings[name][0].seconds < STEADY_SECONDS:
+                timings[name].append(time_once(command, files, out))
     return {
-        name: sorted(all_runs, key=lambda timing: timing.seconds)[runs // 2]
+        name: sorted(all_runs, key=lambda timing: timing.seconds)[len(all_runs) // 2]
         for name, all_runs in timings.items()
     }
 

@@ -7,6 +7,13 @@
 
 #define DEVICE static __device__ __forceinline__
 
+/* A kernel's parameter that is read where it lies, in the constant bank, and never copied. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT const
+#else
+#define GRID_CONSTANT const __grid_constant__
+#endif
+
 constexpr int WARP = 32;
 constexpr unsigned WHOLE_WARP = 0xffffffffU;
 

@@ -4,6 +4,7 @@
 #include "check.cuh"
 #include "driver.cuh"
 #include "lane.cuh"
+#include "send.cuh"
 
 struct Gpu {
     Ledgers ledgers;
@@ -45,11 +46,23 @@ LaneSizes fit_pinned_limit(size_t limit, int *lane_count)
     return sizes;
 }
 
+bool has_code_for(int ordinal, Error *err)
+{
+    cudaError_t status = send_load_kernel();
+    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction)
+        return error_set(err, ERR_DEVICE,
+                         "this imgkiln has no code for GPU %d; build it with CUDA_ARCH set to the "
+                         "compute capability that --list-devices shows",
+                         ordinal);
+    return cuda_ok(status, "loading a kernel", err);
+}
+
 bool measure_card(const GpuParams *params, int ordinal, int wished_lanes, Share *share, Error *err)
 {
     size_t free_bytes = 0, total_bytes = 0, namings = 0;
     if (!cuda_ok(cudaSetDevice(ordinal), "opening the card", err) ||
         !cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "setting up the card", err) ||
+        !has_code_for(ordinal, err) ||
         !cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring the card's memory", err))
         return false;
     for (int i = 0; i < params->ordinal_count; i++)
@@ -104,8 +117,7 @@ bool open_lanes(Gpu *gpu, const GpuParams *params, int lane_count, LaneSizes siz
         int entry = i % params->ordinal_count;
         if (i / params->ordinal_count >= shares[entry].lanes)
             continue;
-        size_t at = gpu->lane_count * pinned_bytes(sizes);
-        Pinned pinned = {gpu->pinned.host + at, gpu->pinned.device + at, pinned_bytes(sizes)};
+        uint8_t *pinned = gpu->pinned.host + gpu->lane_count * pinned_bytes(sizes);
         sizes.arena = shares[entry].arena;
         Lane *lane = &gpu->lanes[gpu->lane_count];
         if (lane_open(lane, params->ordinals[entry], &gpu->ledgers, pinned, sizes, params->timed,

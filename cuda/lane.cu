@@ -25,8 +25,16 @@ size_t expected_output(const Lane *lane, const LaneTask *task)
 Pinned carve(Pinned *from, size_t size)
 {
     Pinned part = {from->host, from->device, size};
-    *from = {from->host + size, from->device + size, from->size - size};
+    *from = {from->host + size, from->device + size, 0};
     return part;
+}
+
+/* A thread that frees memory without having chosen a card would open card 0. */
+void prepare_to_free(const Lane *lane)
+{
+    if (lane->inbox.outsize.host || lane->staging.outsize.host || lane->outbox.outsize.host ||
+        lane->arena.size > lane->arena.standing_size)
+        release_quietly(cudaSetDevice(lane->ordinal));
 }
 
 } // namespace
@@ -72,6 +80,7 @@ bool lane_admit(Lane *lane, const LaneTask *task)
 
 void lane_reset(Lane *lane)
 {
+    prepare_to_free(lane);
     Ledgers *ledgers = lane->ledgers;
     pinned_trim(&lane->inbox, lane->largest_need.inbox, &ledgers->pinned);
     pinned_trim(&lane->staging, lane->largest_need.staging, &ledgers->pinned);
@@ -84,29 +93,33 @@ void lane_reset(Lane *lane)
 
 void lane_trim(Lane *lane)
 {
+    prepare_to_free(lane);
     pinned_free(&lane->inbox.outsize, &lane->ledgers->pinned);
     pinned_free(&lane->staging.outsize, &lane->ledgers->pinned);
     pinned_free(&lane->outbox.outsize, &lane->ledgers->pinned);
 }
 
-bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, Pinned pinned, LaneSizes sizes,
+bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, uint8_t *pinned_host, LaneSizes sizes,
                bool timed, Error *err)
 {
     *lane = {};
     lane->ordinal = ordinal;
     lane->ledgers = ledgers;
-    lane->inbox.standing = carve(&pinned, sizes.inbox);
-    lane->staging.standing = carve(&pinned, sizes.staging);
-    lane->outbox.standing = carve(&pinned, sizes.outbox);
     lane->arena.standing_size = sizes.arena;
     lane->coded_bytes_a_block = FIRST_GUESS_BYTES_A_BLOCK;
     lane->batch = batch_create(timed);
     if (!lane->batch)
         return error_out_of_memory(err);
+    void *mapped = nullptr; /* each card may see pinned memory at an address of its own */
     if (!cuda_ok(cudaSetDevice(ordinal), "choosing the card", err) ||
+        !cuda_ok(cudaHostGetDevicePointer(&mapped, pinned_host, 0), "mapping pinned memory", err) ||
         !cuda_ok(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking),
                  "creating a stream", err))
         return false;
+    Pinned next = {pinned_host, static_cast<uint8_t *>(mapped), 0};
+    lane->inbox.standing = carve(&next, sizes.inbox);
+    lane->staging.standing = carve(&next, sizes.staging);
+    lane->outbox.standing = carve(&next, sizes.outbox);
     return arena_grow(&lane->arena, sizes.arena, &ledgers->device) ||
            error_set(err, ERR_MEMORY, "GPU %d has too little free memory", ordinal);
 }

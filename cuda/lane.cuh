@@ -33,8 +33,9 @@ struct Lane {
     Timings timings;
 };
 
-/* `pinned` is its share of the standing pinned memory. False: ERR_MEMORY if the card is full. */
-bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, Pinned pinned, LaneSizes sizes,
+/* `pinned_host` starts its share of the standing pinned memory. False: ERR_MEMORY if the card is
+ * full. */
+bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, uint8_t *pinned_host, LaneSizes sizes,
                bool timed, Error *err);
 void lane_close(Lane *lane); /* accepts one that failed to open */
 

@@ -1,6 +1,5 @@
 /* Fits a gathered batch into the lane's buffers, runs it and hands out the results. */
 #include "check.cuh"
-#include "jpeg/decode.cuh"
 #include "lane.cuh"
 #include "tasks.cuh"
 
@@ -50,14 +49,9 @@ bool grow_towards(Lane *lane, const LaneSizes &needs)
 /* Records as many of the run's tasks as fit. False: not even the first does. */
 bool record_what_fits(Lane *lane, Run *run)
 {
-    if (run->tasks[0].scan && run->tasks[0].scan->data.size > MAX_SCAN_BYTES)
-        return false;
-    for (int i = 1; i < run->count; i++)
-        if (run->tasks[i].scan && run->tasks[i].scan->data.size > MAX_SCAN_BYTES)
-            run->count = i;
-
     LaneSizes needs;
     while (!try_recording(lane, run, &needs)) {
+        /* An arena that was cut back comes back before the batch is split. */
         if (run->count > 1 && lane->arena.memory)
             run->count = run->count * 2 / 3;
         else if (!grow_towards(lane, needs))

@@ -13,6 +13,9 @@ constexpr int PATIENCE = 16;
 /* Pinned memory is not the lane's to sit on, beyond this many times its standing size. */
 constexpr size_t MAX_KEPT_GROWTH = 8;
 
+/* An outsize arena leaves this much of the card free: kernels take memory when first launched. */
+constexpr size_t CARD_RESERVE = size_t{128} << 20;
+
 void ledger_add(Ledger *ledger, size_t size)
 {
     pthread_mutex_lock(&ledger->lock);
@@ -41,8 +44,17 @@ bool has_outlived_need(int *idle_batches, size_t needed, size_t standing_size)
     return *idle_batches >= PATIENCE;
 }
 
+bool leaves_reserve(size_t size)
+{
+    size_t free_bytes = 0, total_bytes = 0;
+    return cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess &&
+           size_add(size, CARD_RESERVE) <= free_bytes;
+}
+
 bool arena_allocate(Arena *arena, size_t size, Ledger *ledger)
 {
+    if (size > arena->standing_size && !leaves_reserve(size))
+        return false;
     void *memory = nullptr;
     if (cudaMalloc(&memory, size) != cudaSuccess) {
         cudaGetLastError();

@@ -32,6 +32,12 @@ __global__ void __launch_bounds__(THREADS) send_parcels(SendParams params)
 
 } // namespace
 
+cudaError_t send_load_kernel()
+{
+    cudaFuncAttributes unused;
+    return cudaFuncGetAttributes(&unused, reinterpret_cast<const void *>(send_parcels));
+}
+
 bool send_record(Batch *batch, const Parcel *parcels, int count)
 {
     Staged<Parcel> staged = batch_stage<Parcel>(batch, count);

@@ -14,5 +14,8 @@ struct Parcel {
 
 constexpr int MAX_PARCELS = LANE_MAX_TASKS + 2;
 
+/* Fails on a card that this build has no machine code for. */
+cudaError_t send_load_kernel();
+
 /* False: no room. */
 bool send_record(Batch *batch, const Parcel *parcels, int count);

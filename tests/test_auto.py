@@ -65,7 +65,10 @@ def test_auto_is_silent_about_the_gpu_unless_verbose():
     assert "ran on the CPU: the work was too little" in verbose.messages
 
 
-@pytest.mark.parametrize(("driver", "cause"), [("none", "no NVIDIA driver"), ("old", "too old")])
+@pytest.mark.parametrize(
+    ("driver", "cause"),
+    [("none", "no NVIDIA driver"), ("old", "too old"), ("foreign", "CUDA_ARCH")],
+)
 def test_cuda_without_a_usable_gpu_writes_nothing(driver, cause):
     folder = write_folder("in", mixed_files())
     command = [EMULATED_PROGRAM, "-b", "cuda", "-o", "out/", "invert", folder]

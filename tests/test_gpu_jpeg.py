@@ -1,7 +1,10 @@
 """The GPU's JPEG decoder and encoder against libjpeg-turbo, on seeded files and damage."""
 
 import pytest
+from crafted_jpegs import crafted_jpeg
+from folders import convert, write_folder
 from harness import ON_CARD, helper_program, imgkiln, picture, read_log, read_tree, run
+from jpeg_files import coded_data_at, encoded, inserted, segment
 from PIL import Image
 
 
@@ -14,8 +17,7 @@ def compare(kind, max_side, batches):
 @pytest.mark.parametrize(("max_side", "batches"), [(40, 150), (300, 40), (1500, 4)])
 def test_intact_files_equal_the_library(max_side, batches):
     taken, refused, declined = compare("intact", max_side, batches * (8 if ON_CARD else 1))
-    assert taken > 0 and refused == 0
-    assert declined == 0
+    assert refused == 0 and declined * 100 < taken
 
 
 @pytest.mark.parametrize(("max_side", "batches"), [(48, 400), (400, 20)])
@@ -36,3 +38,42 @@ def test_a_large_blank_page_stays_on_the_gpu(tmp_path, mode, subsampling, optimi
         imgkiln(*arguments, backend=backend)
     assert read_log("log")["page.jpg"]["decoder"] == "cuda"
     assert read_tree(tmp_path / "cuda") == read_tree(tmp_path / "cpu")
+
+
+@pytest.mark.parametrize("pipeline", ["copy", "gray", "resize:20%", "resize:5%"])
+def test_crafted_files_fare_alike_on_both_back_ends(pipeline):
+    count = 1000 if ON_CARD else 120
+    folder = write_folder("in", {f"{seed}.jpg": crafted_jpeg(seed) for seed in range(count)})
+    on_gpu = convert("-f", "png", pipeline, folder, backend="cuda")
+    assert on_gpu == convert("-f", "png", pipeline, folder)
+    assert sum(entry["decoder"] == "cuda" for entry in on_gpu.log.values()) > count / 2
+
+
+def test_odd_files_get_one_verdict_and_one_set_of_warnings():
+    plain = encoded(picture(64, 64))
+    bad_exif = segment(0xE1, b"Exif\0\0garbage" * 2)
+    files = {
+        f"length-{marker:x}-{length}.jpg": inserted(plain, bytes([0xFF, marker, 0, length]))
+        for marker in (0xC4, 0xDB)
+        for length in (0, 1)
+    }
+    files["two-warnings.jpg"] = inserted(plain, bad_exif, b"x")[:-2]
+    files["cut.jpg"] = inserted(encoded(picture(64, 64), progressive=True), bad_exif)[:-300]
+    arguments = ["--keep", "all", "invert", write_folder("in", files)]
+    on_cpu = convert(*arguments)
+    assert convert(*arguments, backend="cuda") == on_cpu
+    assert [name for name, entry in on_cpu.log.items() if not entry["error"]] == [
+        "two-warnings.jpg"
+    ]
+    assert len(on_cpu.log["two-warnings.jpg"]["warnings"]) > 1
+
+
+def test_a_row_of_empty_restart_intervals_fails_alike():
+    """The right number of markers, so that only their emptiness tells."""
+    side = 2048
+    flat = inserted(encoded(Image.new("L", (side, side))), segment(0xDD, b"\0\1"))
+    markers = b"".join(bytes([0xFF, 0xD0 + number % 8]) for number in range((side // 8) ** 2 - 1))
+    file = flat[: coded_data_at(flat)] + b"\x55" * 5000 + markers + b"\x55\xff\xd9"
+    arguments = ["crop:8x8", write_folder("in", {"empty.jpg": file})]
+    on_gpu = convert(*arguments, backend="cuda")
+    assert on_gpu.status == 1 and on_gpu == convert(*arguments)

@@ -45,13 +45,13 @@ DEVICE void add_half_run(const uint8_t *row, int x, int weight, int *sums)
  * the plane is clamping to the component. (x, y) is the run's place in the picture. */
 DEVICE void upsample(const ColourJob &job, const Image &plane, int x, int y, int *samples)
 {
-    int row = (job.halves_rows ? y / 2 : y) - job.chroma_top;
+    int row = (job.halves_rows ? y / 2 : y) - job.chroma_rect.y;
     if (job.upsampling == UPSAMPLE_NONE) {
-        load_run(image_row(&plane, row) + (x - job.chroma_left), samples);
+        load_run(image_row(&plane, row) + (x - job.chroma_rect.x), samples);
         return;
     }
     bool both = job.upsampling == UPSAMPLE_BOTH;
-    int column = x / 2 - job.chroma_left;
+    int column = x / 2 - job.chroma_rect.x;
     int sums[HALF_RUN + 2] = {}; /* four times the samples */
     add_half_run(image_row(&plane, row), column, both ? 3 : 4, sums);
     if (both) {
@@ -94,8 +94,8 @@ __global__ void __launch_bounds__(THREADS) convert_to_rgb(ColourParams params)
 
     int luma[COLOUR_RUN], cb[COLOUR_RUN], cr[COLOUR_RUN];
     load_run(image_row(&job.luma, y) + x, luma);
-    upsample(job, job.cb, job.left + x, job.top + y, cb);
-    upsample(job, job.cr, job.left + x, job.top + y, cr);
+    upsample(job, job.cb, job.rect.x + x, job.rect.y + y, cb);
+    upsample(job, job.cr, job.rect.x + x, job.rect.y + y, cr);
 
     uint32_t rgb[3 * COLOUR_RUN];
 #pragma unroll

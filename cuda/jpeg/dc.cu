@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint32_t THREADS = 256, MAX_COMPONENT_BLOCKS = 4;
 
-/* An 8-bit picture needs no more. Larger ones could overflow libjpeg-turbo's own sum. */
+/* No 8-bit picture has a larger difference, so one is a sign of damage. */
 constexpr uint32_t MAX_DC_BITS = 11;
 
 PORTABLE uint32_t tiles_in_component(const ScanJob &job)

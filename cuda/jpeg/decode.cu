@@ -127,16 +127,16 @@ void list_planes(Batch *batch, const DecodeWork &work, const ScanJob *job, Plane
     Image cb = take_plane(batch, part), cr = take_plane(batch, part);
     add_plane(list, work.scan, 1, plane_at(job, layout.block_side, part, cb));
     add_plane(list, work.scan, 2, plane_at(job, layout.block_side, part, cr));
-    list->colours.host[list->colour_count++] = {luma,
-                                                cb,
-                                                cr,
-                                                work.out,
-                                                rect.x,
-                                                rect.y,
-                                                part.x,
-                                                part.y,
-                                                choose_upsampling(layout),
-                                                layout.y_step == 2};
+
+    ColourJob &colour = list->colours.host[list->colour_count++];
+    colour.luma = luma;
+    colour.cb = cb;
+    colour.cr = cr;
+    colour.out = work.out;
+    colour.rect = rect;
+    colour.chroma_rect = part;
+    colour.upsampling = choose_upsampling(layout);
+    colour.halves_rows = layout.y_step == 2;
 }
 
 bool record_planes(Batch *batch, const DecodeWork *works, const ScanJob *jobs, int count)

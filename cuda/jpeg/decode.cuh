@@ -11,9 +11,6 @@
 #include "batch.cuh"
 #include "codec/jpeg_scan.h"
 
-/* Positions in a scan are counted in bits, in 31 of them. */
-constexpr size_t MAX_SCAN_BYTES = size_t{255} << 20;
-
 struct DecodeWork {
     const JpegScan *scan;
     const uint8_t *data; /* scan->data on the card, readable to a multiple of 16 at both ends */

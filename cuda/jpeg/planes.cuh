@@ -29,8 +29,8 @@ enum Upsampling {
 
 struct ColourJob {
     Image luma, cb, cr, out;
-    int left, top;               /* of `luma` and `out` in the picture */
-    int chroma_left, chroma_top; /* of `cb` and `cr` in their components */
+    Rect rect;        /* of `luma` and `out` in the picture */
+    Rect chroma_rect; /* of `cb` and `cr` in their components */
     Upsampling upsampling;
     bool halves_rows;
 };

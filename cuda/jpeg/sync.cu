@@ -18,7 +18,8 @@ constexpr uint32_t LEAD_IN = 8, SEGMENT = MAX_SPAN - LEAD_IN;
 
 constexpr uint32_t INDEX_THREADS = 256;
 
-/* Mending is serial at worst. Past this many rounds, some 15 ms, the CPU is the better choice. */
+/* Mending is serial at worst, at some 10 us a round. No segment is begun after this many, since the
+ * CPU is then the better choice. One segment never takes more rounds than it has subsequences. */
 constexpr uint32_t MAX_MENDING_ROUNDS = 1024;
 
 /* A span of subsequences, in shared memory. */
@@ -189,7 +190,7 @@ __global__ void __launch_bounds__(THREADS) mend_seams(ScanParams params)
         copy_subsequences(job.subsequences + span.first, work.subsequences, span.count);
     }
     if (segment && threadIdx.x == 0)
-        job.bit_count = 0;
+        job.bit_count = 0; /* no block is then found, and dc.cu declines the scan */
 }
 
 __global__ void __launch_bounds__(INDEX_THREADS) index_blocks(ScanParams params)

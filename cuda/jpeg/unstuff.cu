@@ -73,6 +73,13 @@ DEVICE uint32_t find_prefixes(const Piece &piece)
     return prefixes;
 }
 
+/* Empty intervals are damage, and one thread would have to walk through any number of them. */
+DEVICE bool follows_restart(const ScanJob &job, uint32_t at)
+{
+    return at >= job.coded_begin + 3 && job.coded[at - 3] == MARKER_PREFIX &&
+           job.coded[at - 2] - FIRST_RESTART < RESTART_CYCLE;
+}
+
 /* An FF byte is dropped, and the byte after it decides: a stuffed zero stands for the FF, and
  * anything else is a marker. So no thread has to look ahead. */
 DEVICE Piece sort_bytes(const ScanJob &job, uint32_t at)
@@ -87,7 +94,7 @@ DEVICE Piece sort_bytes(const ScanJob &job, uint32_t at)
     piece.data = inside & ~prefixes;
     for (uint32_t left = escaped; left; left &= left - 1) {
         uint32_t index = lowest_bit(left), byte = job.coded[at + index];
-        if (byte - FIRST_RESTART < RESTART_CYCLE)
+        if (byte - FIRST_RESTART < RESTART_CYCLE && !follows_restart(job, at + index))
             piece.restarts |= 1U << index;
         else if (byte)
             piece.other_markers |= 1U << index;

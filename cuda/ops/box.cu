@@ -133,8 +133,7 @@ DEVICE void store_means(const BoxParams &params, const Placed<> &job, Line *line
 }
 
 template <int CHANNELS>
-static __global__ void __launch_bounds__(THREADS)
-    box_kernel(const __grid_constant__ BoxParams params)
+static __global__ void __launch_bounds__(THREADS) box_kernel(GRID_CONSTANT BoxParams params)
 {
     constexpr int ROWS = LINES / CHANNELS; /* at a time */
     __shared__ Line lines[ROWS * CHANNELS];

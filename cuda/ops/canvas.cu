@@ -40,7 +40,7 @@ DEVICE void fill_outside(const CanvasJob &job, int from, int top, Chunk (&chunks
 }
 
 static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
-    canvas_kernel(const __grid_constant__ CanvasParams params)
+    canvas_kernel(GRID_CONSTANT CanvasParams params)
 {
     Placed<CanvasJob> job = this_job(params.jobs);
     ChunkColumn column = this_chunk_column(job);

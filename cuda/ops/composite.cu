@@ -14,7 +14,7 @@ struct CompositeParams {
 
 template <int CHANNELS>
 static __global__ void __launch_bounds__(PIXEL_THREADS)
-    composite_kernel(const __grid_constant__ CompositeParams params)
+    composite_kernel(GRID_CONSTANT CompositeParams params)
 {
     Placed<CompositeJob> job = this_job(params.jobs);
     const CompositeOp &op = job.op;

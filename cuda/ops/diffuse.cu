@@ -164,8 +164,7 @@ DEVICE void store_colour(const DiffuseParams &params, const DiffuseJob &job, Cel
 }
 
 template <class Flow>
-static __global__ void __launch_bounds__(THREADS)
-    diffuse_kernel(const __grid_constant__ DiffuseParams params)
+static __global__ void __launch_bounds__(THREADS) diffuse_kernel(GRID_CONSTANT DiffuseParams params)
 {
     /* Taking turns with two fields, a step needs only one barrier. */
     __shared__ Field fields[2];

@@ -10,7 +10,7 @@ struct FlattenParams {
 
 template <int COLOURS>
 static __global__ void __launch_bounds__(RUN_THREADS)
-    flatten_kernel(const __grid_constant__ FlattenParams params)
+    flatten_kernel(GRID_CONSTANT FlattenParams params)
 {
     map_pixels<COLOURS + 1, COLOURS>(this_job(params.jobs), [&](uint32_t pixel) {
         uint32_t alpha = byte_of(pixel, COLOURS);

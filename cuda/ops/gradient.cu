@@ -27,7 +27,7 @@ DEVICE uint8_t gradient_of(uint32_t above, uint32_t middle, uint32_t below)
 }
 
 static __global__ void __launch_bounds__(STRIP_THREADS)
-    gradient_kernel(const __grid_constant__ GradientParams params)
+    gradient_kernel(GRID_CONSTANT GradientParams params)
 {
     __shared__ StripTile<1, 1> tile;
     Placed<> job = this_job(params.jobs);

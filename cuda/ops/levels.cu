@@ -30,7 +30,7 @@ DEVICE bool is_counted(uint32_t word, int i, int channels)
 }
 
 static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
-    histogram_kernel(const __grid_constant__ LevelsParams params)
+    histogram_kernel(GRID_CONSTANT LevelsParams params)
 {
     __shared__ uint32_t counts[LEVEL_COUNT];
     counts[threadIdx.x] = 0;
@@ -76,7 +76,7 @@ DEVICE uint32_t find_otsu_threshold(uint64_t count)
 }
 
 static __global__ void __launch_bounds__(LEVEL_COUNT)
-    make_table_kernel(const __grid_constant__ LevelsParams params)
+    make_table_kernel(GRID_CONSTANT LevelsParams params)
 {
     __shared__ uint64_t histogram[LEVEL_COUNT];
     Levels *levels = params.jobs.table[blockIdx.x].levels;
@@ -93,7 +93,7 @@ static __global__ void __launch_bounds__(LEVEL_COUNT)
 }
 
 static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
-    apply_table_kernel(const __grid_constant__ LevelsParams params)
+    apply_table_kernel(GRID_CONSTANT LevelsParams params)
 {
     Placed<LevelsJob> job = this_job(params.jobs);
     look_up_tile(job, job.levels->table);

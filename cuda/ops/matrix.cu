@@ -11,7 +11,7 @@ struct MatrixParams {
 
 template <int IN, int OUT>
 static __global__ void __launch_bounds__(RUN_THREADS)
-    matrix_kernel(const __grid_constant__ MatrixParams params)
+    matrix_kernel(GRID_CONSTANT MatrixParams params)
 {
     map_pixels<IN, OUT>(this_job(params.jobs), [&](uint32_t pixel) {
         int32_t values[WORD_BYTES] = {};

@@ -97,7 +97,7 @@ DEVICE void store_median(const Plane *planes, int channels, int column, int row,
 
 template <int SIZE>
 static __global__ void __launch_bounds__(PIXEL_THREADS, 1)
-    median_kernel(const __grid_constant__ MedianParams params)
+    median_kernel(GRID_CONSTANT MedianParams params)
 {
     __shared__ Plane planes[4];
     Placed<> job = this_job(params.jobs);

@@ -92,7 +92,7 @@ struct SortedRows {
 
 template <int CHANNELS, int RADIUS>
 static __global__ void __launch_bounds__(STRIP_THREADS)
-    small_median_kernel(const __grid_constant__ SmallMedianParams params)
+    small_median_kernel(GRID_CONSTANT SmallMedianParams params)
 {
     static_assert(RADIUS * CHANNELS % WORD_BYTES != 0, "a Pair starts a byte before its samples");
     __shared__ StripTile<CHANNELS, RADIUS> tile;

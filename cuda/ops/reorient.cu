@@ -19,7 +19,7 @@ DEVICE int mirrored(bool mirror, int index, int length)
 
 template <int CHANNELS>
 static __global__ void __launch_bounds__(RUN_THREADS)
-    mirror_kernel(const __grid_constant__ ReorientParams params)
+    mirror_kernel(GRID_CONSTANT ReorientParams params)
 {
     Placed<ReorientJob> job = this_job(params.jobs);
     auto load = [&](int x, int y) {
@@ -75,7 +75,7 @@ DEVICE Run load_cells(const ReorientJob &job, int x, int column)
  * picture is mirrored. */
 template <int CHANNELS>
 static __global__ void __launch_bounds__(RUN_THREADS)
-    transpose_kernel(const __grid_constant__ ReorientParams params)
+    transpose_kernel(GRID_CONSTANT ReorientParams params)
 {
     constexpr int DEPTH = cell_pixels(CHANNELS);
     constexpr int CELL_BYTES = DEPTH * CHANNELS;

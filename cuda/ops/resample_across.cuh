@@ -37,7 +37,7 @@ constexpr int SPLIT_BLOCKS = 8; /* for each picture */
 
 template <class Source>
 static __global__ void __launch_bounds__(SPLIT_THREADS)
-    split_weights_kernel(const __grid_constant__ AcrossParams<Source> params)
+    split_weights_kernel(GRID_CONSTANT AcrossParams<Source> params)
 {
     AcrossJob<Source> job = params.jobs.table[blockIdx.x / SPLIT_BLOCKS];
     int outputs = job.out.shape.width;
@@ -142,7 +142,7 @@ DEVICE void resample_rows(Cursor (&rows)[ROWS], const QuadWeights *quads, int ta
 /* Threads past the picture's edge repeat its last column or row, which spares them a branch. */
 template <int CHANNELS, class Source>
 static __global__ void __launch_bounds__(ACROSS_THREADS)
-    across_kernel(const __grid_constant__ AcrossParams<Source> params)
+    across_kernel(GRID_CONSTANT AcrossParams<Source> params)
 {
     constexpr int ROWS = rows_at_once(CHANNELS);
     constexpr int TURN_ROWS = ACROSS_THREADS / WARP * ROWS;

@@ -69,7 +69,7 @@ DEVICE Premultiplied<CHANNELS> resample_pixel(const PassJob &job, Pass pass, int
 
 template <int CHANNELS>
 static __global__ void __launch_bounds__(PIXEL_THREADS)
-    premultiplied_kernel(const __grid_constant__ PremultipliedParams params)
+    premultiplied_kernel(GRID_CONSTANT PremultipliedParams params)
 {
     Placed<PassJob> job = this_job(params.jobs);
     int x = job.left + (int)(threadIdx.x % WARP);

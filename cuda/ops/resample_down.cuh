@@ -20,7 +20,7 @@ constexpr int DOWN_CHUNKS = 8; /* across a tile */
 
 template <class Source>
 static __global__ void __launch_bounds__(DOWN_THREADS)
-    down_kernel(const __grid_constant__ DownParams<Source> params)
+    down_kernel(GRID_CONSTANT DownParams<Source> params)
 {
     auto job = this_job(params.jobs);
     int offset = job.left + (int)(threadIdx.x % DOWN_CHUNKS) * CHUNK_BYTES;

@@ -18,7 +18,7 @@ DEVICE int source_index(const ResampleAxis &axis, int index)
 
 template <int CHANNELS>
 static __global__ void __launch_bounds__(PIXEL_THREADS)
-    nearest_kernel(const __grid_constant__ NearestParams params)
+    nearest_kernel(GRID_CONSTANT NearestParams params)
 {
     Placed<NearestJob> job = this_job(params.jobs);
     make_pixels<CHANNELS>(job, [&](int x, int y) {

@@ -83,7 +83,7 @@ DEVICE uint32_t finish_pixel(const Sums<CHANNELS> &sums, int32_t sharpen, const 
 
 template <int CHANNELS>
 static __global__ void __launch_bounds__(THREADS)
-    separable_kernel(const __grid_constant__ SeparableParams params)
+    separable_kernel(GRID_CONSTANT SeparableParams params)
 {
     uint32_t *lines = dynamic_shared<uint32_t>();
     Placed<> job = this_job(params.jobs);

@@ -58,7 +58,7 @@ DEVICE uint32_t sharpen_word(uint32_t centre, uint32_t filtered, int32_t sharpen
 
 template <int CHANNELS, int RADIUS>
 static __global__ void __launch_bounds__(STRIP_THREADS)
-    small_filter_kernel(const __grid_constant__ SmallFilterParams params)
+    small_filter_kernel(GRID_CONSTANT SmallFilterParams params)
 {
     __shared__ StripTile<CHANNELS, RADIUS> tile;
     Placed<> job = this_job(params.jobs);

@@ -10,7 +10,7 @@ struct SpheresParams {
 };
 
 static __global__ void __launch_bounds__(PIXEL_THREADS, 1)
-    spheres_kernel(const __grid_constant__ SpheresParams params)
+    spheres_kernel(GRID_CONSTANT SpheresParams params)
 {
     Placed<> job = this_job(params.jobs);
     make_pixels<3>(job, [&](int x, int y) {

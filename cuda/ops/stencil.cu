@@ -85,7 +85,7 @@ DEVICE uint32_t gradient(Window window)
 
 template <int CHANNELS>
 static __global__ void __launch_bounds__(PIXEL_THREADS)
-    stencil_kernel(const __grid_constant__ StencilParams params)
+    stencil_kernel(GRID_CONSTANT StencilParams params)
 {
     __shared__ uint32_t halo[HALO_SIDE * HALO_SIDE];
     const StencilOp &op = params.op;

@@ -12,7 +12,7 @@ struct TableParams {
 };
 
 static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
-    table_kernel(const __grid_constant__ TableParams params)
+    table_kernel(GRID_CONSTANT TableParams params)
 {
     look_up_tile(this_job(params.jobs), params.table);
 }
@@ -24,7 +24,7 @@ struct PaletteParams {
 
 template <int IN>
 static __global__ void __launch_bounds__(RUN_THREADS)
-    palette_kernel(const __grid_constant__ PaletteParams params)
+    palette_kernel(GRID_CONSTANT PaletteParams params)
 {
     static_assert(RUN_THREADS == LEVEL_COUNT, "each thread copies one colour");
     __shared__ uint32_t colours[LEVEL_COUNT];

@@ -68,8 +68,7 @@ DEVICE void warp_tile(const Placed<WarpJob> &job, Read read)
 }
 
 template <int CHANNELS>
-static __global__ void __launch_bounds__(PIXEL_THREADS)
-    warp_kernel(const __grid_constant__ WarpParams params)
+static __global__ void __launch_bounds__(PIXEL_THREADS) warp_kernel(GRID_CONSTANT WarpParams params)
 {
     Placed<WarpJob> job = this_job(params.jobs);
     auto fetch = [&](int x, int y) { return fetch_pixel<CHANNELS>(job.texture, x, y); };

@@ -9,6 +9,9 @@
  * all-ones word, and DC symbols are at most 15. */
 typedef Bytes HuffmanSpec;
 
+/* The GPU counts positions in a scan in bits, and in 31 of them. */
+enum { MAX_SCAN_BYTES = 255 << 20 };
+
 typedef struct JpegScan {
     int width, height;
     int components;               /* 1 or 3 */

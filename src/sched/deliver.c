@@ -53,6 +53,8 @@ static FileStatus write_and_record(Worker *worker, const Job *job, FileParts out
 
 void deliver(Worker *worker, Job *job, FileParts output)
 {
+    for (int i = 0; i < job->output_warnings.count; i++)
+        warnings_add(&job->warnings, "%s", job->output_warnings.messages[i]);
     bool checks = worker->run->params->mode == MODE_CHECK;
     Error err;
     Phase phase = phase_begin(worker, checks ? "check" : "write", &worker->stats.write);

@@ -36,7 +36,7 @@ bool job_start(Worker *worker, Job *job, size_t index)
     job->size = 0;
     job->plan = NULL;
     job->peak = (Footprint){0};
-    job->warnings.count = 0;
+    job->warnings.count = job->output_warnings.count = 0;
 
     const RunParams *params = worker->run->params;
     Error err;
@@ -100,8 +100,10 @@ static bool make_plan(Worker *worker, Job *job, Error *err)
     phase_end(phase);
     if (!job->plan)
         return false;
-    job->target = (Target){
-        .format = format, .shape = job->plan->result, .source = probe, .warnings = &job->warnings};
+    job->target = (Target){.format = format,
+                           .shape = job->plan->result,
+                           .source = probe,
+                           .warnings = &job->output_warnings};
     return true;
 }
 
@@ -126,7 +128,7 @@ bool job_load(Worker *worker, Job *job, uint8_t *to, Error *err)
     plan_release(job->plan);
     job->plan = NULL;
     job->loaded_at = to;
-    job->warnings.count = 0;
+    job->warnings.count = job->output_warnings.count = 0;
     if (!job->entry.input)
         job->probe = (Probe){0};
     else if (!read_and_probe(worker, job, to, err))

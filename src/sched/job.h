@@ -22,6 +22,8 @@ typedef struct {
     Cost cost;
 
     Warnings warnings;
+    /* Kept apart until the output is there: the back ends start encoding at different times. */
+    Warnings output_warnings;
     FileEntry entry;
 } Job;
 

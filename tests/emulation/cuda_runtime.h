@@ -40,6 +40,8 @@ enum cudaError_t {
     cudaErrorInsufficientDriver,
     cudaErrorNoDevice,
     cudaErrorInvalidDevice,
+    cudaErrorInvalidDeviceFunction,
+    cudaErrorNoKernelImageForDevice,
     cudaErrorLaunchFailure,
 };
 
@@ -65,6 +67,8 @@ struct cudaDeviceProp {
     int major, minor;
     size_t totalGlobalMem;
 };
+
+struct cudaFuncAttributes {};
 
 struct cudaChannelFormatDesc {
     int x, y, z, w;
@@ -94,6 +98,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal);
 cudaError_t cudaSetDevice(int ordinal);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel);
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value);
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);

@@ -3,6 +3,7 @@
  *   EMULATED_FAIL_ALLOCATION=N  the Nth device or pinned allocation fails
  *   EMULATED_DEVICE_MEMORY=N    the card has N bytes
  *   EMULATED_DRIVER=none|old    there is no driver, or one that is too old
+ *   EMULATED_DRIVER=foreign     the program has no machine code for the card
  *   EMULATED_CALL_COUNT=FILE    FILE is kept holding "CALLS ALLOCATIONS" */
 #include <atomic>
 #include <cuda_runtime.h>
@@ -157,6 +158,11 @@ cudaError_t cudaSetDeviceFlags(unsigned /*flags*/)
 cudaError_t cudaDeviceSynchronize()
 {
     return count_call();
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes * /*attributes*/, const void * /*kernel*/)
+{
+    return driver_is("foreign") ? cudaErrorNoKernelImageForDevice : count_call();
 }
 
 cudaError_t cudaFuncSetAttribute(const void * /*kernel*/, cudaFuncAttribute /*attribute*/,

@@ -68,7 +68,9 @@ bool jpeg_describe_scan(const JpegHeader *header, const ScanHeader *first, Bytes
                         JpegScan *scan)
 {
     int count = header->component_count;
-    if (header->irregular || header->progressive || header->arithmetic || data.size == 0)
+    if (header->irregular || header->progressive || header->arithmetic)
+        return false;
+    if (data.size == 0 || data.size > MAX_SCAN_BYTES)
         return false;
     if (count > 3 || first->component_count != count)
         return false;

@@ -101,6 +101,8 @@ static bool parse_huffman_tables(JpegHeader *header, Bytes rest)
 /* False if libjpeg-turbo might object. */
 static bool parse_table(JpegHeader *header, const JpegSegment *segment)
 {
+    if (load_be16(segment->whole.data + MARKER_SIZE) < LENGTH_SIZE)
+        return false;
     if (segment->marker == MARKER_DQT)
         return parse_quantisers(header, segment->payload);
     if (segment->marker == MARKER_DHT)

@@ -3,8 +3,9 @@
  *     gpu_jpeg intact|damaged MAX_SIDE FIRST_SEED BATCHES
  *
  * Whatever the GPU does not decline, the library has to decode to the same pixels without a word,
- * and encode to the same bytes. It prints how many files were taken, how many were declined that
- * the library complains of too, and how many were declined although it does not. */
+ * and encode to the same bytes. Of intact files it may only decline the densest noise. It prints
+ * how many files were taken, how many were declined that the library complains of too, and how many
+ * were declined although it does not. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,12 +88,24 @@ static bool has_same_code(Codec *codec, const LaneTask *task, const Image *pixel
     return same;
 }
 
+/* Noise at quality 100 ends no block early, which leaves guesses nothing to fall into step at. */
+static bool is_dense(const JpegScan *scan)
+{
+    enum { DENSE_BITS_A_SAMPLE = 6 };
+    int luma_blocks = scan->h_factor * scan->v_factor;
+    size_t samples = (size_t)scan->width * (size_t)scan->height *
+                     (size_t)(luma_blocks + scan->components - 1) / (size_t)luma_blocks;
+    return scan->data.size * 8 > samples * DENSE_BITS_A_SAMPLE;
+}
+
 static bool judge(Session *session, const Case *judged, const LaneTask *task, Error *err)
 {
     const DecodeRequest *request = &judged->plan.decode;
     Image whole = reference_decode(judged->file, request);
     bool ok = true;
-    if (task->declined) {
+    if (task->declined && !session->damages && !is_dense(task->scan)) {
+        ok = error_set(err, ERR_OUTPUT, "the GPU declined an intact file");
+    } else if (task->declined) {
         ++*(whole.pixels ? &session->declined_alone : &session->refused_by_both);
     } else if (!whole.pixels) {
         ok = error_set(err, ERR_OUTPUT, "the GPU took a file that the library complains of");
