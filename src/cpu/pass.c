@@ -46,7 +46,8 @@ Pass pass_describe(const Op *op, int index, CpuIsa isa)
                  .in = op->in,
                  .out = op->out,
                  .averager = &plain_averager,
-                 .min_rows = 1};
+                 .min_rows = 1,
+                 .row_cost = 10};
     describers[op->kind](&pass);
 #ifdef __x86_64__
     if (isa == CPU_AVX2)

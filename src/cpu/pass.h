@@ -65,8 +65,9 @@ struct Pass {
     PassFunction *run;
     const struct Averager *averager; /* the instruction set's, for any pass that takes means */
     size_t scratch_bytes;
-    int min_rows; /* shorter bands would waste time */
-    double cost;  /* rough nanoseconds for an output byte */
+    int min_rows;    /* shorter bands would waste time */
+    double cost;     /* rough nanoseconds for an output byte */
+    double row_cost; /* and for a row of any width, which is nearly all that a narrow one takes */
 
     /* An output row reads the input rows within `halo` of it, unless one of the next two says
      * otherwise. Neither end of a reach may move up as the rows move down. */
@@ -88,5 +89,5 @@ Span pass_reach(const Pass *pass, Span rows);
 /* Rough nanoseconds for all its rows. */
 static inline double pass_cost(const Pass *pass)
 {
-    return pass->cost * (double)shape_pixels(pass->out) * pass->out.channels;
+    return (pass->row_cost + pass->cost * shape_row_bytes(pass->out)) * pass->out.height;
 }

@@ -107,4 +107,5 @@ void describe_box(Pass *pass)
     pass->min_rows = 2 * pass->halo + 1; /* so that starting a band costs less than its rows */
     pass->scratch_bytes = (size_t)pixel_offset(pixels, pass->in.channels) * sizeof(uint32_t);
     pass->cost = 0.8;
+    pass->row_cost = 30 + 8 * radius_x(pass->op);
 }

@@ -93,4 +93,5 @@ void describe_median(Pass *pass)
     pass->run = run_median;
     pass->halo = size / 2;
     pass->cost = has_alpha(pass->in.channels) ? 6 + 1.5 * size : 0.2 * size * size;
+    pass->row_cost = 30 + 5 * size * size;
 }

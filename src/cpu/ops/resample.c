@@ -154,6 +154,7 @@ void describe_resample(Pass *pass)
     } else if (step == RESAMPLE_DOWN) {
         pass->run = run_down;
         pass->cost = 0.1 * op->y.taps;
+        pass->row_cost += 2 * op->y.taps;
     }
     if (step == RESAMPLE_DOWN || (step == RESAMPLE_PICK && op->y.taps))
         pass->reach = reach_down;

@@ -167,6 +167,7 @@ void describe_separable(Pass *pass)
     pass->run = run_opaque;
     pass->halo = filter_axis_y(pass->op).radius;
     pass->cost = 0.3 + 0.1 * (filter_axis_x(pass->op).radius + pass->halo);
+    pass->row_cost = 30 + 10 * filter_axis_x(pass->op).radius + 5 * pass->halo;
     if (has_alpha(pass->in.channels)) {
         sum_bytes = sizeof(uint32_t);
         pass->run = pass->isa == CPU_AVX2 ? run_with_alpha_avx2 : run_with_alpha;

@@ -113,4 +113,5 @@ void describe_stencil(Pass *pass)
     pass->run = run_stencil;
     pass->halo = op->height / 2;
     pass->cost = 0.3 + 0.12 * op->width * op->height;
+    pass->row_cost = 30 + 5 * op->width * op->height;
 }
