@@ -3,8 +3,8 @@
 
 #ifdef __x86_64__
 
+#include "cpu/avx2/median_alpha.h"
 #include "cpu/avx2/twins.h"
-#include "cpu/ops/tile.h"
 
 AVX2_INLINE void order(__m256i *low, __m256i *high)
 {
@@ -98,15 +98,18 @@ static bool has_network(int size)
 
 static void run_median(const Pass *pass, const Band *band)
 {
-    filter_tiles(pass, band, filter_median_tile,
-                 has_network(pass->op->median.size) ? filter_by_network : filter_by_bisection);
+    const int size = pass->op->median.size;
+    filter_tiles(pass, band, median_filter_with_alpha(size),
+                 has_network(size) ? filter_by_network : filter_by_bisection);
 }
 
 void substitute_median(Pass *pass)
 {
+    const int size = pass->op->median.size;
     pass->run = run_median;
     if (!has_alpha(pass->in.channels))
-        pass->cost /= has_network(pass->op->median.size) ? 10 : 3;
+        pass->cost /= has_network(size) ? 10 : 3;
+    else if (median_filter_with_alpha(size) != filter_median_tile)
+        pass->cost = 1 + 0.15 * size * size;
 }
-
 #endif

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cpu/ops/tile.h"
+
+/* The fastest filter for a median's tiles that are not opaque. */
+TileFilter *median_filter_with_alpha(int size);
