@@ -170,7 +170,7 @@ def test_jpeg_output_is_flattened_on_white():
         (
             "short:1000000",
             5 * 10**8,
-            "1000000x5000000 is over the limit of 1000000 pixels on a side",
+            "1000000x5000000 is over the limit of 1000000 pixels a side",
         ),
     ],
 )

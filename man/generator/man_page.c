@@ -64,12 +64,11 @@ static void put_option_name(const Option *option)
 
 static void put_conflicts(OptionId id)
 {
-    const char *lead = "Not with";
     bool any = false;
     for (size_t i = 0; i < option_conflict_count; i++) {
         if (option_conflicts[i].first != id)
             continue;
-        printf("%s\n\\fB\\-\\-", any ? "," : lead);
+        printf("%s\n\\fB\\-\\-", any ? "," : "Not with");
         put_literal(option_table[option_conflicts[i].second].name);
         printf("\\fR");
         any = true;

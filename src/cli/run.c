@@ -31,7 +31,7 @@ Status run_refuse(const Error *err)
 }
 
 /* A log or an output that has failed fails again as it is closed, which is no news. */
-static void stop(Command *command, const Error *err)
+static void note_fatal(Command *command, const Error *err)
 {
     if (strcmp(err->message, command->fatal.message) != 0)
         console_message("%s", err->message);
@@ -51,17 +51,12 @@ static FileList *list_files(const Options *options, const Pipeline *pipeline, Er
     return file_list_build(&params, err);
 }
 
-static void size_up(Command *command)
+/* Whether the user named one file by itself, and which. */
+static bool find_lone_file(const Command *command, FileEntry *only)
 {
     const FileList *files = command->params.files;
-    FileEntry only;
-    bool is_alone = file_list_count(files) == 1 && file_list_entry(files, 0, &only, &(Error){0});
-    bool is_listed = option_given(command->options, OPTION_FILES_FROM);
-    command->is_batch = !is_alone || only.walked || is_listed;
-
-    Format format = (Format)option_number(command->options, OPTION_FORMAT);
-    if (!command->report.quiet)
-        usage_warn_of_idle_options(command->options, command->is_batch ? format : only.format);
+    return !option_given(command->options, OPTION_FILES_FROM) && file_list_count(files) == 1 &&
+           file_list_entry(files, 0, only, &(Error){0}) && !only->walked;
 }
 
 /* Whether the file lies in `directory` or above it, as far as their spelling tells. */
@@ -117,22 +112,23 @@ static void work(Command *command)
     progress_stop(&progress);
     if (ok)
         return;
+    /* A lone file's own message has already given the cause. */
     bool was_told = !command->is_batch && !report->logs && report->counts[FILE_FAILED];
     if (was_told)
         command->fatal = err;
     else
-        stop(command, &err);
+        note_fatal(command, &err);
 }
 
 static void close_outputs(Command *command)
 {
     Error err;
     if (!log_close(&err))
-        stop(command, &err);
+        note_fatal(command, &err);
     if (!console_flush_output(&err))
-        stop(command, &err);
+        note_fatal(command, &err);
     if (!record_close(command->params.record, &err))
-        stop(command, &err);
+        note_fatal(command, &err);
 }
 
 static Status conclude(Command *command)
@@ -164,12 +160,17 @@ static Status run_pipeline(Command *command, Pipeline *pipeline)
     command->params.pipeline = pipeline;
     command->params.files = files;
     command->wall.list = clock_now() - command->start;
-    size_up(command);
+
+    FileEntry only;
+    command->is_batch = !find_lone_file(command, &only);
+    Format asked = (Format)option_number(command->options, OPTION_FORMAT);
+    if (!command->report.quiet)
+        usage_warn_of_idle_options(command->options, command->is_batch ? asked : only.format);
 
     if (open_log(command, &err) && open_record(command, &err))
         work(command);
     else
-        stop(command, &err);
+        note_fatal(command, &err);
     close_outputs(command);
     Status status = conclude(command);
     file_list_free(files);

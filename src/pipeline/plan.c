@@ -89,8 +89,8 @@ static void reduce_axis(AxisSpec *spec, int reduction)
     spec->inputs = inputs;
 }
 
-static bool make_axis(Planner *planner, const AxisSpec *spec, ResampleAxis *tables,
-                      const void **held)
+static bool attach_axis(Planner *planner, const AxisSpec *spec, ResampleAxis *tables,
+                        const void **held)
 {
     if (axis_is_identity(spec))
         return true;
@@ -135,8 +135,8 @@ static bool finish_resample(Plan *plan, Planner *planner, Step *step)
     step->x.trim_step = leads ? REGION_X_STEP : 0;
     step->y.trim_step = leads ? REGION_Y_STEP : 0;
     ResampleOp *resample = &step->op.resample;
-    if (!make_axis(planner, &step->x, &resample->x, &step->held[0]) ||
-        !make_axis(planner, &step->y, &resample->y, &step->held[1]))
+    if (!attach_axis(planner, &step->x, &resample->x, &step->held[0]) ||
+        !attach_axis(planner, &step->y, &resample->y, &step->held[1]))
         return false;
     if (resample->nearest || !resample->x.taps || !resample->y.taps)
         resample->vertical_first = false;

@@ -59,7 +59,7 @@ bool planner_allows(Planner *planner, int64_t width, int64_t height)
 {
     if (width > MAX_SIDE || height > MAX_SIDE)
         return error_set(planner->err, ERR_INPUT,
-                         "%" PRId64 "x%" PRId64 " is over the limit of %d pixels on a side", width,
+                         "%" PRId64 "x%" PRId64 " is over the limit of %d pixels a side", width,
                          height, MAX_SIDE);
     if ((uint64_t)(width * height) > planner->max_pixels)
         return error_set(planner->err, ERR_INPUT,

@@ -6,6 +6,9 @@
 #include "codec/xmp.h"
 #include "core/byte_order.h"
 
+/* JFIF must say something, so it says that pixels are square. */
+static const Density no_density = {DENSITY_ASPECT, 1, 1};
+
 static bool fits_jfif(Density density)
 {
     return density.x && density.y && density.x <= UINT16_MAX && density.y <= UINT16_MAX;
@@ -24,12 +27,12 @@ static Density jfif_density(Density density)
     }
     if (!fits_jfif(density))
         density = density_in_unit(density, DENSITY_PER_CENTIMETRE);
-    return fits_jfif(density) ? density : (Density){DENSITY_ASPECT, 1, 1};
+    return fits_jfif(density) ? density : no_density;
 }
 
 static bool append_jfif(Buffer *out, Density density, Error *err)
 {
-    density = density.x ? jfif_density(density) : (Density){DENSITY_ASPECT, 1, 1};
+    density = density.x ? jfif_density(density) : no_density;
     uint8_t body[9] = {1, 1, (uint8_t)density.unit}; /* version 1.01, and no thumbnail */
     store_be16(body + 3, density.x);
     store_be16(body + 5, density.y);
