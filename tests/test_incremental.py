@@ -202,3 +202,10 @@ def test_a_record_of_version_1_is_still_read():
     Path("in/a 100%.png").write_bytes(b"the input")
     Path("out/a 100%.png").write_bytes(b"the output")
     assert redone() == []
+
+
+def test_a_record_that_cannot_be_written_ends_the_run_and_blames_no_file():
+    make("in/a.jpg", "in/b.jpg", "taken.jpg")
+    done = imgkiln("-j1", "--incremental=taken.jpg", "-o", "out", "invert", "in", status=3)
+    assert done.messages.count("record is not being kept") == 1 and "failed" not in done.messages
+    assert list(read_tree("out")) == ["a.jpg"]

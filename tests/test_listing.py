@@ -205,6 +205,14 @@ def test_a_file_named_again_is_done_once():
     assert done == {"in/a.jpg": "ok", "in/b.jpg": "ok"}
 
 
+def test_a_shard_does_not_depend_on_how_a_path_is_spelled():
+    names = [f"in/sub/{number}.jpg" for number in range(8)]
+    make(*names)
+    spelled = [name.replace("in/", "./in//./") for name in names]
+    imgkiln("--parents", "--shard", "1/2", "-o", "out", "copy", *spelled)
+    assert set(read_tree("out")) == {name for name in names if zlib.crc32(name.encode()) % 2 == 0}
+
+
 def test_shards_split_by_crc_and_add_up():
     names = [f"{folder}{number}.jpg" for folder in ["", "sub/"] for number in range(8)]
     make(*(f"in/{name}" for name in names))

@@ -93,6 +93,7 @@ def test_names_as_long_as_they_may_be():
         ("-o x.jpg copy a.jpg b.jpg", "there are 2 inputs"),
         ("-o - copy a.jpg b.jpg", "standard output takes one picture"),
         ("-o out/ copy -", "standard input has no name"),
+        ("--in-place copy -", "--in-place cannot replace it"),
         ("-o out/{file} spheres:8x8", "has no name"),
         ("-o plain copy a.jpg", "Not a directory"),
         ("-o plain/x.jpg copy a.jpg", "Not a directory"),

@@ -103,8 +103,10 @@ bool destination_admit(const Destination *destination, Item *item, Error *err)
     if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE)
         return true;
     if (item->kind == ITEM_STANDARD_INPUT || item->kind == ITEM_SOURCE)
-        return error_set(err, ERR_USAGE, "%s has no name, so -o has to name a file, or be -",
-                         item->kind == ITEM_SOURCE ? "a generated picture" : "standard input");
+        return error_set(err, ERR_USAGE, "%s has no name, so %s",
+                         item->kind == ITEM_SOURCE ? "a generated picture" : "standard input",
+                         destination->kind == TO_INPUT ? "--in-place cannot replace it"
+                                                       : "-o has to name a file, or be -");
     bool is_regular = item->input_stamp != NO_STAMP;
     if (destination->template.uses_extension && destination->format == FORMAT_UNKNOWN &&
         is_regular && format_of_suffix(path_suffix(item->path)) == FORMAT_UNKNOWN)

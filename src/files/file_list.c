@@ -35,8 +35,12 @@ static bool is_in_shard(const Item *item, const FileListParams *params)
 {
     if (params->shard_count <= 1)
         return true;
-    const char *path = item_kept_path(item);
-    return libdeflate_crc32(0, path, strlen(path)) % params->shard_count == params->shard_index - 1;
+    /* Over the components, so that "a//b" and "a/./b" go where "a/b" does. */
+    uint32_t crc = 0;
+    const char *at = item_kept_path(item), *separator = "";
+    for (size_t length; (length = path_next_component(&at)) > 0; at += length, separator = "/")
+        crc = libdeflate_crc32(libdeflate_crc32(crc, separator, strlen(separator)), at, length);
+    return crc % params->shard_count == params->shard_index - 1;
 }
 
 static void keep_own_work(Listing *listing, const FileListParams *params)

@@ -58,25 +58,47 @@ bool budget_try_take(Budget *budget, size_t bytes)
     return taken;
 }
 
+/* Each has a signal of its own, so that a release wakes only those that it serves. */
+typedef struct Waiter {
+    size_t bytes;
+    bool served;
+    pthread_cond_t signal;
+    struct Waiter *next;
+} Waiter;
+
+static void serve_waiters(Budget *budget)
+{
+    while (budget->first && has_room(budget, budget->first->bytes)) {
+        Waiter *waiter = budget->first;
+        budget->first = waiter->next;
+        budget->waiting--;
+        count_taken(budget, waiter->bytes);
+        waiter->served = true;
+        pthread_cond_signal(&waiter->signal);
+    }
+}
+
 void budget_take(Budget *budget, size_t bytes)
 {
+    Waiter waiter = {.bytes = bytes, .signal = PTHREAD_COND_INITIALIZER};
     pthread_mutex_lock(&budget->lock);
-    uint64_t ticket = budget->tickets_given++;
+    *(budget->first ? &budget->last->next : &budget->first) = &waiter;
+    budget->last = &waiter;
     budget->waiting++;
-    while (ticket != budget->tickets_served || !has_room(budget, bytes))
-        pthread_cond_wait(&budget->changed, &budget->lock);
-    budget->waiting--;
-    budget->tickets_served++;
-    count_taken(budget, bytes);
-    pthread_cond_broadcast(&budget->changed);
+    serve_waiters(budget);
+    while (!waiter.served)
+        pthread_cond_wait(&waiter.signal, &budget->lock);
+    if (!budget->first)
+        budget->last = NULL;
     pthread_mutex_unlock(&budget->lock);
+    pthread_cond_destroy(&waiter.signal);
 }
 
 void budget_give(Budget *budget, size_t bytes)
 {
     pthread_mutex_lock(&budget->lock);
     budget->taken -= bytes;
-    pthread_cond_broadcast(&budget->changed);
+    serve_waiters(budget);
     pthread_mutex_unlock(&budget->lock);
 }
 

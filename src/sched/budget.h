@@ -10,15 +10,14 @@
 typedef struct {
     size_t limit;
     size_t set_aside, taken, peak;
-    uint64_t tickets_given, tickets_served;
+    struct Waiter *first, *last;
     atomic_int waiting;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
 } Budget;
 
 #define BUDGET_OF(bytes)                                                                           \
     {                                                                                              \
-        .limit = (bytes), .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER   \
+        .limit = (bytes), .lock = PTHREAD_MUTEX_INITIALIZER                                        \
     }
 
 /* Where the budget is tight for so many threads, has the C library return what they free. */

@@ -48,7 +48,13 @@ static FileStatus write_and_record(Worker *worker, const Job *job, FileParts out
                          .input = job->probe.file,
                          .output_status = &written,
                          .output = output};
-    return record_add(record, &work, err) ? FILE_OK : FILE_FAILED;
+    /* The output is good. But as with a log, the user counts on the record. */
+    if (!record_add(record, &work, err)) {
+        error_prefix(err, "stopped, since the --incremental record is not being kept");
+        err->kind = ERR_FATAL;
+        run_abort(worker->run, err);
+    }
+    return FILE_OK;
 }
 
 void deliver(Worker *worker, Job *job, FileParts output)

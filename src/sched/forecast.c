@@ -1,7 +1,7 @@
 #include "sched/forecast.h"
 
 /* What starting CUDA and leaving it add to a process. */
-static const double GPU_START_SECONDS = 0.22, GPU_EXIT_SECONDS = 0.12;
+static const double GPU_START_SECONDS = 0.19, GPU_EXIT_SECONDS = 0.08;
 
 /* Folders are often sorted by kind, so the latest files say most about the next. */
 static const double RECENT_FILES = 128;
