@@ -135,7 +135,7 @@ def test_a_quoted_file_name_is_taken_as_it_is(name):
         ("convolve:1 2 1;1 2", "1 2 1;1 2", "row 1 has 3 and row 2 has 2"),
         ("convolve:1 a 1", "1 a 1", "got 'a'"),
         ("convolve:1-2 1", "1-2 1", "got '1-2'"),
-        ("convolve:1,2,1", "2", "lists take spaces"),
+        ("convolve:1,4,6,5,1", "5", "lists take spaces"),
         ("convolve:" + "1 " * 17, "1 " * 16 + "1", "more than 15 columns"),
         ("convolve:" + "1;" * 17, "1;" * 17, "more than 15 rows"),
         ("convolve:1,divisor=0", "0", "must not be 0"),
