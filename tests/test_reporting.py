@@ -78,6 +78,13 @@ def test_a_directory_without_pictures_says_what_it_held():
     assert "no JPEG or PNG files; ignored 1 .heic; passed over 1 subdirectory" in done.messages
 
 
+def test_a_directory_beside_a_single_file_is_accounted_for():
+    os.mkdir("phone")
+    Path("phone/1.HEIC").touch()
+    done = imgkiln("-o", "out/", "copy", "phone", "photos/a.jpg")
+    assert_summary(done, "1 written", "; ignored 1 .heic")
+
+
 def test_an_empty_list_is_no_failure():
     assert_summary(imgkiln("-T", "-", "-o", "out/", "copy", input=b""), "0 written")
 

@@ -55,7 +55,9 @@ static FileList *list_files(const Options *options, const Pipeline *pipeline, Er
 static bool find_lone_file(const Command *command, FileEntry *only)
 {
     const FileList *files = command->params.files;
-    return !option_given(command->options, OPTION_FILES_FROM) && file_list_count(files) == 1 &&
+    bool names_several =
+        command->options->operand_count > 2 || option_given(command->options, OPTION_FILES_FROM);
+    return !names_several && file_list_count(files) == 1 &&
            file_list_entry(files, 0, only, &(Error){0}) && !only->walked;
 }
 
