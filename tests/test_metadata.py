@@ -244,9 +244,11 @@ def test_a_phone_photo_keeps_its_metadata_on_the_gpu():
         (PLAIN + bytes(10) + PLAIN, "embedded pictures"),
         (encoded(PHOTO, progressive=True) + PLAIN, "embedded pictures"),
         (inserted(PLAIN, segment(APP1, XMP_ID + xmp_packet('GImage:Mime="a"'))), "embedded"),
-        (PLAIN + b"\0\0\0\x18ftypmp42" + bytes(100), "video"),
+        (PLAIN + b"\0\0\0\x18ftypmp42" + bytes(100), "lose its embedded video;"),
+        (PLAIN + b"PK\3\4an archive", "lose its appended data;"),
+        (encoded(PHOTO, "PNG") + b"PK\3\4an archive", "lose its appended data;"),
     ],
-    ids=["second picture", "after several scans", "portrait", "motion photo"],
+    ids=["second picture", "after several scans", "portrait", "motion photo", "ZIP", "PNG and ZIP"],
 )
 def test_in_place_does_not_lose_what_is_embedded(data, loss):
     Path("a.jpg").write_bytes(data)
@@ -256,8 +258,8 @@ def test_in_place_does_not_lose_what_is_embedded(data, loss):
     assert opened(Path("a.jpg").read_bytes()).mode == "L"
 
 
-def test_a_thumbnail_or_a_plain_trailer_is_no_loss():
+def test_a_thumbnail_or_padding_is_no_loss():
     exif = EXIF_ID + camera_exif() + PLAIN
-    Path("a.jpg").write_bytes(encoded(PHOTO, exif=exif) + b"trailer\xff\xd8\xff\x00")
+    Path("a.jpg").write_bytes(encoded(PHOTO, exif=exif) + b"\xff\xd9\r\n" + bytes(500))
     imgkiln("--in-place", "copy", "a.jpg")
     assert opened(Path("a.jpg").read_bytes()).getexif()[jpeg.MAKE] == "Kiln Camera"

@@ -255,7 +255,8 @@ def test_an_animation_gives_its_default_picture():
 def test_in_place_refuses_to_lose_frames_or_depth(make, loss):
     path = Path("a.png")
     path.write_bytes(make())
-    assert loss in imgkiln("--in-place", "copy", path, status=1).messages
+    (message,) = imgkiln("--in-place", "copy", path, status=1).messages.splitlines()
+    assert loss in message
     assert path.read_bytes() == make()
     imgkiln("--in-place", "--force", "copy", path)
     assert path.read_bytes() != make()

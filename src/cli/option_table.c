@@ -79,12 +79,13 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "replace each input, keeping its metadata",
         .manual = "Replace each input once, syncing the new file to disk first and keeping its "
                   "mode. A link's target is what changes. Implies `--keep all` unless `--keep` is "
-                  "given. A file that would lose bit depth, frames or embedded pictures fails."},
+                  "given. A file that would lose bit depth, frames, embedded pictures or "
+                  "appended data fails."},
     [OPTION_FORCE] = {
         .name = "force",
         .summary = "replace in place even if depth or frames are lost",
-        .manual = "With `--in-place`, replace even a file that loses bit depth, frames or "
-                  "embedded pictures."},
+        .manual = "With `--in-place`, replace even a file that loses bit depth, frames, "
+                  "embedded pictures or appended data."},
     [OPTION_NO_CLOBBER] = {
         .name = "no-clobber", .letter = 'n',
         .summary = "skip inputs whose output exists",

@@ -112,3 +112,24 @@ bool refuse_format(Bytes file, Error *err)
         return error_set(err, ERR_INPUT, "damaged PNG: its signature is wrong");
     return error_set(err, ERR_INPUT, "not a JPEG or PNG file");
 }
+
+/* Writers fill a block with zeros or ones, add a line end, or repeat JPEG's end marker. */
+static bool is_padding(Bytes bytes)
+{
+    const Bytes fillers = LITERAL("\0\xff\xd9 \r\n");
+    for (size_t i = 0; i < bytes.size; i++)
+        if (!memchr(fillers.data, bytes.data[i], fillers.size))
+            return false;
+    return true;
+}
+
+const char *sniff_trailer(Bytes trailer)
+{
+    if (is_padding(trailer))
+        return NULL;
+    if (bytes_find(trailer, LITERAL("ftyp")))
+        return "embedded video";
+    if (bytes_find(trailer, LITERAL("\xff\xd8\xff")) || bytes_find(trailer, PNG_SIGNATURE))
+        return "embedded pictures";
+    return "appended data";
+}

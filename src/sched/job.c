@@ -71,9 +71,11 @@ static bool read_and_probe(Worker *worker, Job *job, uint8_t *to, Error *err)
     job->report.orientation = job->probe.orientation;
 
     const RunParams *params = worker->run->params;
-    if (params->output.in_place && job->probe.loss && !params->force)
+    if (params->output.in_place && job->probe.loss && !params->force) {
+        job->warnings.count = 0; /* they tell of a loss that now does not happen */
         return error_set(err, ERR_INPUT, "replacing it would lose its %s; --force allows that",
                          job->probe.loss);
+    }
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "codec/jpeg/header.h"
 #include "codec/picture_size.h"
+#include "codec/sniff.h"
 
 /* libjpeg-turbo's tables, and its rows for each column of each component. */
 enum { DECODER_FIXED_MEMORY = 128 << 10, DECODER_ROWS = 64 };
@@ -117,24 +118,11 @@ static bool survey_scans(SegmentReader reader, const JpegHeader *header, const R
     return judge_coverage(&coverage, header, layout, options, warnings, err);
 }
 
-static bool holds_jpeg(Bytes bytes)
-{
-    for (const uint8_t *found; (found = bytes_find(bytes, LITERAL("\xff\xd8\xff")));) {
-        bytes = bytes_after(bytes, (size_t)(found - bytes.data));
-        int marker = bytes.size > 3 ? bytes.data[3] : 0;
-        if (marker_is_metadata(marker) || marker_is_frame(marker) || marker == MARKER_DQT ||
-            marker == MARKER_DHT)
-            return true;
-        bytes = bytes_after(bytes, MARKER_SIZE);
-    }
-    return false;
-}
-
 /* Stereo pairs, gain maps and motion photos follow the end marker. Portraits sit in the XMP. */
 static const char *find_loss(Bytes file)
 {
     SegmentReader reader = segment_reader(file);
-    JpegSegment segment;
+    JpegSegment segment = {0};
     while (segment_read(&reader, &segment) && segment.marker != MARKER_EOI) {
         if (segment.marker == MARKER_SOI)
             return "embedded pictures";
@@ -143,11 +131,7 @@ static const char *find_loss(Bytes file)
              bytes_find(segment.payload, LITERAL("GDepth:"))))
             return "embedded pictures";
     }
-    Bytes trailer = bytes_after(file, reader.at);
-    if (bytes_find(trailer, LITERAL("ftyp")))
-        return "an embedded video";
-    return holds_jpeg(trailer) || bytes_find(trailer, LITERAL("\x89PNG")) ? "embedded pictures"
-                                                                          : NULL;
+    return segment.marker == MARKER_EOI ? sniff_trailer(bytes_after(file, reader.at)) : NULL;
 }
 
 static void describe_picture(const JpegHeader *header, Probe *probe)

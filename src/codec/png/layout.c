@@ -126,6 +126,8 @@ bool layout_read(Bytes file, Layout *layout, Warnings *warnings, Error *err)
         if (!note_chunk(&chunk, layout, warnings, err))
             return false;
     layout->end = walk.state;
+    if (walk.state == WALK_AT_END_CHUNK)
+        layout->trailer = walk.rest;
     if (walk.skipped_bytes)
         warnings_add(warnings, "stray bytes between chunks ignored");
     if (!layout->data_size)

@@ -26,6 +26,7 @@ typedef struct {
     Bytes header, palette, transparency; /* IHDR's, PLTE's and tRNS's data, if valid and of use */
     size_t data_size;                    /* of all IDAT chunks */
     WalkState end;
+    Bytes trailer; /* what follows IEND */
 } Layout;
 
 /* Walks the chunks, and reads none of the picture's data. */

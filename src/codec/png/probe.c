@@ -3,6 +3,7 @@
 #include "codec/png/png_codec.h"
 #include "codec/png/reader.h"
 #include "codec/png/text.h"
+#include "codec/sniff.h"
 
 static bool is_metadata(const Chunk *chunk)
 {
@@ -47,6 +48,7 @@ bool png_probe(Probe *probe, Warnings *warnings, Error *err)
         return false;
     probe->shape = layout.shape;
     probe->decode_memory = max_size(fast_reader_memory(&layout), library_reader_memory(&layout));
+    probe->loss = sniff_trailer(layout.trailer);
     if (layout.depth == 16) {
         probe->loss = "16-bit depth";
         warnings_add(warnings, "16-bit samples scaled to 8 bits");
