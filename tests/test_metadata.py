@@ -115,6 +115,24 @@ def test_an_orientation_element_says_upright():
     assert xmp_of(out) == packet.replace(b"> 8 <", b"> 1 <")
 
 
+TIFF_NAMESPACE = '"http://ns.adobe.com/tiff/1.0/"'
+
+
+@pytest.mark.parametrize(
+    ("attributes", "elements"),
+    [
+        (f'ns1:Orientation="6" xmlns:ns1={TIFF_NAMESPACE}', ""),
+        ("", f"<t:Orientation xmlns:t = {TIFF_NAMESPACE}>6</t:Orientation>"),
+        ("", f"<Orientation xmlns={TIFF_NAMESPACE}>6</Orientation>"),
+        ('exif:Orientation="6"', ""),
+    ],
+)
+def test_an_orientation_under_another_prefix_says_upright(attributes, elements):
+    packet = xmp_packet(attributes + ' dc:Orientation="270"', elements)
+    out = convert(inserted(PLAIN, segment(APP1, XMP_ID + packet)), "--keep", "xmp")
+    assert xmp_of(out) == packet.replace(b'"6"', b'"1"').replace(b">6<", b">1<")
+
+
 def test_no_orient_leaves_the_orientation_as_recorded():
     out = convert(camera_file("jpg"), "--keep", "all", "--no-orient")
     assert opened(out).size == (40, 24) and opened(out).getexif()[jpeg.ORIENTATION] == 6

@@ -2,75 +2,17 @@
  * begins and ends, and copies the packet onto itself without the unwanted ones. */
 #include "codec/xmp.h"
 
-#include <strings.h>
-
+#include "codec/xmp_property.h"
 #include "core/bytes.h"
 
-typedef enum { PROPERTY_KEEP, PROPERTY_DROP, PROPERTY_UPRIGHT } Treatment;
-
 typedef struct {
-    const MetadataEdits *edits;
+    PropertyRules rules;
     uint8_t *text;
     size_t size;
     size_t at;      /* where reading has come to */
     size_t written; /* never past `at` */
     size_t hidden;  /* open elements, from the one that is being dropped inwards */
 } Editor;
-
-/* Prefixes of the names of properties that describe the input and not the output. */
-static const char *const stale_names[] = {
-    "xmp:Thumbnails",
-    "xap:Thumbnails",
-    "tiff:ImageWidth",
-    "tiff:ImageLength",
-    "exif:PixelXDimension",
-    "exif:PixelYDimension",
-    "GImage:",
-    "GDepth:",
-    "GCamera:MotionPhoto",
-    "GCamera:MicroVideo",
-    "Container:Directory",
-    "hdrgm:",
-};
-static const char *const density_names[] = {"tiff:XResolution", "tiff:YResolution",
-                                            "tiff:ResolutionUnit"};
-static const char *const colour_names[] = {"photoshop:ICCProfile", "photoshop:ColorMode",
-                                           "exif:ColorSpace"};
-/* Any namespace may hold a position. The misspelling is DJI's. */
-static const char *const position_words[] = {"gps", "latitude", "longitude", "longtitude",
-                                             "altitude"};
-
-static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-static bool is_position(const char *local_name)
-{
-    for (size_t i = 0; i < COUNT(position_words); i++)
-        if (strcasestr(local_name, position_words[i]))
-            return true;
-    return false;
-}
-
-static Treatment treatment_of(Bytes qualified_name, const MetadataEdits *edits)
-{
-    char name[128] = {0};
-    memcpy(name, qualified_name.data, min_size(qualified_name.size, sizeof name - 1));
-    if (strncmp(name, "xmlns", strlen("xmlns")) == 0)
-        return PROPERTY_KEEP;
-    if (edits->upright && strcmp(name, "tiff:Orientation") == 0)
-        return PROPERTY_UPRIGHT;
-    const char *colon = strchr(name, ':');
-    bool drop = starts_with_any(name, stale_names, COUNT(stale_names)) ||
-                (edits->density && starts_with_any(name, density_names, COUNT(density_names))) ||
-                (edits->is_srgb && starts_with_any(name, colour_names, COUNT(colour_names))) ||
-                (!edits->keep_position && is_position(colon ? colon + 1 : name));
-    return drop ? PROPERTY_DROP : PROPERTY_KEEP;
-}
 
 static Bytes unread(const Editor *editor)
 {
@@ -142,7 +84,7 @@ static bool edit_attribute(Editor *editor, size_t start)
     if (memchr(editor->text + value_at, '<', editor->at - value_at))
         return false;
 
-    Treatment treatment = treatment_of(name, editor->edits);
+    Treatment treatment = property_treatment(&editor->rules, name);
     if (treatment == PROPERTY_UPRIGHT)
         set_upright(editor, value_at, quote);
     if (treatment != PROPERTY_DROP)
@@ -153,7 +95,7 @@ static bool edit_attribute(Editor *editor, size_t start)
 static bool edit_start_tag(Editor *editor)
 {
     size_t start = editor->at++;
-    Treatment treatment = treatment_of(read_name(editor), editor->edits);
+    Treatment treatment = property_treatment(&editor->rules, read_name(editor));
     if (editor->hidden || treatment == PROPERTY_DROP)
         editor->hidden++;
     emit(editor, start);
@@ -207,7 +149,8 @@ static bool edit_markup(Editor *editor)
 
 bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits)
 {
-    Editor editor = {.edits = edits, .text = xmp->data, .size = xmp->size};
+    Editor editor = {.text = xmp->data, .size = xmp->size};
+    property_rules_init(&editor.rules, buffer_bytes(xmp), edits);
     while (editor.size && editor.text[editor.size - 1] == 0)
         editor.size--;
     while (editor.at < editor.size) {
