@@ -242,6 +242,16 @@ def test_density_is_carried_over_or_set(source, to):
     assert density(turned) == pytest.approx((98, 300), abs=0.02)
 
 
+@pytest.mark.parametrize(("orientation", "expected"), [(3, (300, 240)), (6, (240, 300))])
+def test_kept_exif_resolutions_turn_with_the_picture(orientation, expected):
+    exif = camera_exif(orientation).replace(
+        struct.pack("<II", 240, 1), struct.pack("<II", 300, 1), 1
+    )
+    out = opened(convert(encoded(PHOTO, exif=EXIF_ID + exif), "--keep", "exif"))
+    assert (out.getexif()[jpeg.X_RESOLUTION], out.getexif()[jpeg.Y_RESOLUTION]) == expected
+    assert out.info["dpi"] == expected
+
+
 def test_a_given_density_reaches_kept_exif():
     exif = opened(convert(camera_file("jpg"), "--keep", "exif", "--density", 600)).getexif()
     assert (exif[jpeg.X_RESOLUTION], exif[jpeg.Y_RESOLUTION]) == (600, 600)

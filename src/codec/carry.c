@@ -30,6 +30,11 @@ static bool is_converted(const CodecParams *params, const Probe *source, const M
     return jpeg_is_cmyk(source->jpeg.colour) || (params->read.to_srgb && metadata->profile.size);
 }
 
+static bool is_transposed(const CodecParams *params, const Probe *source)
+{
+    return source->orientation >= FIRST_TRANSPOSED_ORIENTATION && !params->read.ignore_orientation;
+}
+
 static Density carried_density(const CodecParams *params, const Probe *source, Density density)
 {
     uint32_t given = (uint32_t)params->write.density;
@@ -37,7 +42,7 @@ static Density carried_density(const CodecParams *params, const Probe *source, D
         return (Density){DENSITY_PER_INCH, given, given};
     if (density.x == 0)
         density = exif_density(source->exif);
-    if (source->orientation >= FIRST_TRANSPOSED_ORIENTATION && !params->read.ignore_orientation)
+    if (is_transposed(params, source))
         return (Density){density.unit, density.y, density.x};
     return density;
 }
@@ -61,6 +66,7 @@ bool carry_metadata(const CodecParams *params, const Target *target, Metadata *m
 
     MetadataEdits edits = {.shape = target->shape,
                            .upright = !params->read.ignore_orientation,
+                           .transposed = is_transposed(params, source),
                            .keep_position = keep & KEEP_GPS,
                            .only_position = only_position,
                            .is_srgb = is_converted(params, source, metadata),

@@ -223,12 +223,17 @@ static bool is_left_out(unsigned tag)
            tag == TAG_PHOTOSHOP || tag == TAG_PROFILE;
 }
 
+static bool is_one_rational(Entry entry)
+{
+    return entry.type == TYPE_RATIONAL && entry.value.size == RATIONAL_SIZE;
+}
+
 static void copy_entry(Rewriter *rewriter, Entry entry, size_t to)
 {
     rewriter->kept_any = true;
     copy(rewriter, to, (Span){entry.at, ENTRY_SIZE});
     int value = new_value(rewriter->edits, entry.tag);
-    if (value && entry.type == TYPE_RATIONAL && entry.value.size == RATIONAL_SIZE) {
+    if (value && is_one_rational(entry)) {
         store(rewriter, entry.value.at, 4, (uint32_t)value);
         store(rewriter, entry.value.at + 4, 4, 1);
     } else if (value) {
@@ -276,6 +281,16 @@ static bool copy_directory(Rewriter *rewriter, size_t directory, int depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static void swap_resolutions(Rewriter *rewriter, size_t directory)
+{
+    Entry x = find_entry(&rewriter->source, directory, TAG_X_RESOLUTION);
+    Entry y = find_entry(&rewriter->source, directory, TAG_Y_RESOLUTION);
+    if (!is_one_rational(x) || !is_one_rational(y))
+        return;
+    copy(rewriter, x.value.at, y.value);
+    copy(rewriter, y.value.at, x.value);
+}
+
 /* A kept value whose size is overstated may have brought the position along. */
 static void wipe_position(Rewriter *rewriter)
 {
@@ -304,6 +319,8 @@ bool exif_rewrite(Buffer *exif, const MetadataEdits *edits, Warnings *warnings, 
     bool readable = copy_directory(&rewriter, directory, 0);
     if (readable) {
         copy(&rewriter, 0, (Span){0, HEADER_SIZE});
+        if (edits->transposed && !edits->density && !edits->only_position)
+            swap_resolutions(&rewriter, directory);
         wipe_position(&rewriter);
     }
     bool sound = readable && afford(&rewriter, 0);

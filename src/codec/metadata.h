@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     Shape shape;
     bool upright, keep_position;
+    bool transposed;    /* turning it upright has swapped its axes */
     bool only_position; /* nothing else of the EXIF is wanted */
     bool is_srgb;       /* the colours were converted */
     int density;        /* dots an inch; 0 leaves it */
