@@ -16,6 +16,7 @@ from stage_tools import (
     pictures,
     samples_of,
     save_oriented,
+    through,
     through_one,
     with_alpha_of,
 )
@@ -185,6 +186,26 @@ def test_overlay_width_follows_each_picture():
 
     images = pictures(sizes=[(1, 1), (40, 30), (40, 3), (200, 50)])
     check("overlay:top.png,northwest,width=25%,opacity=0.5", laid, images, tolerance=1)
+
+
+@pytest.mark.parametrize(
+    ("gravity", "corner"),
+    [("northwest", (3, 3)), ("center", (-60, -66)), ("southeast", (-123, -135))],
+)
+def test_a_scaled_overlay_that_overhangs_shows_the_right_part(gravity, corner):
+    top = picture(90, 70, 3, seed=8).convert("RGBA")
+    top.save("top.png")
+    scaled = from_samples(through_one("resize:180x140", top))
+    stage = f"overlay:top.png,{gravity},margin=3,width=300%"
+    check(stage, lambda image: composited(image, scaled, corner), [picture(60, 8)])
+
+
+def test_only_what_shows_of_an_overlay_is_scaled():
+    """All of it would take 400 GB."""
+    Image.new("RGB", (50, 50), "red").save("top.png")
+    image = picture(32000, 2)
+    (got,) = through("overlay:top.png,center,width=1000%", [image], "--max-pixels", "200G")
+    assert (got == (255, 0, 0)).all()
 
 
 def test_a_colourless_overlay_leaves_gray_pictures_gray():

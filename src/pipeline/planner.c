@@ -144,6 +144,16 @@ bool planner_flatten(Planner *planner, Colour background)
     return planner_add(planner);
 }
 
+bool planner_crop(Planner *planner, Rect part)
+{
+    Op *op = planner_begin(planner, OP_CANVAS);
+    op->out.width = part.width;
+    op->out.height = part.height;
+    op->canvas.x = -part.x;
+    op->canvas.y = -part.y;
+    return planner_add(planner);
+}
+
 bool planner_reorient(Planner *planner, ReorientOp turn)
 {
     Op *op = planner_begin(planner, OP_REORIENT);

@@ -50,6 +50,8 @@ bool planner_convert(Planner *planner, int colours, bool needs_alpha);
 /* Adds the channels that `colour` needs, and writes it as a pixel of the result. */
 bool planner_admit(Planner *planner, Colour colour, uint8_t pixel[4]);
 bool planner_flatten(Planner *planner, Colour background);
+/* `part` lies within the picture. */
+bool planner_crop(Planner *planner, Rect part);
 bool planner_reorient(Planner *planner, ReorientOp turn);
 /* Undoes an EXIF orientation. */
 bool planner_upright(Planner *planner, int orientation);

@@ -41,12 +41,9 @@ static bool plan_crop(const void *args, Planner *planner)
     int excess_y = planner->shape.height - size.height;
     if (excess_x < max_int(size.x, 0) || excess_y < max_int(size.y, 0))
         return refuse_crop(planner, size);
-    Op *op = planner_begin(planner, OP_CANVAS);
-    op->out.width = size.width;
-    op->out.height = size.height;
-    op->canvas.x = -(size.x < 0 ? centred_start(excess_x) : size.x);
-    op->canvas.y = -(size.y < 0 ? centred_start(excess_y) : size.y);
-    return planner_add(planner);
+    int x = size.x < 0 ? centred_start(excess_x) : size.x;
+    int y = size.y < 0 ? centred_start(excess_y) : size.y;
+    return planner_crop(planner, (Rect){x, y, size.width, size.height});
 }
 
 const Stage stage_crop = {

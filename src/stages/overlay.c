@@ -108,20 +108,22 @@ static bool choose_shape(const OverlayArgs *overlay, Planner *planner, Shape *sh
     return true;
 }
 
-/* The overlay in this shape, held. Pictures of one width share it. */
-static const Image *converted_picture(const OverlayArgs *overlay, Planner *planner, Shape shape)
+/* The part of the overlay, held. Pictures that show the same part share it. */
+static const Image *converted_picture(const OverlayArgs *overlay, Planner *planner,
+                                      OverlayPart part)
 {
-    CacheKey key = {.owner = overlay, .data = &shape, .size = sizeof shape};
+    CacheKey key = {.owner = overlay, .data = &part, .size = sizeof part};
     const Image *found = cache_find(planner->cache, key);
     if (found)
         return found;
+    Shape shape = {part.rect.width, part.rect.height, part.whole.channels};
     size_t stride = (size_t)shape_row_bytes(shape);
     size_t size = size_add(sizeof(Image), size_mul(stride, (size_t)shape.height));
     Image *picture = cache_allocate(key, size, NULL, planner->err);
     if (!picture)
         return NULL;
     *picture = (Image){.pixels = (uint8_t *)(picture + 1), .stride = stride, .shape = shape};
-    if (!overlay_convert(planner, &overlay->picture, picture)) {
+    if (!overlay_convert(planner, &overlay->picture, part, picture)) {
         cache_discard(picture);
         return NULL;
     }
@@ -138,6 +140,26 @@ static int place(int third, int room, int margin)
     return third == 0 ? margin : room - margin;
 }
 
+/* What shows of an overlay whose corner is at (x, y). A side of 0 or less means that nothing does.
+ */
+static Rect part_shown(Shape overlay, int x, int y, Shape below)
+{
+    int left = max_int(-x, 0);
+    int top = max_int(-y, 0);
+    return (Rect){left, top, min_int(overlay.width, below.width - x) - left,
+                  min_int(overlay.height, below.height - y) - top};
+}
+
+static void begin_composite(Planner *planner, const Image *picture, int x, int y)
+{
+    Op *op = planner_begin(planner, OP_COMPOSITE);
+    op->composite.picture.pixels = picture->pixels; /* one by one, so that the padding stays zero */
+    op->composite.picture.stride = picture->stride;
+    op->composite.picture.shape = picture->shape;
+    op->composite.x = x;
+    op->composite.y = y;
+}
+
 static bool plan_overlay(const void *args, Planner *planner)
 {
     const OverlayArgs *overlay = args;
@@ -145,20 +167,21 @@ static bool plan_overlay(const void *args, Planner *planner)
     if (!choose_shape(overlay, planner, &shape) ||
         !planner_convert(planner, colour_count(shape.channels), false))
         return false;
-    bool is_ready = overlay->width_percent == 0 && shape_equal(shape, overlay->picture.shape);
-    const Image *picture =
-        is_ready ? &overlay->picture : converted_picture(overlay, planner, shape);
+    int x = place(overlay->gravity % 3, planner->shape.width - shape.width, overlay->margin);
+    int y = place(overlay->gravity / 3, planner->shape.height - shape.height, overlay->margin);
+    if (overlay->width_percent == 0 && shape_equal(shape, overlay->picture.shape)) {
+        begin_composite(planner, &overlay->picture, x, y);
+        return planner_add(planner);
+    }
+
+    Rect shown = part_shown(shape, x, y, planner->shape);
+    if (shown.width <= 0 || shown.height <= 0)
+        return true;
+    const Image *picture = converted_picture(overlay, planner, (OverlayPart){shape, shown});
     if (!picture)
         return false;
-
-    Op *op = planner_begin(planner, OP_COMPOSITE);
-    if (!is_ready)
-        planner_hold(planner, picture);
-    op->composite.picture.pixels = picture->pixels;
-    op->composite.picture.stride = picture->stride;
-    op->composite.picture.shape = shape;
-    op->composite.x = place(overlay->gravity % 3, op->in.width - shape.width, overlay->margin);
-    op->composite.y = place(overlay->gravity / 3, op->in.height - shape.height, overlay->margin);
+    begin_composite(planner, picture, x + shown.x, y + shown.y);
+    planner_hold(planner, picture);
     return planner_add(planner);
 }
 

@@ -44,13 +44,12 @@ static bool decode_some(void *codec, const Image *rows, Error *err)
     return decode_rows(codec, rows, err);
 }
 
-/* Finishes a plan that reads the whole of its input, and runs it into `result`. */
-static bool run(Planner *planner, Shape input, CacheKey key, RowStream source, Image result)
+/* Runs a plan into `result`, and releases it. NULL stands for one that could not be made. */
+static bool run(const Plan *plan, RowStream source, Image result, Error *err)
 {
-    const Plan *plan = planner_finish(planner, input, false, key);
-    CpuLane *lane = plan ? cpu_lane_create(NULL, planner->err) : NULL;
+    CpuLane *lane = plan ? cpu_lane_create(NULL, err) : NULL;
     RowStream sink = {write_rows, &result};
-    bool done = lane && cpu_run(lane, plan, source, sink, NULL, planner->err);
+    bool done = lane && cpu_run(lane, plan, source, sink, NULL, err);
     cpu_lane_destroy(lane);
     plan_release(plan);
     return done;
@@ -79,7 +78,8 @@ static bool decode(Codec *codec, Bytes file, Planner *planner, Image *picture)
            planner_convert(planner, colour_count(stored.channels), true) &&
            allocate(picture, planner->shape, err) &&
            decode_start(codec, &probe, &whole, &warnings, err) &&
-           run(planner, stored, key, (RowStream){decode_some, codec}, *picture) &&
+           run(planner_finish(planner, stored, false, key), (RowStream){decode_some, codec},
+               *picture, err) &&
            decode_finish(codec, err);
 }
 
@@ -118,20 +118,31 @@ bool overlay_load(Setup *setup, const char *name, Image *picture, Error *err)
     return loaded;
 }
 
-bool overlay_convert(const Planner *host, const Image *picture, const Image *result)
+static Image image_region(const Image *image, Rect region)
 {
-    Shape shape = result->shape;
+    Image part = image_band(image, region.y, region.height);
+    part.pixels += (size_t)region.x * (size_t)image->shape.channels;
+    part.shape.width = region.width;
+    return part;
+}
+
+bool overlay_convert(const Planner *host, const Image *picture, OverlayPart part,
+                     const Image *result)
+{
     Planner planner = {.shape = picture->shape,
                        .err = host->err,
                        .cache = host->cache,
                        .max_pixels = host->max_pixels};
-    CacheKey key = {.owner = picture->pixels, .data = &shape, .size = sizeof shape};
-    Image rest = *picture;
-    bool done = planner_resize(&planner, shape.width, shape.height, FILTER_LANCZOS) &&
-                planner_convert(&planner, colour_count(shape.channels), true) &&
-                run(&planner, picture->shape, key, (RowStream){read_rows, &rest}, *result);
+    CacheKey key = {.owner = picture->pixels, .data = &part, .size = sizeof part};
+    bool planned = planner_resize(&planner, part.whole.width, part.whole.height, FILTER_LANCZOS) &&
+                   planner_crop(&planner, part.rect) &&
+                   planner_convert(&planner, colour_count(part.whole.channels), true);
+    const Plan *plan = planned ? planner_finish(&planner, picture->shape, false, key) : NULL;
     planner_free(&planner);
-    return done;
+    if (!plan)
+        return false;
+    Image rest = image_region(picture, plan->decode.region);
+    return run(plan, (RowStream){read_rows, &rest}, *result, host->err);
 }
 
 void overlay_fade(const Image *picture, double opacity)

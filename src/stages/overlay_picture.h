@@ -8,8 +8,14 @@
  * are to be freed, even after a failure. */
 bool overlay_load(Setup *setup, const char *name, Image *picture, Error *err);
 
-/* Scales `picture` into `result`, which may have more colours. */
-bool overlay_convert(const Planner *host, const Image *picture, const Image *result);
+/* A rectangle of the picture, once that is scaled to `whole`, which may have more colours. */
+typedef struct {
+    Shape whole;
+    Rect rect;
+} OverlayPart;
 
+/* Computes only that part, into `result`. */
+bool overlay_convert(const Planner *host, const Image *picture, OverlayPart part,
+                     const Image *result);
 /* Multiplies alpha by `opacity`. */
 void overlay_fade(const Image *picture, double opacity);
