@@ -51,6 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* The size picks the edits, so that the input stays plain metadata. */
     const MetadataEdits edits = {.shape = {70000, 3, 3},
                                  .upright = size & 1,
+                                 .transposed = size % 3 == 0,
                                  .keep_position = size & 2,
                                  .only_position = (size & 6) == 6,
                                  .is_srgb = size & 8,
