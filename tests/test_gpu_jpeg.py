@@ -3,8 +3,8 @@
 import pytest
 from crafted_jpegs import crafted_jpeg
 from folders import convert, write_folder
-from harness import ON_CARD, helper_program, imgkiln, picture, read_log, read_tree, run
-from jpeg_files import coded_data_at, encoded, inserted, segment
+from harness import ON_CARD, encoded, helper_program, imgkiln, picture, read_log, read_tree, run
+from jpeg_files import coded_data_at, inserted, segment
 from PIL import Image
 
 
