@@ -139,6 +139,8 @@ bool parse_values(Setup *setup, const char **at, void *args, Error *err)
                                  : param_by_position(stage, position, follows_key, &value, err);
         if (!param || !take_value(setup, param, &value, args, err))
             return false;
+        if (!follows_key)
+            setup->unkeyed_values++;
         if (**at != ',')
             return true;
         ++*at;

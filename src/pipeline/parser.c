@@ -88,6 +88,7 @@ static bool parse_call(Setup *setup, const char **at, CallList *list, Error *err
     TextSpan name = scan_word(at);
     const Stage *stage = **at == '/' || **at == '.' ? NULL : stage_named(name.start, name.length);
     memset(setup->values, 0, sizeof setup->values);
+    setup->unkeyed_values = 0;
     setup->stage = NULL;
     setup->mistake = name;
     if (!stage)

@@ -19,6 +19,7 @@ struct Setup {
     Ingredients *ingredients;
     const Stage *stage;
     TextSpan values[MAX_PARAMS]; /* where each was given; all zeros if it was not */
+    int unkeyed_values;          /* how many were given by position */
     TextSpan mistake;            /* where the caret goes */
 };
 

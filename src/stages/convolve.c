@@ -136,6 +136,11 @@ static bool prepare_convolve(void *args, Setup *setup, Error *err)
 {
     ConvolveArgs *convolve = args;
     const Matrix *matrix = &convolve->matrix;
+    if (matrix->width * matrix->height == 1 && setup->unkeyed_values == 3) {
+        error_set(err, ERR_USAGE, "this reads as one weight, a divisor and an offset");
+        error_hint(err, "a row takes spaces, as in 1 2 1; or write divisor= and offset=");
+        return setup_blame(setup, "divisor");
+    }
     double divisor = setup_given(setup, "divisor") ? convolve->divisor : natural_divisor(matrix);
     if (divisor == 0) {
         error_set(err, ERR_USAGE, "divisor must not be 0");
