@@ -18,8 +18,8 @@ CAPTIONS = {
     "png": ("Blur at full size", "1920×1080 PNG"),
 }
 NAMES = {
-    "cuda": "imgkiln, GPU",
-    "cpu": "imgkiln, CPU",
+    "cuda": "imgkiln -b cuda",
+    "cpu": "imgkiln -b cpu",
     "auto": "imgkiln",
     "opencv": "OpenCV",
     "pillow": "Pillow",
@@ -36,14 +36,14 @@ def text(x: float, y: float, content: str, attributes: str = "") -> str:
 
 
 def rows_by_job(results: list[Result]) -> dict[str, list[Result]]:
-    """Our variants in the order they ran, then the fastest peer."""
+    """Our variants in the order they ran, then the fastest peer. The floor is no tool."""
     jobs = {}
     for job in dict.fromkeys(result["job"] for result in results):
         rows = [result for result in results if result["job"] == job]
         peers = [row for row in rows if row["peer"]]
         if not peers:
             raise SystemExit(f"no peer ran the {job} job")
-        jobs[job] = [row for row in rows if not row["peer"]]
+        jobs[job] = [row for row in rows if not row["peer"] and row["tool"] != "floor"]
         jobs[job].append(max(peers, key=lambda row: float(row["rate"])))
     return jobs
 

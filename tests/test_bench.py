@@ -35,6 +35,9 @@ def test_compare_and_chart(sets):
     script("compare", *sets, "--jobs", "dataset", "--cores", 1, *tools)
     assert {row["tool"]: row["files"] for row in results()} == {"opencv": 4, "pillow": 2, "cpu": 4}
     assert max(row["ratio"] for row in results() if row["peer"]) == 1
+    report = json.loads(Path("out.json").read_text())
+    report["results"].append(report["results"][-1] | {"tool": "floor"})
+    Path("out.json").write_text(json.dumps(report))
     script("chart", "out.json", "chart.svg")
     assert len(ElementTree.parse("chart.svg").findall("{*}rect")) == 2
 
