@@ -210,9 +210,10 @@ def exif_in_circles():
         (EXIF_ID + camera_exif(1)[:60], None),
         (XMP_ID + CAMERA_XMP[: CAMERA_XMP.index(b"888W")], "XMP is damaged"),
         (XMP_ID + CAMERA_XMP.replace(b'"6"', b'"6'), "XMP is damaged"),
+        (XMP_ID + CAMERA_XMP.replace(b"6N' ", b"6N'"), "XMP is damaged"),
         (XMP_ID + CAMERA_XMP.decode().encode("utf-16"), "XMP is damaged"),
     ],
-    ids=["no TIFF", "far offset", "circles", "cut EXIF", "cut XMP", "lost quote", "UTF-16"],
+    ids=["no TIFF", "far", "circles", "cut EXIF", "cut XMP", "lost quote", "no gap", "UTF-16"],
 )
 def test_damaged_metadata_costs_only_itself(payload, warning):
     source = inserted(PLAIN, segment(APP1, payload))

@@ -105,7 +105,8 @@ static bool edit_start_tag(Editor *editor)
         skip_all_of(editor, " \t\r\n");
         if (is_one_of(peek(editor), "/>"))
             break;
-        if (!edit_attribute(editor, start))
+        /* Without a space, it would join the name before it if the one between were dropped. */
+        if (editor->at == start || !edit_attribute(editor, start))
             return false;
     }
     bool is_empty = peek(editor) == '/';
