@@ -117,11 +117,11 @@ static void usual_name(const PropertyRules *rules, Bytes qualified_name, char na
 
 Treatment property_treatment(const PropertyRules *rules, Bytes qualified_name)
 {
+    if (bytes_start_with(qualified_name, LITERAL("xmlns")))
+        return PROPERTY_KEEP;
     const MetadataEdits *edits = rules->edits;
     char name[NAME_SIZE];
     usual_name(rules, qualified_name, name);
-    if (bytes_start_with(qualified_name, LITERAL("xmlns")))
-        return PROPERTY_KEEP;
     if (edits->upright &&
         (strcmp(name, "tiff:Orientation") == 0 || strcmp(name, "exif:Orientation") == 0))
         return PROPERTY_UPRIGHT;

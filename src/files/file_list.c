@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/buffer.h"
 #include "files/survey.h"
 
 struct FileList {
@@ -56,11 +57,9 @@ static void keep_own_work(Listing *listing, const FileListParams *params)
 
 FileList *file_list_build(const FileListParams *params, Error *err)
 {
-    FileList *list = calloc(1, sizeof *list);
-    if (!list) {
-        error_out_of_memory(err);
+    FileList *list = allocate_zeroed(sizeof *list, err);
+    if (!list)
         return NULL;
-    }
     Listing *listing = &list->listing;
     if (!destination_parse(&list->destination, params, err) ||
         !listing_gather(listing, params, file_list_output_directory(list), err) ||

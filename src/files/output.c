@@ -40,11 +40,9 @@ typedef struct {
 
 OutputWriter *output_writer_create(const OutputParams *params, Error *err)
 {
-    OutputWriter *writer = calloc(1, sizeof *writer);
-    if (!writer) {
-        error_out_of_memory(err);
+    OutputWriter *writer = allocate_zeroed(sizeof *writer, err);
+    if (!writer)
         return NULL;
-    }
     writer->params = *params;
     cursor_init(&writer->directory);
     temporary_register(&writer->temporary);

@@ -63,11 +63,9 @@ Record *record_open(const RecordParams *params, const FileList *list, Error *err
         error_set(err, ERR_USAGE, "--incremental needs outputs that are files");
         return NULL;
     }
-    Record *record = calloc(1, sizeof *record);
-    if (!record) {
-        error_out_of_memory(err);
+    Record *record = allocate_zeroed(sizeof *record, err);
+    if (!record)
         return NULL;
-    }
     const char *directory = params->directory ? params->directory : output_directory;
     record->recipe = params->recipe;
     record->read_only = params->read_only;

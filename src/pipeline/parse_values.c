@@ -123,7 +123,7 @@ bool parse_values(Setup *setup, const char **at, void *args, Error *err)
 {
     const Stage *stage = setup->stage;
     bool follows_key = false;
-    for (int position = 0;; position++) {
+    for (;;) {
         Value value = {0};
         bool scanned = scan_value(at, &value, err);
         setup->mistake = scanned && value.key.start ? value.key : value.whole;
@@ -134,9 +134,9 @@ bool parse_values(Setup *setup, const char **at, void *args, Error *err)
         if (value.text.length == 0)
             return error_set(err, ERR_USAGE, "a value is missing here");
         follows_key |= value.key.start != NULL;
-        const Param *param = value.key.start
-                                 ? param_by_key(stage, value.key, err)
-                                 : param_by_position(stage, position, follows_key, &value, err);
+        const Param *param = value.key.start ? param_by_key(stage, value.key, err)
+                                             : param_by_position(stage, setup->unkeyed_values,
+                                                                 follows_key, &value, err);
         if (!param || !take_value(setup, param, &value, args, err))
             return false;
         if (!follows_key)

@@ -97,9 +97,9 @@ static bool parse_call(Setup *setup, const char **at, CallList *list, Error *err
         return error_set(err, ERR_USAGE, "more than the limit of %d stages", MAX_STAGES);
 
     Call *call = &list->calls[list->count];
-    *call = (Call){.stage = stage, .args = calloc(1, max_size(stage->args_size, 1))};
+    *call = (Call){.stage = stage, .args = allocate_zeroed(max_size(stage->args_size, 1), err)};
     if (!call->args)
-        return error_out_of_memory(err);
+        return false;
     list->count++;
     setup->stage = stage;
     if (stage->is_source && list->count > 1)
