@@ -17,7 +17,8 @@ def compare(kind, max_side, batches):
 @pytest.mark.parametrize(("max_side", "batches"), [(40, 150), (300, 40), (1500, 4)])
 def test_intact_files_equal_the_library(max_side, batches):
     taken, refused, declined = compare("intact", max_side, batches * (8 if ON_CARD else 1))
-    assert refused == 0 and declined * 100 < taken
+    assert taken > 0 and refused == 0
+    assert declined == 0
 
 
 @pytest.mark.parametrize(("max_side", "batches"), [(48, 400), (400, 20)])

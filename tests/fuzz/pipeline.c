@@ -20,7 +20,7 @@ static const uint8_t logo[] = {
 static const PlanInput inputs[] = {
     {.shape = {1, 1, 2}, .orientation = 1, .drop_alpha = true},
     {.shape = {13, 7, 4}, .orientation = 3},
-    {.shape = {61, 83, 3}, .orientation = 6, .has_luma = true, .can_reduce = true},
+    {.shape = {131, 203, 3}, .orientation = 6, .has_luma = true, .can_reduce = true},
 };
 
 static const double max_seconds_to_run = 0.0002;
@@ -118,7 +118,7 @@ static void plan_and_run(Pipeline *pipeline, const PlanInput *input)
 
 static void try_pipeline(const char *argument)
 {
-    PipelineParams params = {.max_pixels = 1 << 13};
+    PipelineParams params = {.max_pixels = 1 << 16};
     Diagnostic diagnostic;
     Pipeline *pipeline = pipeline_parse(argument, &params, &diagnostic);
     if (!pipeline) {
