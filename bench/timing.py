@@ -43,7 +43,8 @@ def make_parser(description: str | None, runs: int) -> argparse.ArgumentParser:
     parser.add_argument("sets", type=Path, help="the folder that make_sets.py wrote")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "imgkiln")
     parser.add_argument("--out", type=Path, default=scratch, help=f"scratch space; {scratch}")
-    parser.add_argument("--runs", type=int, default=runs, help=f"the median counts; {runs}")
+    counted = f"the median counts, but what takes {STEADY_SECONDS:g} s or more runs once; {runs}"
+    parser.add_argument("--runs", type=int, default=runs, help=counted)
     parser.add_argument("--cores", type=int, help="holds every tool to this many")
     parser.add_argument("--json", type=Path, help="also writes the results to this file")
     return parser
