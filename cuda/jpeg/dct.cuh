@@ -2,7 +2,7 @@
  * once, so these matrices give its bytes. Entries that nearly agree differ on purpose. */
 #pragma once
 
-#include "device.cuh"
+#include "ops/words.cuh"
 
 constexpr int BLOCK_SIDE = 8;
 
@@ -59,24 +59,48 @@ DEVICE void inverse_pass(int *values, int level)
         values[position * STRIDE] = samples[position];
 }
 
-/* Turns 8 samples, STRIDE apart, into 8 frequencies, in place. */
-template <int STRIDE, int SHIFT>
-DEVICE void forward_pass(int *values)
+/* The first forward pass: one frequency of a row of 8 bytes. */
+DEVICE int forward_row(const uint32_t *words, int frequency)
 {
-    int folded[2][BLOCK_SIDE / 2];
+    constexpr int SHIFT = 11, LAST = BLOCK_SIDE - 1;
+    auto weight = [=](int position) {
+        int near = dct_weight<BLOCK_SIDE>(min(position, LAST - position), frequency);
+        return position >= BLOCK_SIDE / 2 && frequency % 2 ? -near : near;
+    };
+    int sum = 1 << (SHIFT - 1);
 #pragma unroll
-    for (int position = 0; position < BLOCK_SIDE / 2; position++) {
-        int near = values[position * STRIDE], far = values[(BLOCK_SIDE - 1 - position) * STRIDE];
-        folded[0][position] = near + far;
-        folded[1][position] = near - far;
+    for (int at = 0; at < BLOCK_SIDE; at += 2)
+        sum = dot_pair(words[at / WORD_BYTES], at % WORD_BYTES, weight(at), weight(at + 1), sum);
+    return sum >> SHIFT;
+}
+
+/* Turns the first COUNT values into the sums of their mirrored pairs, and then the differences. */
+template <int COUNT>
+DEVICE void fold(int *values)
+{
+#pragma unroll
+    for (int near = 0; near < COUNT / 2; near++) {
+        int far = COUNT - 1 - near, sum = values[near] + values[far];
+        values[far] = values[near] - values[far];
+        values[near] = sum;
     }
+}
+
+/* The second forward pass: 8 values, which it spoils, into 8 frequencies. */
+DEVICE void forward_column(int *values, int *frequencies)
+{
+    constexpr int SHIFT = 15;
+    fold<BLOCK_SIDE>(values);
+    fold<BLOCK_SIDE / 2>(values);
 #pragma unroll
     for (int frequency = 0; frequency < BLOCK_SIDE; frequency++) {
         int sum = 1 << (SHIFT - 1);
 #pragma unroll
-        for (int position = 0; position < BLOCK_SIDE / 2; position++)
-            sum += dct_weight<BLOCK_SIDE>(position, frequency) * folded[frequency % 2][position];
-        values[frequency * STRIDE] = sum >> SHIFT;
+        for (int position = 0; position < (frequency % 2 ? 4 : 2); position++) {
+            int at = frequency % 2 ? 7 - position : frequency % 4 ? 3 - position : position;
+            sum += dct_weight<BLOCK_SIDE>(position, frequency) * values[at];
+        }
+        frequencies[frequency] = sum >> SHIFT;
     }
 }
 
@@ -88,4 +112,15 @@ PORTABLE constexpr int natural_index(int zigzag)
         41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
         30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
     return ORDER[zigzag];
+}
+
+/* The inverse: the zigzag index of the coefficient in this row and column. */
+PORTABLE constexpr int zigzag_index(int row, int column)
+{
+    constexpr int LAST = BLOCK_SIDE - 1;
+    /* The block's lower right half is its upper left one, backwards. */
+    bool is_upper = row + column <= LAST;
+    int y = is_upper ? row : LAST - row, x = is_upper ? column : LAST - column, diagonal = x + y;
+    int index = diagonal * (diagonal + 1) / 2 + (diagonal % 2 ? y : x);
+    return is_upper ? index : BLOCK_SIDE * BLOCK_SIDE - 1 - index;
 }

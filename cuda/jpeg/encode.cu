@@ -1,6 +1,5 @@
 /* Describes a batch's pictures and tables, and records the encoder's passes over them. */
 #include "codec/jpeg_tables.h"
-#include "jpeg/dct.cuh"
 #include "jpeg/encode_job.cuh"
 
 namespace {
@@ -11,8 +10,10 @@ void fill_codes(HuffmanSpec spec, uint32_t *codes, size_t count)
 {
     Codeword codewords[256] = {};
     list_codewords(spec, codewords);
-    for (size_t symbol = 0; symbol < count; symbol++)
-        codes[symbol] = codewords[symbol].bits << 8 | codewords[symbol].length;
+    for (size_t symbol = 0; symbol < count; symbol++) {
+        uint32_t value_bits = symbol % 16, length = codewords[symbol].length + value_bits;
+        codes[symbol] = codewords[symbol].bits << value_bits << LENGTH_BITS | length;
+    }
 }
 
 void fill_tables(int quality, int chroma, CodingTables *tables)
@@ -22,9 +23,9 @@ void fill_tables(int quality, int chroma, CodingTables *tables)
     uint8_t quantisers[BLOCK_SIZE];
     jpeg_standard_quantisers(quality, chroma, quantisers);
     for (int zigzag = 0; zigzag < BLOCK_SIZE; zigzag++) {
-        /* The rounded-up reciprocal is exact for dividends below 2^21, and ours have 15 bits. */
-        uint32_t divisor = 8 * quantisers[zigzag];
-        tables->divisors[zigzag] = {divisor / 2, UINT32_MAX / divisor + 1};
+        int row = natural_index(zigzag) / BLOCK_SIDE, column = natural_index(zigzag) % BLOCK_SIDE;
+        int divisor = 8 * quantisers[zigzag];
+        tables->reciprocals[column][row] = static_cast<int32_t>((int64_t{1} << 32) / divisor + 1);
     }
 }
 
@@ -34,10 +35,10 @@ const EncodeTables *stage_tables(Batch *batch, int quality)
     static char keys[MAX_QUALITY + 1];
     bool is_new = false;
     Staged<void> staged = batch_stage_once(batch, &keys[quality], sizeof(EncodeTables), &is_new);
-    if (staged.host && is_new) {
-        fill_tables(quality, 0, &static_cast<EncodeTables *>(staged.host)->luma);
-        fill_tables(quality, 1, &static_cast<EncodeTables *>(staged.host)->chroma);
-    }
+    if (staged.host && is_new)
+        for (int chroma = 0; chroma < 2; chroma++)
+            fill_tables(quality, chroma,
+                        &static_cast<EncodeTables *>(staged.host)->of_kind[chroma]);
     return static_cast<const EncodeTables *>(staged.device);
 }
 
@@ -90,5 +91,5 @@ bool jpeg_encode_record(Batch *batch, const EncodeWork *works, int count, uint8_
         return false;
     params.slots = batch_take<uint32_t>(batch, params.map.blocks * SLOT_WORDS);
     params.slot_bits = batch_take<uint32_t>(batch, params.map.blocks);
-    return pack_record(batch, params) && stuff_record(batch, params, coded, capacity);
+    return pack_record(batch, params) && stuff_record(batch, params, tiles, count, coded, capacity);
 }

@@ -1,6 +1,7 @@
 /* What the encoder's passes know of one picture. */
 #pragma once
 
+#include "jpeg/dct.cuh"
 #include "jpeg/encode.cuh"
 #include "jpeg/huffman.cuh"
 #include "scan.cuh"
@@ -10,23 +11,24 @@
 constexpr int TILE_BLOCKS = 192;
 
 /* A block takes at most 22 bits for DC and 26 for each AC value. */
-constexpr size_t SLOT_WORDS = TILE_BLOCKS * (22 + 63 * 26) / 32;
+constexpr int MAX_BLOCK_BITS = 22 + 63 * 26;
+constexpr size_t SLOT_WORDS = TILE_BLOCKS * MAX_BLOCK_BITS / 32;
 
 /* The value is the number of blocks in an MCU. */
 enum Layout { LAYOUT_GRAY = 1, LAYOUT_444 = 3, LAYOUT_420 = 6 };
 
+constexpr int LENGTH_BITS = 5;
+
 /* For luma or for chroma. */
 struct CodingTables {
-    /* A codeword's bits, then 8 bits with its length. */
+    /* A symbol's codeword, room for its value, and LENGTH_BITS with the length of those two. */
     uint32_t dc[16], ac[256];
-    /* Rounds a division by 8 times the quantiser. In zigzag order. */
-    struct alignas(8) Divisor {
-        uint32_t half, reciprocal;
-    } divisors[BLOCK_SIZE];
+    /* Just over 2^32 divided by 8 times the quantiser, column by column. */
+    alignas(16) int32_t reciprocals[BLOCK_SIDE][BLOCK_SIDE];
 };
 
-struct alignas(16) EncodeTables {
-    CodingTables luma, chroma;
+struct EncodeTables {
+    CodingTables of_kind[2]; /* luma, then chroma */
 };
 
 struct EncodeJob {
@@ -52,4 +54,5 @@ PORTABLE int mcus_in_tile(Layout layout)
 
 /* False: no room. */
 bool pack_record(Batch *batch, const EncodeParams &params);
-bool stuff_record(Batch *batch, const EncodeParams &params, uint8_t *coded, size_t capacity);
+bool stuff_record(Batch *batch, const EncodeParams &params, const uint32_t *tile_counts, int count,
+                  uint8_t *coded, size_t capacity);

@@ -1,196 +1,120 @@
-/* From pixels to bits in one kernel. A thread transforms and quantises a block in registers, and
- * leaves it in shared memory with a mask of its nonzero values. It walks those twice: to count its
- * bits, and, once a scan has said where they go, to write them. */
-#include "jpeg/sample.cuh"
+/* From pixels to bits in one kernel. A thread codes one block into words of its own. A scan then
+ * says where those go in the tile's slot. */
+#include "jpeg/block_coder.cuh"
 
 namespace {
-
-constexpr int MID_GRAY = 128;
 
 /* The ones that fill a picture's last byte. Those that spill into the next are dropped later. */
 constexpr int FILL_BITS = 7;
 
-struct CodedBlock {
-    const int16_t *values; /* in zigzag order */
-    const CodingTables *tables;
-    uint32_t nonzero[2];
-    int dc_difference;
+/* As many as a multiprocessor's shared memory holds. It keeps the compiler to 64 registers. */
+constexpr int RESIDENT_TILES = 5;
+
+/* The block that a thread codes. */
+struct Seat {
+    bool is_chroma;
+    int mcu;   /* within the tile */
+    int place; /* among the MCU's luma blocks, or among its chroma blocks */
 };
 
-struct BitCounter {
-    uint32_t count;
-
-    __device__ void put(uint32_t /*bits*/, uint32_t length)
-    {
-        count += length;
-    }
-};
-
-/* Blocks meet within words, so they OR their bits into a slot that was cleared. */
-struct BitWriter {
-    uint32_t *word;
-    uint32_t pending_count;
-    uint64_t pending;
-
-    __device__ void put(uint32_t bits, uint32_t length)
-    {
-        pending = pending << length | bits;
-        pending_count += length;
-        if (pending_count >= 32) {
-            pending_count -= 32;
-            atomicOr(word++, static_cast<uint32_t>(pending >> pending_count));
-        }
-    }
-
-    __device__ void flush() const
-    {
-        if (pending_count)
-            atomicOr(word, static_cast<uint32_t>(pending << (32 - pending_count)));
-    }
-};
-
-template <class Sink>
-DEVICE void put_code(Sink &sink, uint32_t code)
+DEVICE Seat my_seat(TileOrder order)
 {
-    sink.put(code >> 8, code & 0xff);
-}
-
-/* `codes` is indexed by the value's number of bits. */
-template <class Sink>
-DEVICE void put_value(Sink &sink, const uint32_t *codes, int value)
-{
-    uint32_t size = 32 - __clz(abs(value)), code = codes[size];
-    uint32_t bits = (value < 0 ? value - 1 : value) & ((1U << size) - 1);
-    sink.put(code >> 8 << size | bits, (code & 0xff) + size);
-}
-
-template <class Sink>
-DEVICE void put_block(Sink &sink, const CodedBlock &block)
-{
-    const uint32_t *ac = block.tables->ac;
-    put_value(sink, block.tables->dc, block.dc_difference);
-    int previous = 0;
-#pragma unroll
-    for (int half = 0; half < 2; half++) {
-        for (uint32_t left = block.nonzero[half]; left; left &= left - 1) {
-            int zigzag = 32 * half + __ffs(static_cast<int>(left)) - 1;
-            int zeros = zigzag - previous - 1;
-#pragma unroll 1
-            for (; zeros >= 16; zeros -= 16)
-                put_code(sink, ac[SIXTEEN_ZEROS]);
-            put_value(sink, ac + 16 * zeros, block.values[zigzag]);
-            previous = zigzag;
-        }
-    }
-    if (previous != BLOCK_SIZE - 1)
-        put_code(sink, ac[END_OF_BLOCK]);
-}
-
-DEVICE int quantise(int value, CodingTables::Divisor divisor)
-{
-    int magnitude = static_cast<int>(__umulhi(abs(value) + divisor.half, divisor.reciprocal));
-    return value < 0 ? -magnitude : magnitude;
-}
-
-/* Replaces the block's samples by its quantised coefficients, and notes the nonzero AC ones. */
-DEVICE void transform(SharedBlock &shared, CodedBlock &block)
-{
-    int values[BLOCK_SIZE];
-#pragma unroll
-    for (int i = 0; i < BLOCK_SIZE; i++)
-        values[i] = static_cast<int>(byte_of(shared.words[i / 4], i % 4));
-#pragma unroll
-    for (int row = 0; row < BLOCK_SIDE; row++)
-        forward_pass<1, 11>(values + row * BLOCK_SIDE);
-#pragma unroll
-    for (int column = 0; column < BLOCK_SIDE; column++)
-        forward_pass<BLOCK_SIDE, 15>(values + column);
-    /* Centring the samples would only have changed this one. */
-    values[0] -= BLOCK_SIZE * MID_GRAY;
-
-#pragma unroll
-    for (int zigzag = 0; zigzag < BLOCK_SIZE; zigzag += 2) {
-        int even = quantise(values[natural_index(zigzag)], block.tables->divisors[zigzag]);
-        int odd = quantise(values[natural_index(zigzag + 1)], block.tables->divisors[zigzag + 1]);
-        shared.words[zigzag / 2] = __byte_perm(even, odd, 0x5410);
-        if (even && zigzag)
-            block.nonzero[zigzag / 32] |= 1U << zigzag % 32;
-        if (odd)
-            block.nonzero[zigzag / 32] |= 2U << zigzag % 32;
-    }
+    int me = static_cast<int>(threadIdx.x), in_chroma = me - order.first_chroma;
+    if (in_chroma >= 0)
+        return {true, in_chroma / 2, in_chroma % 2};
+    return {false, me >> order.luma_shift, me & ((1 << order.luma_shift) - 1)};
 }
 
 /* A luma block of a 4:2:0 MCU may lie wholly outside the picture. It repeats the last DC value. */
-DEVICE bool is_dummy(const EncodeJob &job, int mcu, int place)
+DEVICE bool is_dummy(const EncodeJob &job, int mcu, Seat seat)
 {
-    if (job.layout != LAYOUT_420 || place >= 4)
+    if (job.layout != LAYOUT_420 || seat.is_chroma)
         return false;
-    int x = (mcu % job.mcus_across * 2 + place % 2) * BLOCK_SIDE;
-    int y = (mcu / job.mcus_across * 2 + place / 2) * BLOCK_SIDE;
+    int x = (mcu % job.mcus_across * 2 + seat.place % 2) * BLOCK_SIDE;
+    int y = (mcu / job.mcus_across * 2 + seat.place / 2) * BLOCK_SIDE;
     return x >= job.in.shape.width || y >= job.in.shape.height;
 }
 
-/* The DC value of the last real block of the same component before this thread's. */
-DEVICE int predicted_dc(const SharedBlock *blocks, const bool *dummies, Layout layout, int place)
+/* From the last real block of the same component before this thread's. */
+DEVICE int dc_difference(const SharedBlock *blocks, const bool *dummies, Seat seat)
 {
-    int me = static_cast<int>(threadIdx.x), before = me - layout;
-    if (layout == LAYOUT_420 && place < 4)
-        before = place ? me - 1 : before + 3;
+    if (dummies[threadIdx.x])
+        return 0;
+    unsigned before = threadIdx.x - (seat.is_chroma ? 2 : 1);
     while (dummies[before])
         before--;
-    return static_cast<int16_t>(blocks[before].words[0]);
+    return blocks[threadIdx.x].coefficients[0] - blocks[before].coefficients[0];
 }
 
-__global__ void __launch_bounds__(TILE_BLOCKS) pack_tiles(EncodeParams params)
+/* `starts` are sums in the tile's order, and the slot has one MCU after another. */
+DEVICE uint32_t start_in_slot(const uint32_t *starts, TileOrder order, Seat seat)
 {
-    __shared__ EncodeTables tables;
+    if (order.first_chroma == TILE_BLOCKS)
+        return starts[threadIdx.x];
+    int in_other_kind =
+        seat.is_chroma ? (seat.mcu + 1) << order.luma_shift : order.first_chroma + 2 * seat.mcu;
+    return starts[threadIdx.x] + starts[in_other_kind] - starts[order.first_chroma];
+}
+
+/* Blocks meet within words, so they OR their bits into a slot that was cleared. */
+DEVICE void place_bits(uint32_t *slot, uint32_t start, const uint32_t *words, uint32_t count)
+{
+    uint32_t previous = 0;
+    for (uint32_t i = 0; 32 * i < start % 32 + count; i++) {
+        uint32_t word = 32 * i < count ? words[i] : 0;
+        atomicOr(slot + start / 32 + i, __funnelshift_r(word, previous, start));
+        previous = word;
+    }
+}
+
+__global__ void __launch_bounds__(TILE_BLOCKS, RESIDENT_TILES) pack_tiles(EncodeParams params)
+{
+    __shared__ EncodeTables all_tables;
     __shared__ SharedBlock blocks[TILE_BLOCKS];
     __shared__ bool dummies[TILE_BLOCKS];
+    __shared__ uint32_t starts[TILE_BLOCKS];
     Tile tile = this_tile(params.map);
     const EncodeJob &job = params.jobs[tile.picture];
-    const Layout layout = job.layout;
-    int first_mcu = static_cast<int>(tile.index) * mcus_in_tile(layout) - 1;
-    block_copy(&tables, job.tables);
+    int first_mcu = static_cast<int>(tile.index) * mcus_in_tile(job.layout) - 1;
+    block_copy(&all_tables, job.tables);
     sample_tile(job, first_mcu, blocks);
     __syncthreads();
 
-    int me = static_cast<int>(threadIdx.x), mcu = first_mcu + me / layout, place = me % layout;
+    TileOrder order = tile_order(job.layout);
+    Seat seat = my_seat(order);
+    int mcu = first_mcu + seat.mcu;
     bool exists = mcu >= 0 && mcu < job.mcu_count;
-    bool is_chroma = layout != LAYOUT_GRAY && place >= layout - 2;
-    CodedBlock block = {reinterpret_cast<const int16_t *>(blocks[me].words),
-                        is_chroma ? &tables.chroma : &tables.luma,
-                        {},
-                        0};
-    dummies[me] = exists && is_dummy(job, mcu, place);
-    if (exists && !dummies[me])
-        transform(blocks[me], block);
+    const CodingTables &tables = all_tables.of_kind[seat.is_chroma];
+    SharedBlock &block = blocks[threadIdx.x];
+    NonzeroMask nonzero = {};
+    dummies[threadIdx.x] = exists && is_dummy(job, mcu, seat);
+    if (exists && !dummies[threadIdx.x])
+        nonzero = transform_block(block, tables);
     else
-        blocks[me].words[0] = 0;
+        block.coefficients[0] = 0;
     __syncthreads();
 
-    bool is_coded = exists && mcu != first_mcu;
-    bool is_last = mcu == job.mcu_count - 1 && place == layout - 1;
-    BitCounter counter = {is_last ? uint32_t{FILL_BITS} : 0};
-    if (is_coded) {
-        if (!dummies[me])
-            block.dc_difference = block.values[0] - predicted_dc(blocks, dummies, layout, place);
-        put_block(counter, block);
+    /* In local memory, where the few words that most blocks need stay in the cache. */
+    uint32_t words[(MAX_BLOCK_BITS + FILL_BITS) / 32 + 1];
+    BitWriter writer = {words, 0, 0};
+    if (exists && mcu != first_mcu) {
+        put_block(writer, block, nonzero, dc_difference(blocks, dummies, seat), tables);
+        bool ends_mcu = job.layout == LAYOUT_GRAY || (seat.is_chroma && seat.place == 1);
+        if (ends_mcu && mcu == job.mcu_count - 1)
+            put_bits(writer, (1 << FILL_BITS) - 1, FILL_BITS);
+        flush_bits(writer);
     }
-    Scanned<uint32_t> bits = block_scan<TILE_BLOCKS>(counter.count);
+    Scanned<uint32_t> bits = block_scan<TILE_BLOCKS>(writer.count);
+    starts[threadIdx.x] = bits.before;
 
     uint32_t *slot = params.slots + blockIdx.x * SLOT_WORDS;
     for (uint32_t word = threadIdx.x; word * 32 < bits.total; word += TILE_BLOCKS)
         slot[word] = 0;
-    if (me == 0)
+    if (threadIdx.x == 0)
         params.slot_bits[blockIdx.x] = bits.total;
     __syncthreads();
-    if (!is_coded)
-        return;
-    BitWriter writer = {slot + bits.before / 32, bits.before % 32, 0};
-    put_block(writer, block);
-    if (is_last)
-        writer.put((1 << FILL_BITS) - 1, FILL_BITS);
-    writer.flush();
+    if (writer.count)
+        place_bits(slot, start_in_slot(starts, order, seat), words, writer.count);
 }
 
 } // namespace

@@ -1,14 +1,27 @@
 /* Turns a tile's pixels into blocks of YCbCr samples, padded and subsampled as libjpeg does it. */
 #pragma once
 
-#include "jpeg/dct.cuh"
 #include "jpeg/encode_job.cuh"
 
-/* A block's 64 samples as bytes, and later its coefficients. An odd number of words puts each
- * thread's block in another bank. */
-struct SharedBlock {
-    uint32_t words[BLOCK_SIZE / 2 + 1];
+/* An odd number of words puts each thread's block in another bank. */
+union SharedBlock {
+    uint32_t samples[BLOCK_SIZE / WORD_BYTES]; /* row by row */
+    int16_t coefficients[BLOCK_SIZE + 2];      /* later, in zigzag order */
 };
+
+/* A tile has all its luma blocks first, and then Cb and Cr in turn. Chroma has far fewer values to
+ * code, so it is best kept to warps of its own. */
+struct TileOrder {
+    int luma_shift; /* an MCU has 1 << luma_shift luma blocks */
+    int first_chroma;
+};
+
+DEVICE TileOrder tile_order(Layout layout)
+{
+    if (layout == LAYOUT_420)
+        return {2, TILE_BLOCKS / LAYOUT_420 * 4};
+    return {0, layout == LAYOUT_444 ? TILE_BLOCKS / LAYOUT_444 : TILE_BLOCKS};
+}
 
 /* Eight pixels from (x, y) on, which is a block's column. The picture's last column repeats. */
 template <int CHANNELS>
@@ -31,67 +44,86 @@ DEVICE void load_pixels(const Image &in, int x, int y, uint32_t *words)
     }
 }
 
+/* A byte for each of 8 pixels. */
 struct YccRow {
-    uint32_t luma[BLOCK_SIDE], cb[BLOCK_SIDE], cr[BLOCK_SIDE];
+    uint2 luma, cb, cr;
 };
+
+/* Bits 16 to 23 of each pixel's weighted sum. */
+DEVICE uint2 weigh_pixels(const uint32_t *words, int red, int green, int blue, int bias)
+{
+    uint32_t sums[BLOCK_SIDE];
+#pragma unroll
+    for (int i = 0; i < BLOCK_SIDE; i += 2) {
+        auto add_pair = [=](int pair, int first, int second, int sum) {
+            int at = 3 * i + 2 * pair;
+            return dot_pair(words[at / WORD_BYTES], at % WORD_BYTES, first, second, sum);
+        };
+        sums[i] = add_pair(1, blue, 0, add_pair(0, red, green, bias));
+        sums[i + 1] = add_pair(2, green, blue, add_pair(1, 0, red, bias));
+    }
+    return {gather_bytes(sums[0], sums[1], sums[2], sums[3], 2),
+            gather_bytes(sums[4], sums[5], sums[6], sums[7], 2)};
+}
+
+/* Chroma's weight of 32768 only fits 16 bits when negated, so this finds 255 less each sample. */
+DEVICE uint2 weigh_chroma(const uint32_t *words, int red, int green, int blue)
+{
+    constexpr int BIAS = (128 << 16) + 32767;
+    uint2 inverted = weigh_pixels(words, -red, -green, -blue, 0xffffff - BIAS);
+    return {~inverted.x, ~inverted.y};
+}
 
 DEVICE YccRow convert_row(const Image &in, int x, int y)
 {
-    constexpr uint32_t CHROMA_BIAS = (128 << 16) + 32767;
     uint32_t words[6];
     load_pixels<3>(in, x, y, words);
-    YccRow row;
-#pragma unroll
-    for (int i = 0; i < BLOCK_SIDE; i++) {
-        uint32_t red = byte_of(words[3 * i / 4], 3 * i % 4);
-        uint32_t green = byte_of(words[(3 * i + 1) / 4], (3 * i + 1) % 4);
-        uint32_t blue = byte_of(words[(3 * i + 2) / 4], (3 * i + 2) % 4);
-        row.luma[i] = (19595 * red + 38470 * green + 7471 * blue + 32768) >> 16;
-        row.cb[i] = (CHROMA_BIAS - 11059 * red - 21709 * green + 32768 * blue) >> 16;
-        row.cr[i] = (CHROMA_BIAS + 32768 * red - 27439 * green - 5329 * blue) >> 16;
-    }
-    return row;
+    return {weigh_pixels(words, 19595, 38470, 7471, 32768),
+            weigh_chroma(words, -11059, -21709, 32768), weigh_chroma(words, 32768, -27439, -5329)};
 }
 
-DEVICE void store_samples(SharedBlock &block, int row, const uint32_t *samples)
+DEVICE void store_samples(SharedBlock &block, int row, uint2 samples)
 {
-    block.words[2 * row] = pack_bytes(samples[0], samples[1], samples[2], samples[3]);
-    block.words[2 * row + 1] = pack_bytes(samples[4], samples[5], samples[6], samples[7]);
+    block.samples[2 * row] = samples.x;
+    block.samples[2 * row + 1] = samples.y;
 }
 
-DEVICE uint32_t average_squares(const uint32_t *upper, const uint32_t *lower)
+/* libjpeg rounds the means down and up in turn. Weights of 64 leave each in its sum's second byte.
+ */
+DEVICE uint32_t average_squares(uint2 upper, uint2 lower)
 {
-    uint32_t means[4];
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-        means[i] =
-            (upper[2 * i] + upper[2 * i + 1] + lower[2 * i] + lower[2 * i + 1] + 1 + i % 2) / 4;
-    return pack_bytes(means[0], means[1], means[2], means[3]);
+    constexpr uint32_t LEFT = 0x4040, RIGHT = LEFT << 16;
+    auto sum = [](uint32_t above, uint32_t below, uint32_t weights) {
+        return dot_bytes(above, weights, dot_bytes(below, weights, weights == LEFT ? 64 : 128));
+    };
+    return gather_bytes(sum(upper.x, lower.x, LEFT), sum(upper.x, lower.x, RIGHT),
+                        sum(upper.y, lower.y, LEFT), sum(upper.y, lower.y, RIGHT), 1);
 }
+
+struct McuBlocks {
+    SharedBlock *luma, *chroma;
+};
 
 /* One chroma row of the left or right half of a 4:2:0 MCU at (x, y), and its two luma rows. Below
  * the picture, luma repeats the last row but chroma repeats the last subsampled row. */
-DEVICE void sample_420(const Image &in, int x, int y, int half, int row, SharedBlock *mcu)
+DEVICE void sample_420(const Image &in, int x, int y, int half, int row, McuBlocks mcu)
 {
     int last = in.shape.height - 1, wanted = y + 2 * row, upper_y = min(wanted, last & ~1);
     YccRow upper = convert_row(in, x + half * BLOCK_SIDE, upper_y);
     YccRow lower = convert_row(in, x + half * BLOCK_SIDE, min(upper_y + 1, last));
-    SharedBlock &luma = mcu[row / 4 * 2 + half];
-    if (wanted == upper_y)
-        store_samples(luma, 2 * row % BLOCK_SIDE, upper.luma);
-    else
-        store_samples(luma, 2 * row % BLOCK_SIDE, lower.luma);
+    SharedBlock &luma = mcu.luma[row / 4 * 2 + half];
+    store_samples(luma, 2 * row % BLOCK_SIDE, wanted == upper_y ? upper.luma : lower.luma);
     store_samples(luma, 2 * row % BLOCK_SIDE + 1, lower.luma);
-    mcu[4].words[2 * row + half] = average_squares(upper.cb, lower.cb);
-    mcu[5].words[2 * row + half] = average_squares(upper.cr, lower.cr);
+    mcu.chroma[0].samples[2 * row + half] = average_squares(upper.cb, lower.cb);
+    mcu.chroma[1].samples[2 * row + half] = average_squares(upper.cr, lower.cr);
 }
 
-DEVICE void sample_444(const Image &in, int x, int y, int row, SharedBlock *mcu)
+DEVICE void sample_444(const Image &in, int x, int y, int row, McuBlocks mcu)
 {
     YccRow converted = convert_row(in, x, min(y + row, in.shape.height - 1));
-    store_samples(mcu[0], row, converted.luma);
-    store_samples(mcu[1], row, converted.cb);
-    store_samples(mcu[2], row, converted.cr);
+    store_samples(*mcu.luma, row, converted.luma);
+    store_samples(mcu.chroma[0], row, converted.cb);
+    store_samples(mcu.chroma[1], row, converted.cr);
 }
 
 /* Fills the blocks of the MCUs from `first_mcu` on. Neighbouring threads read neighbouring columns
@@ -102,19 +134,26 @@ DEVICE void sample_tile(const EncodeJob &job, int first_mcu, SharedBlock *blocks
     const Layout layout = job.layout;
     int threads_in_column = layout == LAYOUT_GRAY ? 1 : 3, halves = layout == LAYOUT_420 ? 2 : 1;
     int columns = TILE_BLOCKS / threads_in_column, column = static_cast<int>(threadIdx.x) % columns;
-    int mcu = first_mcu + column / halves;
+    int in_tile = column / halves, mcu = first_mcu + in_tile;
     if (mcu < 0 || mcu >= job.mcu_count)
         return;
     int x = mcu % job.mcus_across * BLOCK_SIDE * halves;
     int y = mcu / job.mcus_across * BLOCK_SIDE * halves;
-    SharedBlock *own = blocks + column / halves * layout;
+    if (layout == LAYOUT_GRAY) {
+#pragma unroll
+        for (int row = 0; row < BLOCK_SIDE; row++)
+            load_pixels<1>(in, x, min(y + row, in.shape.height - 1),
+                           blocks[in_tile].samples + 2 * row);
+        return;
+    }
+    TileOrder order = tile_order(layout);
+    McuBlocks own = {blocks + (in_tile << order.luma_shift),
+                     blocks + order.first_chroma + 2 * in_tile};
     for (int row = static_cast<int>(threadIdx.x) / columns; row < BLOCK_SIDE;
          row += threads_in_column) {
         if (layout == LAYOUT_420)
             sample_420(in, x, y, column % 2, row, own);
-        else if (layout == LAYOUT_444)
-            sample_444(in, x, y, row, own);
         else
-            load_pixels<1>(in, x, min(y + row, in.shape.height - 1), own->words + 2 * row);
+            sample_444(in, x, y, row, own);
     }
 }

@@ -1,94 +1,142 @@
-/* Joins the tiles' bits into bytes, with a zero after each FF. A tile writes the bytes that end in
- * it. One chained scan gives its bit position in the picture, and with that its bytes are known; a
- * second gives their place in the batch's output. */
+/* Joins the tiles' bits into bytes, with a zero after each FF. A warp writes the bytes that end in
+ * one tile. One chained scan gives its bit position in the picture, and with that its bytes are
+ * known; a second gives their place in the batch's output. */
 #include "jpeg/encode_job.cuh"
 
 namespace {
 
-constexpr uint32_t THREADS = 128;
+/* A chained scan takes longer for each thread block in it, so each has several tiles. */
+constexpr uint32_t TILES_IN_BLOCK = 8, THREADS = TILES_IN_BLOCK * WARP;
 constexpr uint8_t MARKER_PREFIX = 0xff, EOI = 0xd9;
 
 struct StuffParams {
     EncodeParams tiles;
+    TileMap groups; /* of TILES_IN_BLOCK */
     Link *bit_links, *byte_links;
     uint8_t *coded;
     size_t capacity;
 };
 
 /* A slot's bits, after the few that the tile before could not make a byte of. */
-struct TileBits {
+struct TileBytes {
     const uint32_t *slot;
     uint32_t carried, carried_count;
+    uint32_t count;
 };
 
-DEVICE TileBits carry_over(const EncodeParams &tiles, uint32_t count)
+/* `tile` counts through the batch, and `position` within the picture. */
+DEVICE TileBytes find_bytes(const EncodeParams &tiles, uint32_t tile, Link position)
 {
-    const uint32_t *slot = tiles.slots + blockIdx.x * SLOT_WORDS;
-    if (!count)
-        return {slot, 0, 0};
-    /* Only a picture's last tile can be shorter than a word. */
-    uint32_t end = tiles.slot_bits[blockIdx.x - 1];
-    const uint32_t *last = slot - SLOT_WORDS + end / 32;
-    return {slot, __funnelshift_l(last[0], last[-1], end), count};
+    uint32_t carried_count = position % 8;
+    TileBytes bytes = {tiles.slots + tile * SLOT_WORDS, 0, carried_count,
+                       (carried_count + tiles.slot_bits[tile]) / 8};
+    if (carried_count) {
+        /* Only a picture's last tile can be shorter than a word. */
+        uint32_t end = tiles.slot_bits[tile - 1];
+        const uint32_t *last = bytes.slot - SLOT_WORDS + end / 32;
+        bytes.carried = __funnelshift_l(last[0], last[-1], end);
+    }
+    return bytes;
 }
 
-/* Calls visit(byte) from byte `from`, which starts a word, up to byte `to`. */
-template <class Visitor>
-DEVICE void visit_bytes(const TileBits &bits, uint32_t from, uint32_t to, Visitor visit)
+/* Up to four of a tile's bytes, from the top of the word down, and then zeros. */
+struct Piece {
+    uint32_t word, count;
+};
+
+DEVICE Piece piece_at(const TileBytes &bytes, uint32_t index)
 {
-    for (; from < to; from += 4) {
-        uint32_t before = from ? bits.slot[from / 4 - 1] : bits.carried;
-        uint32_t word = __funnelshift_r(bits.slot[from / 4], before, bits.carried_count);
+    if (WORD_BYTES * index >= bytes.count)
+        return {};
+    uint32_t before = index ? __ldg(bytes.slot + index - 1) : bytes.carried;
+    uint32_t word = __funnelshift_r(__ldg(bytes.slot + index), before, bytes.carried_count);
+    uint32_t count = min(bytes.count - WORD_BYTES * index, uint32_t{WORD_BYTES});
+    return {word & UINT32_MAX << 8 * (WORD_BYTES - count), count};
+}
+
+DEVICE uint32_t stuffed_size(Piece piece)
+{
+    return piece.count + __popc(mark_full_bytes(piece.word));
+}
+
+/* This lane's share of the tile's size. */
+DEVICE uint32_t measure(const TileBytes &bytes)
+{
+    uint32_t size = 0;
+#pragma unroll 4
+    for (uint32_t index = threadIdx.x % WARP; WORD_BYTES * index < bytes.count; index += WARP)
+        size += stuffed_size(piece_at(bytes, index));
+    return size;
+}
+
+DEVICE void write_stuffed(const TileBytes &bytes, uint8_t *to)
+{
+    for (uint32_t first = 0; WORD_BYTES * first < bytes.count; first += WARP) {
+        Piece piece = piece_at(bytes, first + threadIdx.x % WARP);
+        uint32_t size = stuffed_size(piece), through_me = warp_scan(size);
+        uint8_t *out = to + (through_me - size);
 #pragma unroll
-        for (int i = 0; i < 4; i++)
-            if (from + i < to)
-                visit(static_cast<uint8_t>(byte_of(word, 3 - i)));
+        for (uint32_t i = 0; i < WORD_BYTES; i++) {
+            auto byte = static_cast<uint8_t>(piece.word >> 8 * (WORD_BYTES - 1 - i));
+            if (i < piece.count)
+                *out++ = byte;
+            if (byte == MARKER_PREFIX)
+                *out++ = 0;
+        }
+        to += __shfl_sync(WHOLE_WARP, through_me, WARP - 1);
     }
+}
+
+/* Where a warp's values begin and end, in a chain of thread blocks. */
+DEVICE CodedSpan place_warp(Link *links, uint32_t index, uint32_t value)
+{
+    Scanned<uint32_t> in_block = block_scan<THREADS>(value);
+    Link before = chained_scan(links, index, in_block.total);
+    return {before + __shfl_sync(WHOLE_WARP, in_block.before, 0),
+            before + __shfl_sync(WHOLE_WARP, in_block.before + value, WARP - 1)};
 }
 
 __global__ void __launch_bounds__(THREADS) stuff_tiles(StuffParams params)
 {
-    Tile tile = this_tile(params.tiles.map);
-    const EncodeJob &job = params.tiles.jobs[tile.picture];
-    uint32_t bit_count = params.tiles.slot_bits[blockIdx.x];
-    Link position =
-        chained_scan(params.bit_links + (blockIdx.x - tile.index), tile.index, bit_count);
-    TileBits bits = carry_over(params.tiles, position % 8);
+    Tile group = this_tile(params.groups);
+    const EncodeJob &job = params.tiles.jobs[group.picture];
+    uint32_t in_picture = group.index * TILES_IN_BLOCK + threadIdx.x / WARP;
+    uint32_t tile = params.tiles.map.firsts[group.picture] + in_picture;
+    bool exists = in_picture < job.tile_count, leads = exists && threadIdx.x % WARP == 0;
+    bool ends_picture = leads && in_picture + 1 == job.tile_count;
 
-    uint32_t byte_count = (bits.carried_count + bit_count) / 8;
-    uint32_t share = (byte_count / (4 * THREADS) + 1) * 4;
-    uint32_t from = threadIdx.x * share, to = min(from + share, byte_count);
-    bool ends_picture = tile.index + 1 == job.tile_count && threadIdx.x == THREADS - 1;
-    uint32_t size = ends_picture ? 2 : 0;
-    visit_bytes(bits, from, to, [&](uint8_t byte) { size += byte == MARKER_PREFIX ? 2 : 1; });
-
-    Scanned<uint32_t> in_tile = block_scan<THREADS>(size);
-    Link at = chained_scan(params.byte_links, blockIdx.x, in_tile.total) + in_tile.before;
-    if (tile.index == 0 && threadIdx.x == 0)
-        job.span->begin = at;
+    CodedSpan bits = place_warp(params.bit_links + (blockIdx.x - group.index), group.index,
+                                leads ? params.tiles.slot_bits[tile] : 0);
+    TileBytes bytes = exists ? find_bytes(params.tiles, tile, bits.begin) : TileBytes{};
+    CodedSpan span =
+        place_warp(params.byte_links, blockIdx.x, measure(bytes) + (ends_picture ? 2 : 0));
+    if (leads && in_picture == 0)
+        job.span->begin = span.begin;
     if (ends_picture)
-        job.span->end = at + size;
-    if (at + size > params.capacity)
+        job.span->end = span.end;
+    if (span.end > params.capacity)
         return;
 
-    uint8_t *out = params.coded + at;
-    visit_bytes(bits, from, to, [&](uint8_t byte) {
-        *out++ = byte;
-        if (byte == MARKER_PREFIX)
-            *out++ = 0;
-    });
+    write_stuffed(bytes, params.coded + span.begin);
     if (ends_picture) {
-        out[0] = MARKER_PREFIX;
-        out[1] = EOI;
+        params.coded[span.end - 2] = MARKER_PREFIX;
+        params.coded[span.end - 1] = EOI;
     }
 }
 
 } // namespace
 
-bool stuff_record(Batch *batch, const EncodeParams &params, uint8_t *coded, size_t capacity)
+bool stuff_record(Batch *batch, const EncodeParams &params, const uint32_t *tile_counts, int count,
+                  uint8_t *coded, size_t capacity)
 {
-    uint32_t tiles = params.map.blocks;
-    Link *links = batch_stage<Link>(batch, size_t{2} * tiles).device;
-    return links && batch_launch(batch, stuff_tiles, {tiles, THREADS},
-                                 StuffParams{params, links, links + tiles, coded, capacity});
+    uint32_t group_counts[LANE_MAX_TASKS];
+    for (int i = 0; i < count; i++)
+        group_counts[i] = (tile_counts[i] + TILES_IN_BLOCK - 1) / TILES_IN_BLOCK;
+    TileMap groups;
+    if (!batch_map_tiles(batch, group_counts, count, &groups))
+        return false;
+    Link *links = batch_stage<Link>(batch, size_t{2} * groups.blocks).device;
+    return links &&
+           batch_launch(batch, stuff_tiles, {groups.blocks, THREADS},
+                        StuffParams{params, groups, links, links + groups.blocks, coded, capacity});
 }

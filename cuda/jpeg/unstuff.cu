@@ -2,6 +2,7 @@
  * and markers, and a chained scan tells it where they go. It also notes where each restart interval
  * ends, and accepts the scan only if its markers are in order and the last is EOI. */
 #include "jpeg/scan_job.cuh"
+#include "ops/words.cuh"
 
 namespace {
 
@@ -66,8 +67,8 @@ DEVICE uint32_t find_prefixes(const Piece &piece)
     uint32_t prefixes = 0;
 #pragma unroll
     for (int i = 0; i < THREAD_BYTES / 4; i++) {
-        /* Only FF carries into a top bit that is set. The product lines the four top bits up. */
-        uint32_t tops = ((piece.words[i] & 0x7f7f7f7f) + 0x01010101) & piece.words[i] & 0x80808080;
+        /* The product lines the four top bits up. */
+        uint32_t tops = mark_full_bytes(piece.words[i]);
         prefixes |= tops * (1 | 1 << 7 | 1 << 14 | 1 << 21) >> 28 << 4 * i;
     }
     return prefixes;
@@ -140,7 +141,7 @@ DEVICE void stage_piece(const Piece &piece, uint8_t *staged, uint32_t at)
 }
 
 /* `staged` holds the bytes at the same place within a word as they will have in the stream. */
-DEVICE void store_chunk(uint8_t *stream, uint32_t at, const uint8_t *staged, uint32_t size)
+DEVICE void store_staged(uint8_t *stream, uint32_t at, const uint8_t *staged, uint32_t size)
 {
     uint32_t begin = at % 4, end = begin + size;
     uint8_t *aligned = stream + (at - begin);
@@ -180,7 +181,7 @@ __global__ void __launch_bounds__(THREADS) unstuff_scans(ScanParams params)
 
     stage_piece(piece, staged, before_chunk.bytes % 4 + in_chunk.bytes);
     __syncthreads();
-    store_chunk(reinterpret_cast<uint8_t *>(job.stream), before_chunk.bytes, staged, chunk.bytes);
+    store_staged(reinterpret_cast<uint8_t *>(job.stream), before_chunk.bytes, staged, chunk.bytes);
 }
 
 uint32_t chunks_of(const ScanJob &job)

@@ -49,6 +49,12 @@ DEVICE uint32_t gather_bytes(uint32_t a, uint32_t b, uint32_t c, uint32_t d, int
     return __byte_perm(__byte_perm(a, b, pair), __byte_perm(c, d, pair), 0x5410);
 }
 
+/* The top bit of each byte that is FF. No other byte carries into a top bit that is set. */
+DEVICE uint32_t mark_full_bytes(uint32_t word)
+{
+    return ((word & 0x7f7f7f7f) + 0x01010101) & word & 0x80808080;
+}
+
 DEVICE uint32_t pack_word(const uint8_t (&bytes)[WORD_BYTES])
 {
     return pack_bytes(bytes[0], bytes[1], bytes[2], bytes[3]);
@@ -110,6 +116,31 @@ DEVICE uint32_t dot_halves(uint32_t samples, uint32_t first_two, uint32_t last_t
     return sum + byte_of(samples, 0) * (first_two & 0xFFFF) +
            byte_of(samples, 1) * (first_two >> 16) + byte_of(samples, 2) * (last_two & 0xFFFF) +
            byte_of(samples, 3) * (last_two >> 16);
+#endif
+}
+
+/* The same for the word's low or high pair of samples. Both weights fit an int16_t, or both a
+ * uint16_t, and they are known at compile time. */
+DEVICE int32_t dot_pair(uint32_t samples, bool high, int first, int second, int32_t sum)
+{
+#if SM_VERSION >= 610
+    uint32_t weights = (first & 0xFFFF) | (uint32_t)second << 16;
+    if (first >= 0 && second >= 0)
+        return (int32_t)(high ? __dp2a_hi(weights, samples, (uint32_t)sum)
+                              : __dp2a_lo(weights, samples, (uint32_t)sum));
+    int32_t result;
+    if (high)
+        asm("dp2a.hi.s32.u32 %0, %1, %2, %3;"
+            : "=r"(result)
+            : "r"(weights), "r"(samples), "r"(sum));
+    else
+        asm("dp2a.lo.s32.u32 %0, %1, %2, %3;"
+            : "=r"(result)
+            : "r"(weights), "r"(samples), "r"(sum));
+    return result;
+#else
+    return sum + first * (int32_t)byte_of(samples, high ? 2 : 0) +
+           second * (int32_t)byte_of(samples, high ? 3 : 1);
 #endif
 }
 
