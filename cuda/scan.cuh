@@ -46,7 +46,7 @@ constexpr Link LINK_OWN_SUM = Link{1} << 62, LINK_WHOLE_SUM = Link{1} << 63;
 constexpr Link LINK_SUM_MASK = LINK_OWN_SUM - 1;
 
 /* A warp adds up the links before `index`, back to the nearest that covers all before it. */
-DEVICE Link look_back(const volatile Link *links, uint32_t index)
+DEVICE Link look_back(const volatile Link *links, uint32_t index, Link mask)
 {
     int lane = static_cast<int>(threadIdx.x);
     Link sum = 0;
@@ -59,25 +59,27 @@ DEVICE Link look_back(const volatile Link *links, uint32_t index)
         }
         int nearest_whole = __ffs(static_cast<int>(__ballot_sync(WHOLE_WARP, link >> 63)));
         if (!nearest_whole || lane < nearest_whole)
-            sum += link & LINK_SUM_MASK;
+            sum = (sum + link) & mask;
         if (nearest_whole)
-            return __shfl_sync(WHOLE_WARP, warp_scan(sum), WARP - 1) & LINK_SUM_MASK;
+            return __shfl_sync(WHOLE_WARP, warp_scan(sum), WARP - 1) & mask;
     }
 }
 
 /* The sum of `total` over the `index` blocks before this one, in a single pass (Merrill and
  * Garland's decoupled look-back). Like CUB, it relies on blocks starting in order. It returns only
- * after they have all made the call. */
-DEVICE Link chained_scan(volatile Link *links, uint32_t index, Link total)
+ * after they have all made the call. A `mask` with gaps of 5 bits or more keeps several sums apart.
+ */
+DEVICE Link chained_scan(volatile Link *links, uint32_t index, Link total,
+                         Link mask = LINK_SUM_MASK)
 {
     __shared__ Link result;
     __syncthreads();
     if (threadIdx.x < WARP) {
         if (threadIdx.x == 0)
-            links[index] = LINK_OWN_SUM | total;
-        Link before = look_back(links, index);
+            links[index] = LINK_OWN_SUM | (total & mask);
+        Link before = look_back(links, index, mask);
         if (threadIdx.x == 0) {
-            links[index] = LINK_WHOLE_SUM | ((before + total) & LINK_SUM_MASK);
+            links[index] = LINK_WHOLE_SUM | ((before + (total & mask)) & mask);
             result = before;
         }
     }

@@ -31,7 +31,7 @@ def test_damaged_scans_get_the_library_s_verdict(max_side, batches):
 @pytest.mark.parametrize(("mode", "subsampling"), [("L", 0), ("RGB", 0), ("RGB", 2)])
 def test_a_large_blank_page_stays_on_the_gpu(tmp_path, mode, subsampling, optimize):
     """Its bits repeat across several segments, where a wrong guess would never right itself."""
-    page = Image.new(mode, (6000, 4000), "white")
+    page = Image.new(mode, (8000, 6000), "white")
     page.paste(picture(333, 90).convert(mode), (1000, 1500))
     page.save("page.jpg", subsampling=subsampling, optimize=optimize)
     for backend in ["cpu", "cuda"]:

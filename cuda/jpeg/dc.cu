@@ -1,25 +1,31 @@
-/* Reads each block's DC difference and sums them along each component; a thread has one component
- * of one MCU. Every scan passes through here whole, whatever part of it is wanted, so this is also
- * where its structure is checked. */
+/* Reads each block's DC difference and sums them along each component; a thread has one MCU. Every
+ * scan passes through here whole, whatever part of it is wanted, so this is also where its
+ * structure is checked. */
 #include "jpeg/bit_reader.cuh"
 #include "jpeg/scan_job.cuh"
 
 namespace {
 
-constexpr uint32_t THREADS = 256, MAX_COMPONENT_BLOCKS = 4;
+constexpr uint32_t THREADS = 128;
+
+/* Only 16 bits of a sum count. So the three components are summed in one word, each with room above
+ * it for a thread block's carries. */
+constexpr int FIELD_BITS = 23;
+constexpr Link FIELDS = 0xffff * (1 | Link{1} << FIELD_BITS | Link{1} << 2 * FIELD_BITS);
+static_assert(THREADS << 16 <= 1 << FIELD_BITS && FIELDS <= LINK_SUM_MASK);
 
 /* No 8-bit picture has a larger difference, so one is a sign of damage. */
 constexpr uint32_t MAX_DC_BITS = 11;
 
-PORTABLE uint32_t tiles_in_component(const ScanJob &job)
+DEVICE int field_of(const ScanJob &job, uint32_t place)
 {
-    return (job.mcu_count + THREADS - 1) / THREADS;
+    return place < job.luma_blocks ? 0 : FIELD_BITS * static_cast<int>(place - job.luma_blocks + 1);
 }
 
-DEVICE uint32_t block_start(const ScanJob &job, uint32_t mcu, uint32_t block)
+DEVICE uint32_t mcu_start(const ScanJob &job, uint32_t mcu)
 {
-    if (block > mcu * job.blocks_in_mcu || mcu % job.mcus_in_interval)
-        return job.block_ends[block - 1];
+    if (mcu % job.mcus_in_interval)
+        return job.block_ends[mcu * job.blocks_in_mcu - 1];
     return mcu ? job.interval_ends[mcu / job.mcus_in_interval - 1] : 0;
 }
 
@@ -36,15 +42,32 @@ DEVICE bool is_padded_well(const ScanJob &job, uint32_t mcu)
     return padding < 8 && (is_last || ones >= padding);
 }
 
-/* The block's head, with its own difference as the sum. */
-DEVICE BlockHead read_head(const ScanJob &job, int which, uint32_t start)
+/* The heads of the MCU's blocks, each with its own difference as the sum. False: one is damaged.
+ * Spare places read on at the MCU's end, so that no branch keeps the loads from overlapping. */
+DEVICE bool read_heads(const ScanJob &job, uint32_t mcu, BlockHead *heads)
 {
-    uint32_t window = bits_at(job.stream, start);
-    uint32_t step = next_step(&job.huffman.tables->tables[which].one, window,
-                              [&] { return &job.huffman.codes->codes[which]; });
-    if (step == BAD_DC_STEP || step_value_bits(step) > MAX_DC_BITS)
-        *job.declined = 1;
-    return {start + step_bits(step), static_cast<uint32_t>(step_value(step, window))};
+    uint32_t windows[MAX_BLOCKS_IN_MCU];
+#pragma unroll
+    for (uint32_t place = 0; place < MAX_BLOCKS_IN_MCU; place++) {
+        uint32_t start =
+            place ? job.block_ends[mcu * job.blocks_in_mcu + min(place, job.blocks_in_mcu) - 1]
+                  : mcu_start(job, mcu);
+        heads[place].ac_start = start;
+        windows[place] = bits_at(job.stream, start);
+    }
+    bool is_sound = true;
+#pragma unroll
+    for (uint32_t place = 0; place < MAX_BLOCKS_IN_MCU; place++) {
+        if (place >= job.blocks_in_mcu)
+            continue;
+        int which = place < job.luma_blocks ? LUMA_DC : CHROMA_DC;
+        uint32_t step = next_step(&job.huffman.tables->tables[which].one, windows[place],
+                                  [&] { return &job.huffman.codes->codes[which]; });
+        is_sound &= step != BAD_DC_STEP && step_value_bits(step) <= MAX_DC_BITS;
+        heads[place].ac_start += step_bits(step);
+        heads[place].dc_sum = static_cast<uint16_t>(step_value(step, windows[place]));
+    }
+    return is_sound;
 }
 
 __global__ void __launch_bounds__(THREADS) sum_dc(ScanParams params)
@@ -55,41 +78,35 @@ __global__ void __launch_bounds__(THREADS) sum_dc(ScanParams params)
         *job.declined = 1;
         return;
     }
-    uint32_t component = tile.index / tiles_in_component(job);
-    tile.index %= tiles_in_component(job);
     uint32_t mcu = tile.index * THREADS + threadIdx.x;
-    uint32_t first = mcu * job.blocks_in_mcu + (component ? job.luma_blocks + component - 1 : 0);
-    uint32_t blocks = component ? 1 : job.luma_blocks;
-    if (mcu >= job.mcu_count)
-        blocks = 0;
-    else if (component == 0 && !is_padded_well(job, mcu))
+    uint32_t blocks = mcu < job.mcu_count ? job.blocks_in_mcu : 0;
+    BlockHead heads[MAX_BLOCKS_IN_MCU] = {};
+    if (blocks && !(read_heads(job, mcu, heads) && is_padded_well(job, mcu)))
         *job.declined = 1;
 
-    BlockHead heads[MAX_COMPONENT_BLOCKS] = {};
-    uint32_t sum = 0;
+    Link sums = 0;
 #pragma unroll
-    for (uint32_t i = 0; i < MAX_COMPONENT_BLOCKS; i++) {
-        if (i < blocks)
-            heads[i] =
-                read_head(job, component ? CHROMA_DC : LUMA_DC, block_start(job, mcu, first + i));
-        sum += heads[i].dc_sum;
-    }
+    for (uint32_t place = 0; place < MAX_BLOCKS_IN_MCU; place++)
+        if (place < blocks)
+            sums += Link{heads[place].dc_sum} << field_of(job, place);
+    Scanned<Link> in_tile = block_scan<THREADS>(sums & FIELDS);
+    sums = (in_tile.before & FIELDS) +
+           chained_scan(picture_links(params, tile), tile.index, in_tile.total, FIELDS);
 
-    Scanned<uint32_t> in_tile = block_scan<THREADS>(sum);
-    sum = in_tile.before + static_cast<uint32_t>(chained_scan(picture_links(params, tile),
-                                                              tile.index, in_tile.total));
+    BlockHead *out = job.heads + mcu * blocks;
 #pragma unroll
-    for (uint32_t i = 0; i < MAX_COMPONENT_BLOCKS; i++) {
-        sum += heads[i].dc_sum;
-        if (i < blocks)
-            job.heads[first + i] = {heads[i].ac_start, sum};
+    for (uint32_t place = 0; place < MAX_BLOCKS_IN_MCU; place++) {
+        if (place >= blocks)
+            continue;
+        int field = field_of(job, place);
+        sums += Link{heads[place].dc_sum} << field;
+        out[place] = {heads[place].ac_start, static_cast<uint16_t>(sums >> field)};
     }
 }
 
 uint32_t tiles_of(const ScanJob &job)
 {
-    uint32_t components = job.blocks_in_mcu - job.luma_blocks + 1;
-    return components * tiles_in_component(job);
+    return (job.mcu_count + THREADS - 1) / THREADS;
 }
 
 } // namespace

@@ -11,7 +11,7 @@
 namespace {
 
 /* Longer runs mean fewer guesses to put right, but fewer threads. */
-constexpr uint32_t THREADS = 128, RUN = 4, MAX_SPAN = THREADS * RUN;
+constexpr uint32_t THREADS = 256, RUN = 4, MAX_SPAN = THREADS * RUN;
 
 /* A segment starts by skimming the end of the one before, so that most seams come out right. */
 constexpr uint32_t LEAD_IN = 8, SEGMENT = MAX_SPAN - LEAD_IN;
