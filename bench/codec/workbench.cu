@@ -29,11 +29,10 @@ Workbench::Workbench(const Samples &own, bool with_pixels) : samples(own)
     uint8_t *next = memory;
     for (const Sample *sample : samples) {
         pictures.push_back({next, lane_stride(sample->shape), sample->shape});
-        std::vector<uint8_t> start = sample->pixels;
-        if (!with_pixels)
-            start.assign(start.size(), 0);
-        require(cudaMemcpy(next, start.data(), start.size(), cudaMemcpyHostToDevice));
-        next += round_up(sample->pixels.size(), ALIGNMENT);
+        const std::vector<uint8_t> &pixels = sample->pixels;
+        require(with_pixels ? cudaMemcpy(next, pixels.data(), pixels.size(), cudaMemcpyHostToDevice)
+                            : cudaMemset(next, 0, pixels.size()));
+        next += round_up(pixels.size(), ALIGNMENT);
     }
     require(cudaDeviceSynchronize());
 }

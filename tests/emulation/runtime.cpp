@@ -223,6 +223,15 @@ cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned /*flags
     return count_call();
 }
 
+cudaError_t cudaMemset(void *memory, int value, size_t size)
+{
+    if (cudaError_t status = count_call())
+        return status;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    memset(memory, value, size);
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind /*kind*/)
 {
     if (cudaError_t status = count_call())
