@@ -6,9 +6,6 @@
 
 namespace {
 
-/* Enough for a texture, so that pixels can be used where they land. */
-constexpr size_t INPUT_ALIGNMENT = 512;
-
 /* A photograph at quality 85 takes about half of this. */
 constexpr double FIRST_GUESS_BYTES_A_BLOCK = 16;
 constexpr double OUTPUT_MARGIN = 1.25;

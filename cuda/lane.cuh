@@ -4,6 +4,9 @@
 #include "memory.cuh"
 #include "replay.cuh"
 
+/* Enough for a texture, so that pixels can be used where they land. */
+constexpr size_t INPUT_ALIGNMENT = 512;
+
 struct Ledgers {
     Ledger pinned, device;
 };

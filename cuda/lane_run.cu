@@ -1,6 +1,8 @@
 /* Fits a gathered batch into the lane's buffers, runs it and hands out the results. */
 #include "check.cuh"
+#include "core/clock.h"
 #include "lane.cuh"
+#include "send.cuh"
 #include "tasks.cuh"
 
 namespace {
@@ -9,26 +11,45 @@ namespace {
 struct Run {
     LaneTask *tasks;
     int count;
+    Bytes inputs; /* mirrored at the arena's start */
     OutboxLayout layout;
 };
+
+/* The part of the inbox that the run reads. A batch that is split uploads each part's alone. */
+Bytes find_inputs(const Lane *lane, const Run *run)
+{
+    const uint8_t *inbox = pinned_current(lane->inbox).host;
+    size_t begin = lane->reserved, end = 0;
+    for (int i = 0; i < run->count; i++) {
+        Bytes input = task_input(&run->tasks[i]);
+        if (!input.data)
+            continue;
+        size_t at = input.data - inbox;
+        begin = min_size(begin, at - at % INPUT_ALIGNMENT);
+        end = max_size(end, round_up(at + input.size + READ_SLACK, INPUT_ALIGNMENT));
+    }
+    return end ? Bytes{inbox + begin, end - begin} : Bytes{inbox, 0};
+}
 
 /* Records the run, and says what it needs. False: it cannot run as things stand. */
 bool try_recording(Lane *lane, Run *run, LaneSizes *needs)
 {
     const Pinned &staging = pinned_current(lane->staging), &outbox = pinned_current(lane->outbox);
     tasks_lay_out(run->tasks, run->count, &run->layout);
-    *needs = {0, 0, run->layout.coded_at, lane->reserved + staging.size};
+    run->inputs = find_inputs(lane, run);
+    size_t mirror = run->inputs.size;
+    *needs = {0, 0, run->layout.coded_at, mirror + staging.size};
     if (needs->outbox > outbox.size || needs->arena > lane->arena.size)
         return false;
 
-    BatchMemory memory = {lane->arena.memory + lane->reserved, lane->arena.size - lane->reserved,
-                          staging.host, staging.size};
-    Inputs inputs = {pinned_current(lane->inbox).host, lane->arena.memory};
+    BatchMemory memory = {lane->arena.memory + mirror, lane->arena.size - mirror, staging.host,
+                          staging.size};
+    Inputs inputs = {run->inputs.data, lane->arena.memory};
     TaskGroup group = {run->tasks, run->count, inputs, &outbox, &run->layout, &lane->timings};
     batch_begin(lane->batch, &memory);
     bool recorded = tasks_record(lane->batch, &group);
     needs->staging = batch_needs(lane->batch).staging;
-    needs->arena = lane->reserved + batch_needs(lane->batch).arena;
+    needs->arena = mirror + batch_needs(lane->batch).arena;
     return recorded && needs->arena <= lane->arena.size;
 }
 
@@ -72,12 +93,12 @@ void count_batch(Lane *lane)
     lane->batches++;
 }
 
-bool execute(Lane *lane, Error *err)
+bool execute(Lane *lane, Bytes inputs, Error *err)
 {
     count_batch(lane);
     if (batch_time_upload(lane->batch, &lane->timings.upload, lane->stream, err) &&
-        cuda_ok(cudaMemcpyAsync(lane->arena.memory, pinned_current(lane->inbox).host,
-                                lane->reserved, cudaMemcpyHostToDevice, lane->stream),
+        cuda_ok(cudaMemcpyAsync(lane->arena.memory, inputs.data, inputs.size,
+                                cudaMemcpyHostToDevice, lane->stream),
                 "uploading a batch", err) &&
         batch_upload(lane->batch, lane->stream, err) &&
         batch_replay(lane->batch, lane->stream, err))
@@ -90,6 +111,20 @@ bool execute(Lane *lane, Error *err)
 const Outcome *outcomes_of(const Lane *lane)
 {
     return reinterpret_cast<const Outcome *>(pinned_current(lane->outbox).host);
+}
+
+/* Fetches as much of the coded data as the outbox holds. */
+bool fetch_coded(Lane *lane, const Run *run, Error *err)
+{
+    const Pinned &outbox = pinned_current(lane->outbox);
+    size_t at = run->layout.coded_at, size = 0;
+    for (int i = 0; i < run->count; i++)
+        size = max_size(size, outcomes_of(lane)[i].coded.end);
+    double began = clock_now();
+    bool fetched = send_fetch(outbox.host + at, run->layout.coded, min_size(size, outbox.size - at),
+                              lane->stream, err);
+    lane->timings.download += clock_now() - began;
+    return fetched;
 }
 
 /* Hands out the results, up to the first whose coded data did not fit, and returns how many. */
@@ -129,9 +164,9 @@ int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err)
 {
     if (!cuda_ok(cudaSetDevice(lane->ordinal), "choosing the card", err))
         return 0;
-    Run run = {tasks, min_int(count, LANE_MAX_TASKS), {}};
+    Run run = {tasks, min_int(count, LANE_MAX_TASKS), {}, {}};
     while (record_what_fits(lane, &run)) {
-        if (!execute(lane, err))
+        if (!execute(lane, run.inputs, err) || !fetch_coded(lane, &run, err))
             return 0;
         if (int done = collect(lane, &run))
             return done;

@@ -1,5 +1,6 @@
 #include "send.cuh"
 
+#include "check.cuh"
 #include "device.cuh"
 
 namespace {
@@ -22,8 +23,7 @@ __global__ void __launch_bounds__(THREADS) send_parcels(SendParams params)
 {
     Tile tile = this_tile(params.map);
     const Parcel parcel = params.parcels[tile.picture];
-    size_t size = parcel.used ? min_size(*parcel.used, parcel.size) : parcel.size;
-    size_t count = (size + sizeof(uint4) - 1) / sizeof(uint4),
+    size_t count = (parcel.size + sizeof(uint4) - 1) / sizeof(uint4),
            step = size_t{blocks_for(parcel)} * THREADS;
 #pragma unroll 4
     for (size_t i = tile.index * THREADS + threadIdx.x; i < count; i += step)
@@ -51,4 +51,11 @@ bool send_record(Batch *batch, const Parcel *parcels, int count)
     SendParams params = {staged.device, {}};
     return batch_map_tiles(batch, blocks, count, &params.map) &&
            batch_launch(batch, send_parcels, {params.map.blocks, THREADS}, params);
+}
+
+bool send_fetch(void *host, const void *from, size_t size, cudaStream_t stream, Error *err)
+{
+    return size == 0 || (cuda_ok(cudaMemcpyAsync(host, from, size, cudaMemcpyDeviceToHost, stream),
+                                 "starting a download", err) &&
+                         cuda_ok(cudaStreamSynchronize(stream), "downloading a batch", err));
 }

@@ -1,5 +1,7 @@
-/* Brings results home. A kernel writes them into pinned memory, since only the card knows how long
- * the coded data is, and since a download would hold up other lanes' uploads while it waited. */
+/* Brings results home to pinned memory. A download that is queued behind kernels holds up other
+ * lanes' uploads while it waits, so a kernel sends what has a known size. But its writes over the
+ * bus stall other kernels, so coded data, which can be much, is fetched once the batch has
+ * finished. */
 #pragma once
 
 #include "batch.cuh"
@@ -9,13 +11,15 @@ struct Parcel {
     const void *from;
     void *to;
     size_t size;
-    const uint64_t *used; /* on the card, or NULL: no more than this is sent */
 };
 
-constexpr int MAX_PARCELS = LANE_MAX_TASKS + 2;
+constexpr int MAX_PARCELS = LANE_MAX_TASKS + 1;
 
 /* Fails on a card that this build has no machine code for. */
 cudaError_t send_load_kernel();
 
 /* False: no room. */
 bool send_record(Batch *batch, const Parcel *parcels, int count);
+
+/* Copies from the card on an idle stream, and waits. */
+bool send_fetch(void *host, const void *from, size_t size, cudaStream_t stream, Error *err);

@@ -171,7 +171,7 @@ bool record_results(Batch *batch, const TaskGroup *group, const Progress *progre
     Parcel parcels[MAX_PARCELS];
     EncodeWork works[LANE_MAX_TASKS];
     int parcel_count = 0, work_count = 0;
-    parcels[parcel_count++] = {outcomes, outbox, group->count * sizeof(Outcome), nullptr};
+    parcels[parcel_count++] = {outcomes, outbox, group->count * sizeof(Outcome)};
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
         const Image &picture = progress[i].picture;
@@ -179,16 +179,14 @@ bool record_results(Batch *batch, const TaskGroup *group, const Progress *progre
             works[work_count++] = {picture, task->quality, task->subsample, &outcomes[i].coded};
         else
             parcels[parcel_count++] = {picture.pixels, outbox + group->layout->pixels_at[i],
-                                       image_bytes(picture.shape), nullptr};
+                                       image_bytes(picture.shape)};
     }
     if (work_count) {
         size_t capacity = group->outbox->size - group->layout->coded_at;
-        uint8_t *coded = batch_take<uint8_t>(batch, capacity);
+        group->layout->coded = batch_take<uint8_t>(batch, capacity);
         if (!batch_step(batch, "encode", &group->timings->encode) ||
-            !jpeg_encode_record(batch, works, work_count, coded, capacity))
+            !jpeg_encode_record(batch, works, work_count, group->layout->coded, capacity))
             return false;
-        parcels[parcel_count++] = {coded, outbox + group->layout->coded_at, capacity,
-                                   &works[work_count - 1].span->end};
     }
     return batch_step(batch, "download", &group->timings->download) &&
            send_record(batch, parcels, parcel_count);
@@ -205,6 +203,13 @@ void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
             at += round_up(image_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
     }
     layout->coded_at = at;
+}
+
+Bytes task_input(const LaneTask *task)
+{
+    if (task->scan)
+        return task->scan->data;
+    return {task->pixels, task->pixels ? image_bytes(task->plan->decoded) : 0};
 }
 
 size_t task_footprint(const LaneTask *task)

@@ -21,9 +21,13 @@ struct Inputs {
 struct OutboxLayout {
     size_t pixels_at[LANE_MAX_TASKS];
     size_t coded_at;
+    uint8_t *coded; /* on the card, until it is fetched; set by recording */
 };
 
 void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout);
+
+/* What the card reads of a task's reservation; empty if the plan starts with a source. */
+Bytes task_input(const LaneTask *task);
 
 /* Roughly the device memory that a task takes, beside its input and output. */
 size_t task_footprint(const LaneTask *task);
@@ -33,7 +37,7 @@ struct TaskGroup {
     int count;
     Inputs inputs;
     const Pinned *outbox;
-    const OutboxLayout *layout;
+    OutboxLayout *layout;
     Timings *timings;
 };
 

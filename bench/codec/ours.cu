@@ -125,15 +125,22 @@ struct Encoder : Ours {
         std::vector<EncodeWork> works(count);
         for (size_t i = 0; i < count; i++)
             works[i] = {pictures[i], QUALITY, true, &spans[i]};
-        Parcel parcels[] = {{spans, mailbox.device, count * sizeof(CodedSpan), nullptr},
-                            {coded, mailbox.device + CODED_AT, capacity, &spans[count - 1].end}};
+        Parcel parcel = {spans, mailbox.device, count * sizeof(CodedSpan)};
         return jpeg_encode_record(batch, works.data(), static_cast<int>(count), coded, capacity) &&
-               send_record(batch, parcels, COUNT(parcels)) && finish();
+               send_record(batch, &parcel, 1) && finish() &&
+               sent_spans()[count - 1].end <= capacity &&
+               send_fetch(mailbox.host + CODED_AT, coded, sent_spans()[count - 1].end, stream,
+                          &err);
+    }
+
+    const CodedSpan *sent_spans() const
+    {
+        return reinterpret_cast<const CodedSpan *>(mailbox.host);
     }
 
     bool is_right() override
     {
-        const auto *span = reinterpret_cast<const CodedSpan *>(mailbox.host);
+        const CodedSpan *span = sent_spans();
         const uint8_t *coded = mailbox.host + CODED_AT;
         for (const Sample *sample : samples) {
             if (sample->coded != std::vector<uint8_t>(coded + span->begin, coded + span->end))
