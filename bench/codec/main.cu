@@ -39,6 +39,7 @@ const std::vector<Entry> DECODERS = {
 
 const std::vector<Entry> ENCODERS = {
     {"imgkiln", our_encoder, 8, 50 * MEGAPIXEL, 1},
+    {"nvJPEG", nvjpeg_encoder, 2, 5 * MEGAPIXEL, 1},
     {"nvJPEG", nvjpeg_encoder, 4, 5 * MEGAPIXEL, 1},
     {"nvJPEG", nvjpeg_encoder, 8, 5 * MEGAPIXEL, 1},
     {"nvJPEG", nvjpeg_encoder, 16, 5 * MEGAPIXEL, 1},
