@@ -91,3 +91,10 @@ def picture(width, height, channels=3, seed=0):
     samples = np.clip(np.dstack(planes), 0, 255).astype(np.uint8)
     mode = ["L", "LA", "RGB", "RGBA"][channels - 1]
     return Image.frombytes(mode, (width, height), samples.tobytes())
+
+
+def static(width, height, seed=0):
+    """RGB noise, as a Pillow image."""
+    return Image.fromarray(
+        np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
+    )

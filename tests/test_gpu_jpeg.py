@@ -3,7 +3,17 @@
 import pytest
 from crafted_jpegs import crafted_jpeg
 from folders import convert, write_folder
-from harness import ON_CARD, encoded, helper_program, imgkiln, picture, read_log, read_tree, run
+from harness import (
+    ON_CARD,
+    encoded,
+    helper_program,
+    imgkiln,
+    picture,
+    read_log,
+    read_tree,
+    run,
+    static,
+)
 from jpeg_files import coded_data_at, inserted, segment
 from PIL import Image
 
@@ -39,6 +49,16 @@ def test_a_large_blank_page_stays_on_the_gpu(tmp_path, mode, subsampling, optimi
         imgkiln(*arguments, backend=backend)
     assert read_log("log")["page.jpg"]["decoder"] == "cuda"
     assert read_tree(tmp_path / "cuda") == read_tree(tmp_path / "cpu")
+
+
+@pytest.mark.parametrize(("side", "decoder"), [(400, "cuda"), (700, "cpu")])
+def test_dense_noise_is_mended_until_the_cpu_would_be_quicker(side, decoder):
+    """With codes of nearly one length, a wrong guess outlasts its segment."""
+    static(side, side).save("noise.png")
+    imgkiln("-o", "noise.jpg", "-q", 100, "--optimize", "copy", "noise.png")
+    on_gpu = convert("-f", "png", "copy", "noise.jpg", backend="cuda", status=0)
+    assert on_gpu == convert("-f", "png", "copy", "noise.jpg")
+    assert on_gpu.log["noise.jpg"]["decoder"] == decoder
 
 
 @pytest.mark.parametrize("pipeline", ["copy", "gray", "resize:20%", "resize:5%"])

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from harness import encoded, helper_program, imgkiln, opened, picture, pixels, read_log, run
+from harness import encoded, helper_program, imgkiln, opened, picture, pixels, read_log, run, static
 from jpeg_files import (
     APP0,
     APP2,
@@ -311,7 +311,7 @@ def test_output_is_the_file_that_pillow_writes(options, in_pillow, backend):
 
 
 def test_an_output_that_outgrows_its_buffer_is_whole():
-    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (400, 400, 3), np.uint8))
+    noise = static(400, 400)
     noise.save("in.png")
     imgkiln("-o", "out.jpg", "-q", 95, "copy", "in.png")
     assert Path("out.jpg").read_bytes() == encoded(noise, quality=95, subsampling="4:4:4")
