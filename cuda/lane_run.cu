@@ -15,7 +15,7 @@ struct Run {
     OutboxLayout layout;
 };
 
-/* The part of the inbox that the run reads. A batch that is split uploads each part's alone. */
+/* The part of the inbox that the run reads, so that a split batch uploads nothing twice. */
 Bytes find_inputs(const Lane *lane, const Run *run)
 {
     const uint8_t *inbox = pinned_current(lane->inbox).host;
@@ -120,10 +120,12 @@ bool fetch_coded(Lane *lane, const Run *run, Error *err)
     size_t at = run->layout.coded_at, size = 0;
     for (int i = 0; i < run->count; i++)
         size = max_size(size, outcomes_of(lane)[i].coded.end);
+    gpu_trace_begin("download");
     double began = clock_now();
     bool fetched = send_fetch(outbox.host + at, run->layout.coded, min_size(size, outbox.size - at),
                               lane->stream, err);
     lane->timings.download += clock_now() - began;
+    gpu_trace_end();
     return fetched;
 }
 

@@ -67,8 +67,7 @@ DEVICE Link look_back(const volatile Link *links, uint32_t index, Link mask)
 
 /* The sum of `total` over the `index` blocks before this one, in a single pass (Merrill and
  * Garland's decoupled look-back). Like CUB, it relies on blocks starting in order. It returns only
- * after they have all made the call. A `mask` with gaps of 5 bits or more keeps several sums apart.
- */
+ * after they have all made the call. Gaps of 5 bits in `mask` keep several sums apart. */
 DEVICE Link chained_scan(volatile Link *links, uint32_t index, Link total,
                          Link mask = LINK_SUM_MASK)
 {

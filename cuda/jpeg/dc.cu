@@ -8,8 +8,8 @@ namespace {
 
 constexpr uint32_t THREADS = 128;
 
-/* Only 16 bits of a sum count. So the three components are summed in one word, each with room above
- * it for a thread block's carries. */
+/* Only 16 bits of a sum count. So the three components are summed in one word, with room between
+ * them for a thread block's carries. */
 constexpr int FIELD_BITS = 23;
 constexpr Link FIELDS = 0xffff * (1 | Link{1} << FIELD_BITS | Link{1} << 2 * FIELD_BITS);
 static_assert(THREADS << 16 <= 1 << FIELD_BITS && FIELDS <= LINK_SUM_MASK);

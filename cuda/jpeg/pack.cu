@@ -7,7 +7,7 @@ namespace {
 /* The ones that fill a picture's last byte. Those that spill into the next are dropped later. */
 constexpr int FILL_BITS = 7;
 
-/* As many as a multiprocessor's shared memory holds. It keeps the compiler to 64 registers. */
+/* Five tiles fit a large multiprocessor's shared memory, if each thread keeps to 64 registers. */
 constexpr int RESIDENT_TILES = 5;
 
 /* The block that a thread codes. */

@@ -23,8 +23,8 @@ struct alignas(8) Subsequence {
 
 struct alignas(8) BlockHead {
     uint32_t ac_start;
-    uint32_t
-        dc_sum; /* 16 bits of the component's differences since the scan began, restarts or not */
+    /* The low 16 bits of the component's differences since the scan began, restarts or not. */
+    uint32_t dc_sum;
 };
 
 struct ScanJob {
