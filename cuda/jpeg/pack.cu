@@ -8,7 +8,7 @@ namespace {
 constexpr int FILL_BITS = 7;
 
 /* Five tiles fit a large multiprocessor's shared memory, if each thread keeps to 64 registers. */
-constexpr int RESIDENT_TILES = 5;
+[[maybe_unused]] constexpr int RESIDENT_TILES = 5;
 
 /* The block that a thread codes. */
 struct Seat {
