@@ -15,7 +15,7 @@ struct Run {
     OutboxLayout layout;
 };
 
-/* The part of the inbox that the run reads, so that a split batch uploads nothing twice. */
+/* The part of the inbox that the run reads, which after a split is not all of it. */
 Bytes find_inputs(const Lane *lane, const Run *run)
 {
     const uint8_t *inbox = pinned_current(lane->inbox).host;

@@ -19,7 +19,6 @@ DEVICE int16_t quantise(int value, int32_t reciprocal)
  * takes half the registers that a whole block of values would. */
 DEVICE NonzeroMask transform_block(SharedBlock &block, const CodingTables &tables)
 {
-    constexpr int MID_GRAY = 128;
     uint32_t samples[COUNT(block.samples)];
 #pragma unroll
     for (size_t i = 0; i < COUNT(samples); i++)

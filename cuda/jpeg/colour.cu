@@ -1,6 +1,7 @@
 /* Upsamples chroma as libjpeg's "fancy" mode does, and converts YCbCr to RGB. A thread makes a run
  * of 16 pixels in registers, so that its loads and stores are whole aligned vectors. */
 #include "jpeg/planes.cuh"
+#include "ops/words.cuh"
 
 namespace {
 
@@ -78,8 +79,7 @@ DEVICE uint32_t clamp_scaled(int scaled)
 
 DEVICE uint32_t pack_samples(const uint32_t *scaled)
 {
-    return __byte_perm(__byte_perm(scaled[0], scaled[1], 0x0062),
-                       __byte_perm(scaled[2], scaled[3], 0x0062), 0x5410);
+    return gather_bytes(scaled[0], scaled[1], scaled[2], scaled[3], 2);
 }
 
 __global__ void __launch_bounds__(THREADS) convert_to_rgb(ColourParams params)

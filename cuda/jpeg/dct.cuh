@@ -4,7 +4,7 @@
 
 #include "ops/words.cuh"
 
-constexpr int BLOCK_SIDE = 8;
+constexpr int BLOCK_SIDE = 8, MID_GRAY = 128;
 
 /* The weight of a frequency at one of the first SIZE / 2 positions. The other positions mirror
  * them, with the odd frequencies negated. */

@@ -11,7 +11,7 @@
 namespace {
 
 constexpr int THREADS = 128;
-constexpr int SAFE_BITS = 14, SAFE_SAMPLE_BITS = 10, SAFE_SAMPLE_RANGE = 512, MID_GRAY = 128;
+constexpr int SAFE_BITS = 14, SAFE_SAMPLE_BITS = 10, SAFE_SAMPLE_RANGE = 512;
 
 /* A coefficient adds at most a quarter of itself to a sample, and DC an eighth. So a block whose AC
  * magnitudes and half its DC sum to no more than this, as most do, is safe without a look. */

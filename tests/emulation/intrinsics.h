@@ -57,11 +57,6 @@ inline int __ffs(int value)
     return __builtin_ffs(value);
 }
 
-inline unsigned __umulhi(unsigned a, unsigned b)
-{
-    return static_cast<uint64_t>(a) * b >> 32;
-}
-
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift)
 {
     return (static_cast<uint64_t>(high) << 32 | low) << (shift & 31) >> 32;
