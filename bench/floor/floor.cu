@@ -14,7 +14,7 @@
 
 extern "C" {
 #include "files/input.h"
-#include "files/output.h"
+#include "files/output/output.h"
 }
 
 namespace {

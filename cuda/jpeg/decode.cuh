@@ -9,7 +9,7 @@
 #pragma once
 
 #include "batch.cuh"
-#include "codec/jpeg_scan.h"
+#include "codec/jpeg/jpeg_scan.h"
 
 struct DecodeWork {
     const JpegScan *scan;

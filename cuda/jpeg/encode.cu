@@ -1,5 +1,5 @@
 /* Describes a batch's pictures and tables, and records the encoder's passes over them. */
-#include "codec/jpeg_tables.h"
+#include "codec/jpeg/jpeg_tables.h"
 #include "jpeg/encode_job.cuh"
 
 namespace {

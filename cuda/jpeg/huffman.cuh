@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch.cuh"
-#include "codec/jpeg_scan.h"
+#include "codec/jpeg/jpeg_scan.h"
 #include "device.cuh"
 
 constexpr int BLOCK_SIZE = 64, MAX_CODE_BITS = 16;

@@ -10,7 +10,7 @@
 #include "cli/log.h"
 #include "cli/status.h"
 #include "core/thread.h"
-#include "files/output.h"
+#include "files/output/output.h"
 
 enum {
     /* For workers whose output has just appeared to log it. */

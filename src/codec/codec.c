@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "codec/carry.h"
-#include "codec/colour.h"
-#include "codec/exif.h"
+#include "codec/colour/colour.h"
 #include "codec/jpeg/jpeg_codec.h"
+#include "codec/metadata/carry.h"
+#include "codec/metadata/exif.h"
 #include "codec/picture_size.h"
 #include "codec/png/png_codec.h"
 #include "codec/sniff.h"

@@ -1,7 +1,7 @@
 /* JPEG and PNG on the host, a band of rows at a time, with their metadata and colour profiles. */
 #pragma once
 
-#include "codec/jpeg_scan.h"
+#include "codec/jpeg/jpeg_scan.h"
 #include "core/buffer.h"
 #include "core/format.h"
 #include "core/image.h"

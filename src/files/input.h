@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "core/buffer.h"
-#include "files/file_list.h"
+#include "files/listing/file_list.h"
 
 typedef struct {
     int fd;

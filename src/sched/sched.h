@@ -2,8 +2,8 @@
 #pragma once
 
 #include "codec/codec.h"
-#include "files/file_list.h"
-#include "files/record.h"
+#include "files/listing/file_list.h"
+#include "files/record/record.h"
 #include "ops/gpu.h"
 #include "pipeline/pipeline.h"
 

@@ -1,8 +1,8 @@
 /* Any bytes are taken for EXIF, and for XMP. */
 #include <stdlib.h>
 
-#include "codec/exif.h"
-#include "codec/xmp.h"
+#include "codec/metadata/exif.h"
+#include "codec/metadata/xmp.h"
 #include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,7 +1,7 @@
 /* Decides which files the GPU may try. Whatever libjpeg-turbo would refuse or warn of stays with
  * it, so that neither verdict nor warnings depend on who decodes. */
 #include "codec/jpeg/header.h"
-#include "codec/jpeg_tables.h"
+#include "codec/jpeg/jpeg_tables.h"
 
 enum { MAX_DC_SYMBOL = 15, STANDARD_SLOTS = 2 };
 

@@ -1,6 +1,6 @@
 #include "codec/jpeg/header.h"
 
-#include "codec/exif.h"
+#include "codec/metadata/exif.h"
 #include "core/byte_order.h"
 
 /* The low bits of a frame's marker. */

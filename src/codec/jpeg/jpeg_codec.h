@@ -3,8 +3,8 @@
 #pragma once
 
 #include "codec/codec.h"
-#include "codec/colour.h"
-#include "codec/metadata.h"
+#include "codec/colour/colour.h"
+#include "codec/metadata/metadata.h"
 
 enum { JPEG_MAX_SIDE = 65500, JPEG_MAX_SCANS = 500 };
 

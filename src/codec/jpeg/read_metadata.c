@@ -1,6 +1,6 @@
 #include "codec/jpeg/jpeg_codec.h"
 #include "codec/jpeg/segments.h"
-#include "codec/xmp.h"
+#include "codec/metadata/xmp.h"
 #include "core/byte_order.h"
 
 /* Finds the next segment of one kind, and gives what follows its identifier. */

@@ -1,9 +1,9 @@
 #include "codec/jpeg/write_head.h"
 
-#include "codec/exif.h"
+#include "codec/jpeg/jpeg_tables.h"
 #include "codec/jpeg/segments.h"
-#include "codec/jpeg_tables.h"
-#include "codec/xmp.h"
+#include "codec/metadata/exif.h"
+#include "codec/metadata/xmp.h"
 #include "core/byte_order.h"
 
 /* JFIF must say something, so it says that pixels are square. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codec/codec.h"
-#include "codec/metadata.h"
+#include "codec/metadata/metadata.h"
 
 /* `probe->file` starts with PNG's signature. Sets `shape`, `loss`, `decode_memory`, `exif` and
  * `metadata_size`, and refuses metadata past MAX_METADATA_BYTES. If a text chunk holds EXIF, which

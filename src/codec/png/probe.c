@@ -1,5 +1,5 @@
 /* What a PNG says of itself, short of decoding it. */
-#include "codec/exif.h"
+#include "codec/metadata/exif.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/reader.h"
 #include "codec/png/text.h"

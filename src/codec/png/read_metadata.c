@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "codec/exif.h"
+#include "codec/metadata/exif.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/text.h"
 #include "core/byte_order.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "codec/exif.h"
-#include "codec/metadata.h"
+#include "codec/metadata/exif.h"
+#include "codec/metadata/metadata.h"
 #include "core/bytes.h"
 
 enum { MAX_KEYWORD_LENGTH = 79, FIRST_EXPANSION_GUESS = 4, NO_BREAK_SPACE = 0xa0 };

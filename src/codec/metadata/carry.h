@@ -1,0 +1,14 @@
+/* Which of an input's metadata reaches the output, and in what form. */
+#pragma once
+
+#include "codec/codec.h"
+#include "codec/metadata/metadata.h"
+
+/* Replaces `metadata` with the file's profile, density and colour chunks, and the other parts that
+ * `keep` names. A damaged profile is left out with a warning. */
+bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
+                   Error *err);
+
+/* Replaces `metadata` with all that the target is to hold. */
+bool carry_metadata(const CodecParams *params, const Target *target, Metadata *metadata,
+                    Error *err);

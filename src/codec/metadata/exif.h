@@ -1,0 +1,17 @@
+/* EXIF, given from its TIFF header on. Nothing in it is trusted. */
+#pragma once
+
+#include "codec/metadata/metadata.h"
+#include "core/bytes.h"
+
+/* It stands before the TIFF header in a JPEG, and in some PNGs. */
+#define EXIF_LABEL LITERAL("Exif\0\0")
+
+Bytes exif_without_label(Bytes exif);
+/* 1 to 8; 1 if none can be read. */
+int exif_orientation(Bytes exif);
+Density exif_density(Bytes exif);
+
+/* Applies `edits` and removes the thumbnail. What is too damaged for that is left out, with a
+ * warning. */
+bool exif_rewrite(Buffer *exif, const MetadataEdits *edits, Warnings *warnings, Error *err);

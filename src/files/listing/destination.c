@@ -1,0 +1,165 @@
+#include "files/listing/destination.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "core/io.h"
+#include "files/stamp.h"
+
+static bool take_suffix(Destination *destination, const char *suffix, Error *err)
+{
+    if (!*suffix)
+        return true;
+    Format format = format_of_suffix(suffix);
+    if (format == FORMAT_UNKNOWN)
+        return error_set(err, ERR_USAGE,
+                         "%s: cannot write '%s' files, only .jpg and .png; if it is a directory, "
+                         "end it with /",
+                         destination->text, suffix);
+    if (destination->format != FORMAT_UNKNOWN && destination->format != format)
+        return error_set(err, ERR_USAGE, "%s: the extension contradicts -f %s", destination->text,
+                         suffix_of_format(destination->format) + 1);
+    destination->format = format;
+    return true;
+}
+
+static bool parse_template(Destination *destination, Error *err)
+{
+    destination->kind = TO_TEMPLATE;
+    if (!template_parse(&destination->template, destination->text, err))
+        return false;
+    destination->directory = destination->template.directory;
+    return take_suffix(destination, destination->template.suffix, err);
+}
+
+static bool parse_plain(Destination *destination, Error *err)
+{
+    const char *text = destination->text, *suffix = path_suffix(text);
+    struct stat status;
+    bool exists = stat(text, &status) == 0;
+    bool is_stream = exists && file_is_stream(text, &status);
+    if (!is_stream && (!*suffix || (exists && S_ISDIR(status.st_mode)))) {
+        destination->kind = TO_DIRECTORY;
+        path_set(&destination->directory, text, strlen(text));
+        return true;
+    }
+    destination->kind = TO_FILE;
+    path_set(&destination->directory, text, path_directory_length(text));
+    if (is_stream && format_of_suffix(suffix) == FORMAT_UNKNOWN)
+        return true;
+    return take_suffix(destination, suffix, err);
+}
+
+/* Says once what would otherwise fail every file. */
+static bool check_directory(const Path *directory, Error *err)
+{
+    Path inside = *directory;
+    path_join(&inside, ".", 1);
+    struct stat status;
+    if (stat(inside.text, &status) == 0 || errno == ENOENT || errno == EACCES)
+        return true;
+    return error_from_errno(err, ERR_USAGE, errno, "%s: cannot hold the outputs", directory->text);
+}
+
+bool destination_parse(Destination *destination, const FileListParams *params, Error *err)
+{
+    const char *text = params->output;
+    *destination = (Destination){.kind = TO_INPUT, .text = text, .format = params->format};
+    if (params->in_place)
+        return true;
+    if (!text || !*text)
+        return error_set(err, ERR_USAGE, "the output's name is empty");
+    if (path_is_standard(text)) {
+        destination->kind = TO_STANDARD_OUTPUT;
+        return true;
+    }
+    bool parsed =
+        strchr(text, '{') ? parse_template(destination, err) : parse_plain(destination, err);
+    return parsed && check_directory(&destination->directory, err);
+}
+
+const char *destination_directory(const Destination *destination)
+{
+    if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_INPUT)
+        return NULL;
+    return path_or_dot(&destination->directory);
+}
+
+static Format sniff_format(const char *path)
+{
+    uint8_t start[4] = {0};
+    int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
+    if (fd >= 0)
+        io_read(fd, start, sizeof start);
+    io_close(fd);
+    if (memcmp(start, "\xff\xd8", 2) == 0)
+        return FORMAT_JPEG;
+    return memcmp(start, "\x89PNG", 4) == 0 ? FORMAT_PNG : FORMAT_UNKNOWN;
+}
+
+bool destination_admit(const Destination *destination, Item *item, Error *err)
+{
+    if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE)
+        return true;
+    if (item->kind == ITEM_STANDARD_INPUT || item->kind == ITEM_SOURCE)
+        return error_set(err, ERR_USAGE, "%s has no name, so %s",
+                         item->kind == ITEM_SOURCE ? "a generated picture" : "standard input",
+                         destination->kind == TO_INPUT ? "--in-place cannot replace it"
+                                                       : "-o has to name a file, or be -");
+    bool is_regular = item->input_stamp != NO_STAMP;
+    if (destination->template.uses_extension && destination->format == FORMAT_UNKNOWN &&
+        is_regular && format_of_suffix(path_suffix(item->path)) == FORMAT_UNKNOWN)
+        item->content = (uint8_t)sniff_format(item->path);
+    return true;
+}
+
+static void append_own_name(const Destination *destination, const char *input, Path *output)
+{
+    const char *name = path_name(input);
+    if (destination->format == FORMAT_UNKNOWN) {
+        path_append_text(output, name);
+        return;
+    }
+    path_append(output, name, (size_t)(path_suffix(name) - name));
+    path_append_text(output, suffix_of_format(destination->format));
+}
+
+static void name_by_template(const Destination *destination, const Item *item, Path *output)
+{
+    Format format = destination->format != FORMAT_UNKNOWN ? destination->format : item->content;
+    const char *suffix = path_suffix(item->path);
+    if (format != FORMAT_UNKNOWN || !*suffix)
+        suffix = suffix_of_format(format);
+    template_expand(&destination->template, item_kept_path(item), suffix + 1, output);
+    if (!*path_name(output->text))
+        append_own_name(destination, item->path, output);
+    if (path_is_standard(output->text))
+        path_set(output, "./-", strlen("./-"));
+}
+
+void destination_name(const Destination *destination, const Item *item, Path *output)
+{
+    path_set(output, "", 0);
+    if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE) {
+        path_append_text(output, destination->text);
+    } else if (!*path_name(item->path)) {
+        return;
+    } else if (destination->kind == TO_INPUT) {
+        path_append_text(output, item->path);
+    } else if (destination->kind == TO_TEMPLATE) {
+        name_by_template(destination, item, output);
+    } else {
+        path_append_text(output, destination->text);
+        path_join(output, "", 0);
+        template_append_directories(item_kept_path(item), output);
+        append_own_name(destination, item->path, output);
+    }
+}
+
+Format destination_format(const Destination *destination, const Item *item, const char *output)
+{
+    if (destination->format != FORMAT_UNKNOWN || destination->kind == TO_INPUT)
+        return destination->format;
+    return item->kind == ITEM_SOURCE ? FORMAT_PNG : format_of_suffix(path_suffix(output));
+}

@@ -1,0 +1,32 @@
+/* What -o means, and the name and format that it gives each output. */
+#pragma once
+
+#include "files/listing/listing.h"
+#include "files/listing/template.h"
+
+typedef enum {
+    TO_STANDARD_OUTPUT,
+    TO_FILE,
+    TO_DIRECTORY,
+    TO_TEMPLATE,
+    TO_INPUT,
+} DestinationKind;
+
+typedef struct {
+    DestinationKind kind;
+    const char *text; /* borrowed */
+    Format format;    /* what -f or an extension in -o asks for */
+    Template template;
+    Path directory;
+} Destination;
+
+bool destination_parse(Destination *destination, const FileListParams *params, Error *err);
+/* NULL for standard output and in place. */
+const char *destination_directory(const Destination *destination);
+
+/* Refuses an input that cannot be given a name, and finds out what naming it will need. */
+bool destination_admit(const Destination *destination, Item *item, Error *err);
+/* The name is empty for an input that cannot have an output. */
+void destination_name(const Destination *destination, const Item *item, Path *output);
+/* FORMAT_UNKNOWN stands for the input's. */
+Format destination_format(const Destination *destination, const Item *item, const char *output);

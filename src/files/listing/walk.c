@@ -1,0 +1,216 @@
+/* Finds the pictures in a directory, from the entries' names and types alone where it can. */
+#include <ctype.h>
+#include <dirent.h>
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/buffer.h"
+#include "files/listing/listing.h"
+
+/* A picture or a subdirectory of the directory being read. */
+typedef struct {
+    uint64_t order; /* the first bytes in which the names differ, which settle most comparisons */
+    const char *name;
+    int16_t listing_errno;
+    uint8_t type; /* DT_REG, DT_LNK or DT_DIR */
+} Find;
+
+typedef struct {
+    Listing *listing;
+    uint16_t root_length;
+    const char *directory; /* the one being read, with a slash at its end */
+    Buffer pending;        /* a stack of such paths */
+    NamePool pending_names;
+    Buffer finds;
+    NamePool find_names;
+} Walk;
+
+static IgnoredFiles *find_ignored(Listing *listing, const char *extension)
+{
+    for (int i = 0; i < listing->ignored_kinds; i++)
+        if (strcmp(listing->ignored[i].extension, extension) == 0)
+            return &listing->ignored[i];
+    return NULL;
+}
+
+static void count_ignored(Listing *listing, const char *suffix)
+{
+    IgnoredFiles kind = {0};
+    size_t length = strlen(suffix);
+    for (size_t i = 1; i < length && length <= sizeof kind.extension; i++)
+        kind.extension[i - 1] = (char)tolower((unsigned char)suffix[i]);
+    IgnoredFiles *known = find_ignored(listing, kind.extension);
+    if (!known && listing->ignored_kinds >= MAX_IGNORED_KINDS - 1) {
+        kind = (IgnoredFiles){0};
+        known = find_ignored(listing, "");
+    }
+    if (!known) {
+        known = &listing->ignored[listing->ignored_kinds++];
+        *known = kind;
+    }
+    known->count++;
+}
+
+static bool push_directory(Walk *walk, const char *parent, const char *name, Error *err)
+{
+    Path with_slash;
+    path_set(&with_slash, name, strlen(name));
+    path_join(&with_slash, "", 0);
+    const char *path = name_pool_add(&walk->pending_names, parent, with_slash.text, err);
+    return path && buffer_append(&walk->pending, &path, sizeof path, err);
+}
+
+static Item *add_item(Walk *walk, ItemKind kind, const char *name, int code, Error *err)
+{
+    Item *item = listing_add(walk->listing, kind, walk->directory, name, err);
+    if (item) {
+        item->kept_from = walk->root_length;
+        item->listing_errno = (int16_t)code;
+    }
+    return item;
+}
+
+static bool add_find(Walk *walk, const char *name, int type, int code, Error *err)
+{
+    Find find = {.name = name_pool_add(&walk->find_names, "", name, err),
+                 .listing_errno = (int16_t)code,
+                 .type = (uint8_t)type};
+    return find.name && buffer_append(&walk->finds, &find, sizeof find, err);
+}
+
+/* A DT_ constant, which is DT_UNKNOWN with errno set if the file cannot be looked at. */
+static int type_of(DIR *directory, const char *name, int flags)
+{
+    struct stat status;
+    return fstatat(dirfd(directory), name, &status, flags) == 0 ? (int)IFTODT(status.st_mode)
+                                                                : DT_UNKNOWN;
+}
+
+static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, Error *err)
+{
+    const char *name = entry->d_name;
+    int type = entry->d_type;
+    if (type == DT_UNKNOWN)
+        type = type_of(directory, name, AT_SYMLINK_NOFOLLOW);
+    if (type == DT_DIR) {
+        if (walk->listing->params->recursive)
+            return add_find(walk, name, type, 0, err);
+        walk->listing->directories_passed++;
+        return true;
+    }
+
+    bool is_link = type == DT_LNK;
+    if (is_link)
+        type = type_of(directory, name, 0);
+    if (type == DT_DIR)
+        return true;
+    int code = type == DT_UNKNOWN ? errno : NOT_A_REGULAR_FILE;
+    const char *suffix = path_suffix(name);
+    if (format_of_suffix(suffix) == FORMAT_UNKNOWN) {
+        count_ignored(walk->listing, suffix);
+        return true;
+    }
+    return add_find(walk, name, is_link ? DT_LNK : DT_REG, type == DT_REG ? 0 : code, err);
+}
+
+static bool add_unreadable(Walk *walk, Error *err)
+{
+    return add_item(walk, ITEM_UNREADABLE_DIRECTORY, "", errno, err) != NULL;
+}
+
+static bool take_entries(Walk *walk, DIR *directory, Error *err)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (!entry)
+            return errno == 0 || add_unreadable(walk, err);
+        if (entry->d_name[0] != '.' && !take_entry(walk, directory, entry, err))
+            return false;
+    }
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const Find *a = left, *b = right;
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void sort_finds(Find *finds, size_t count)
+{
+    size_t shared = strlen(finds[0].name);
+    for (size_t i = 1; i < count; i++)
+        while (strncmp(finds[i].name, finds[0].name, shared) != 0)
+            shared--;
+    for (size_t i = 0; i < count; i++) {
+        const char *rest = finds[i].name + shared;
+        uint64_t first_bytes = 0;
+        memcpy(&first_bytes, rest, strnlen(rest, sizeof first_bytes));
+        finds[i].order = be64toh(first_bytes);
+    }
+    qsort(finds, count, sizeof *finds, by_name);
+}
+
+/* Sorting comes first, so that the names lie in memory in the order of their use. */
+static bool add_finds(Walk *walk, Error *err)
+{
+    Find *finds = (Find *)walk->finds.data;
+    size_t count = walk->finds.size / sizeof *finds;
+    if (count)
+        sort_finds(finds, count);
+    for (size_t i = 0; i < count; i++) {
+        const Find *find = &finds[i];
+        ItemKind kind = find->type == DT_LNK ? ITEM_WALKED_LINK : ITEM_WALKED;
+        if (find->type != DT_DIR && !add_item(walk, kind, find->name, find->listing_errno, err))
+            return false;
+    }
+    for (size_t i = count; i-- > 0;)
+        if (finds[i].type == DT_DIR && !push_directory(walk, walk->directory, finds[i].name, err))
+            return false;
+    return true;
+}
+
+static bool is_output_directory(const Walk *walk, DIR *directory)
+{
+    struct stat status;
+    return fstat(dirfd(directory), &status) == 0 &&
+           key_equal(key_of_inode(&status), walk->listing->output_directory);
+}
+
+static bool read_directory(Walk *walk, Error *err)
+{
+    DIR *directory = opendir(walk->directory);
+    if (!directory)
+        return add_unreadable(walk, err);
+    bool is_root = walk->directory[walk->root_length] == '\0';
+    bool done =
+        (!is_root && is_output_directory(walk, directory)) || take_entries(walk, directory, err);
+    closedir(directory);
+    done = done && add_finds(walk, err);
+    walk->finds.size = 0;
+    name_pool_free(&walk->find_names);
+    return done;
+}
+
+bool listing_walk(Listing *listing, const char *directory, Error *err)
+{
+    size_t length = strlen(directory);
+    length += directory[length - 1] != '/';
+    Walk walk = {.listing = listing, .root_length = (uint16_t)min_size(length, PATH_MAX - 1)};
+    listing->directories_walked++;
+    bool done = push_directory(&walk, "", directory, err);
+    while (done && walk.pending.size) {
+        walk.pending.size -= sizeof walk.directory;
+        memcpy(&walk.directory, walk.pending.data + walk.pending.size, sizeof walk.directory);
+        done = read_directory(&walk, err);
+    }
+    buffer_free(&walk.finds);
+    buffer_free(&walk.pending);
+    name_pool_free(&walk.pending_names);
+    return done;
+}
