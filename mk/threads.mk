@@ -8,4 +8,4 @@ FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 test-threads: ## run the scheduler's busiest tests under ThreadSanitizer
 	$(MAKE) BUILD=$(THREADS_BUILD) SANITIZE=thread NVCC= all $(THREADS_BUILD)/tests/imgkiln-emulated
 	@IMGKILN_BUILD=$(abspath $(THREADS_BUILD)) TSAN_OPTIONS=atexit_sleep_ms=0 $(FIXED_ADDRESSES) \
-	    $(PYTHON) -m pytest $(PYTEST_FLAGS) tests/test_threads.py
+	    $(PYTHON) -m pytest $(PYTEST_FLAGS) tests/sched/test_threads.py

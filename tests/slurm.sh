@@ -56,4 +56,4 @@ until [ "$(sinfo -h -o %t 2>/dev/null)" = idle ]; do
 done
 
 cd "$(dirname "$0")/.."
-IMGKILN_TEST_SLURM=1 "${PYTHON:-/usr/bin/python3}" -m pytest tests/test_recipes.py -k slurm
+IMGKILN_TEST_SLURM=1 "${PYTHON:-/usr/bin/python3}" -m pytest tests/project/test_recipes.py -k slurm

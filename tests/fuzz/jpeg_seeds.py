@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import jpeg_files as jpeg  # noqa: E402
 from harness import encoded  # noqa: E402
 

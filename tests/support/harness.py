@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("IMGKILN_BUILD", ROOT / "build"))
 CORPUS = Path(os.environ.get("IMGKILN_CORPUS", ROOT.parent / "shared" / "corpus"))
 ON_CARD = bool(os.environ.get("IMGKILN_ON_CARD"))
