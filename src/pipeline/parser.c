@@ -25,7 +25,7 @@ static bool refuse_name(Setup *setup, TextSpan word, bool is_first, Error *err)
     setup->mistake = text;
     if (text.length == 0)
         return error_set(err, ERR_USAGE, "a stage is missing here");
-    if (is_path && is_first && !setup->source->path)
+    if (is_path && is_first && !setup->pipeline_path)
         return error_set(err, ERR_USAGE,
                          "'%.*s' is not a stage; the pipeline comes before the inputs, and "
                          "@FILE reads one from a file",
@@ -120,10 +120,9 @@ static bool parse_all(Setup *setup, const char *at, CallList *list, Error *err)
     return false;
 }
 
-bool parse_calls(Setup *setup, CallList *list, Diagnostic *diagnostic)
+bool parse_calls(const Source *source, Setup *setup, CallList *list, Diagnostic *diagnostic)
 {
     Error *err = &diagnostic->error;
-    const Source *source = setup->source;
     const char *start = skip_spaces(source->text);
     if (*start == '\0') {
         error_set(err, ERR_USAGE, "the pipeline is empty; 'copy' converts without other changes");

@@ -1,7 +1,7 @@
 /* Reads a pipeline's stages, and checks and prepares their values. */
 #pragma once
 
-#include "pipeline/setup.h"
+#include "pipeline/source.h"
 
 #define HINT_BAR "stages are joined by '|'"
 #define HINT_COMMENT "a comment, which only a file can have, needs a space after its '#'"
@@ -18,7 +18,7 @@ typedef struct {
 } CallList;
 
 /* `setup` comes with all but its stage and spans. The list must be freed even after a failure. */
-bool parse_calls(Setup *setup, CallList *list, Diagnostic *diagnostic);
+bool parse_calls(const Source *source, Setup *setup, CallList *list, Diagnostic *diagnostic);
 void call_list_free(CallList *list);
 
 /* Reads the values after a stage's colon into `args`, and moves `*at` to the stage's end. */

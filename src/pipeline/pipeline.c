@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "pipeline/parser.h"
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 
 /* Enough for the plans and weights of over a thousand shapes of ordinary pictures. */
 enum { CACHE_BYTES = 32 << 20 };
@@ -30,9 +30,9 @@ static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnosti
     pipeline->cache = cache_create(CACHE_BYTES, err);
     Setup setup = {.params = &pipeline->params,
                    .cache = pipeline->cache,
-                   .source = source,
+                   .pipeline_path = source->path,
                    .ingredients = &pipeline->ingredients};
-    return pipeline->cache && parse_calls(&setup, &pipeline->list, diagnostic);
+    return pipeline->cache && parse_calls(source, &setup, &pipeline->list, diagnostic);
 }
 
 Pipeline *pipeline_parse(const char *text, const PipelineParams *params, Diagnostic *diagnostic)

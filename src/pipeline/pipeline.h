@@ -1,28 +1,11 @@
 /* A parsed pipeline, and the plans that it gives for each kind of input. */
 #pragma once
 
-#include <stdio.h>
-
-#include "core/error.h"
-#include "ops/op.h"
+#include "pipeline/diagnostic.h"
+#include "planner/plan.h"
+#include "stages/pipeline_params.h"
 
 BEGIN_C_API
-
-enum { MAX_STAGES = 256 };
-
-typedef struct {
-    bool exact;
-    bool to_srgb; /* for the pictures that stages load */
-    uint64_t max_pixels;
-} PipelineParams;
-
-/* A mistake in a pipeline, with all that is needed to show it. */
-typedef struct {
-    Error error;     /* with the file and line, and the name that was meant, where there are any */
-    char line[256];  /* the text around the mistake; empty if it has no place */
-    size_t at, span; /* the bytes of `line` to put the caret under */
-    char usage[256]; /* the stage's usage line, or empty */
-} Diagnostic;
 
 /* Any thread may plan with it. */
 typedef struct Pipeline Pipeline;
@@ -46,11 +29,7 @@ typedef struct {
     bool drop_alpha; /* the output cannot hold alpha: flatten it on white */
 } PlanInput;
 
-/* Plans come from a bounded cache, and last until they are released. */
+/* Plans come from a bounded cache, and last until plan_release. */
 const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err);
-void plan_release(const Plan *plan); /* accepts NULL */
-
-/* One line, without its end, for --dry-run. */
-void plan_describe(const Plan *plan, FILE *to);
 
 END_C_API

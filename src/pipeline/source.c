@@ -1,39 +1,13 @@
 #include "pipeline/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/bytes.h"
-#include "core/io.h"
 #include "core/text.h"
 #include "core/utf8.h"
 
 enum { MAX_PIPELINE_BYTES = 4 << 20 };
-
-static bool read_to_end(int fd, size_t limit, Buffer *contents, Error *err)
-{
-    struct stat status;
-    size_t expected = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-    if (expected <= limit &&
-        !(buffer_reserve(contents, expected + 1, err) && io_read_rest(fd, limit, contents, err)))
-        return false;
-    if (max_size(expected, contents->size) > limit)
-        return error_set(err, ERR_USAGE, "larger than the limit of %zu MB", limit >> 20);
-    return true;
-}
-
-bool source_read_file(const char *path, size_t limit, Buffer *contents, Error *err)
-{
-    int fd = io_open(AT_FDCWD, path, O_RDONLY, 0);
-    if (fd < 0)
-        return error_from_errno(err, ERR_USAGE, errno, "%s", path);
-    bool done = read_to_end(fd, limit, contents, err);
-    io_close(fd);
-    return done || error_prefix(err, "%s", path);
-}
 
 static bool check_is_text(Bytes bytes, Error *err)
 {
@@ -90,7 +64,7 @@ bool source_load(Source *source, const char *argument, Error *err)
     if (!source->path[0])
         return error_set(err, ERR_USAGE, "@ must be followed by the name of a pipeline file");
     Buffer contents = {0};
-    bool loaded = source_read_file(source->path, MAX_PIPELINE_BYTES, &contents, err) &&
+    bool loaded = read_named_file(source->path, MAX_PIPELINE_BYTES, &contents, err) &&
                   take_text(source, buffer_bytes(&contents), err);
     buffer_free(&contents);
     return loaded;
@@ -100,24 +74,6 @@ void source_free(Source *source)
 {
     free(source->text);
     source->text = NULL;
-}
-
-/* A pipe has no directory of its own, so names in one are relative to the current directory. */
-static int directory_length(const char *path)
-{
-    struct stat status;
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    if (!slash || strcmp(path, "/dev/stdin") == 0 || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return 0;
-    return (int)(slash + 1 - path);
-}
-
-char *source_resolve(const Source *source, const char *name)
-{
-    int length = name[0] == '/' ? 0 : directory_length(source->path);
-    char *path = NULL;
-    return asprintf(&path, "%.*s%s", length, length ? source->path : "", name) < 0 ? NULL : path;
 }
 
 static int line_number(const char *text, const char *place)

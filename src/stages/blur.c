@@ -1,10 +1,10 @@
 /* The Gaussian blur and the box blur. */
 #include <string.h>
 
-#include "pipeline/planner.h"
-#include "pipeline/setup.h"
+#include "planner/planner.h"
 #include "stages/gaussian.h"
 #include "stages/params.h"
+#include "stages/setup.h"
 
 typedef enum { AXES_BOTH, AXES_X, AXES_Y } Axes;
 

@@ -1,7 +1,7 @@
 /* The stages that change the picture's size without scaling it. */
 #include <string.h>
 
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 typedef struct {

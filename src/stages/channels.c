@@ -1,7 +1,7 @@
 /* The stages that choose a picture's channels. */
-#include "pipeline/planner.h"
-#include "pipeline/setup.h"
+#include "planner/planner.h"
 #include "stages/params.h"
+#include "stages/setup.h"
 
 static bool plan_copy(const void *args, Planner *planner)
 {

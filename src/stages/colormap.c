@@ -1,4 +1,4 @@
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 typedef struct {

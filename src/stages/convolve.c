@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "pipeline/planner.h"
-#include "pipeline/setup.h"
+#include "planner/planner.h"
 #include "stages/params.h"
+#include "stages/setup.h"
 
 enum { STENCIL_ONE = 1 << STENCIL_SHIFT, MAX_WEIGHT = 10000, MAX_ENTRY = 1000000000 };
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "ops/diffuse.h"
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 typedef struct {

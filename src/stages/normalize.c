@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 enum { MILLIONTHS_IN_A_PERCENT = 10000 };

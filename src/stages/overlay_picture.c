@@ -7,6 +7,7 @@
 
 #include "codec/codec.h"
 #include "cpu/cpu.h"
+#include "planner/plan.h"
 
 /* `rest` is the Image of the rows that are still to be moved. */
 static Image take_rows(void *rest, int count)

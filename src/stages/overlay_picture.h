@@ -1,8 +1,8 @@
 /* Loads and converts the picture that `overlay` lays on top. All such pictures have alpha. */
 #pragma once
 
-#include "pipeline/planner.h"
-#include "pipeline/setup.h"
+#include "planner/planner.h"
+#include "stages/setup.h"
 
 /* Decodes a file and turns it upright. The picture is gray if all that shows of it is. Its pixels
  * are to be freed, even after a failure. */

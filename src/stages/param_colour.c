@@ -4,7 +4,7 @@
 
 #include "core/guess.h"
 #include "core/text.h"
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 /* CSS's sixteen, their other spellings, and the two that it added first. */

@@ -1,7 +1,7 @@
 /* The stages that resample. Their geometry follows Pillow's and torchvision's to the last bit. */
 #include <math.h>
 
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ops/warp.h"
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 typedef struct {

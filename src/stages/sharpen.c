@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "ops/filters.h"
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/gaussian.h"
 #include "stages/params.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/stage.h"
 
 static bool plan_sobel(const void *args, Planner *planner)

@@ -7,8 +7,8 @@
 #include "core/error.h"
 
 typedef struct Param Param;
-typedef struct Planner Planner; /* pipeline/planner.h */
-typedef struct Setup Setup;     /* pipeline/setup.h */
+typedef struct Planner Planner; /* planner/planner.h */
+typedef struct Setup Setup;     /* stages/setup.h */
 
 /* Room for any usage line, or any description of a value. */
 enum { STAGE_TEXT_SIZE = 256 };

@@ -1,6 +1,6 @@
-#include "pipeline/planner.h"
-#include "pipeline/setup.h"
+#include "planner/planner.h"
 #include "stages/params.h"
+#include "stages/setup.h"
 
 /* The methods follow the highest level. */
 enum { LEVEL_OTSU = 256, LEVEL_ADAPTIVE };

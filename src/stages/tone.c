@@ -1,7 +1,7 @@
 /* The stages that map each level to another. Neighbours among them merge into one table. */
 #include <math.h>
 
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 #include "stages/params.h"
 
 enum { MID_GRAY = 128 };

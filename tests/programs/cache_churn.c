@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "pipeline/cache.h"
+#include "planner/cache.h"
 
 enum {
     THREAD_COUNT = 8,

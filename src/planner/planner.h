@@ -2,7 +2,7 @@
  * finds a cheaper way to the same pixels. */
 #pragma once
 
-#include "pipeline/axis.h"
+#include "planner/axis.h"
 
 /* An op that is still being planned. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Rewrites a plan's steps into cheaper ones that give the very same pixels. */
 #pragma once
 
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 
 /* Works in place, and returns the new count. */
 int simplify_steps(Step *steps, int count);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ops/op.h"
-#include "pipeline/cache.h"
-#include "pipeline/weights.h"
+#include "planner/cache.h"
+#include "planner/weights.h"
 
 /* Maps `from` to `to`, of `inputs` samples, onto `outputs` samples. It is a cache key, so every
  * member takes four bytes. */

@@ -1,5 +1,5 @@
 /* Records the ops that stages ask for. */
-#include "pipeline/planner.h"
+#include "planner/planner.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Shows a plan as "decode 960x540 gray (luma, 1/4 size) | resample 512x288 gray". */
-#include "pipeline/pipeline.h"
+#include "planner/plan.h"
 
 static void describe_step(const char *name, Shape shape, FILE *to)
 {

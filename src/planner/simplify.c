@@ -1,7 +1,7 @@
 /* Neighbouring tables become one, and a crop becomes part of the resample before it. Turns and
  * mirrorings are gathered into one and put off for as long as the picture does not grow, so a
  * sideways photograph is turned when it has become a thumbnail. */
-#include "pipeline/simplify.h"
+#include "planner/simplify.h"
 
 #include <string.h>
 

@@ -1,11 +1,12 @@
 /* Turns the planner's steps into a plan: hands the decoder what it can do for less, makes the
  * resampling tables, and packs the ops. */
+#include "planner/plan.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "pipeline/pipeline.h"
-#include "pipeline/planner.h"
-#include "pipeline/simplify.h"
+#include "planner/planner.h"
+#include "planner/simplify.h"
 
 /* How much a picture must shrink to be decoded smaller. Each leaves the filter 1.75 times or more,
  * which keeps detailed photographs above 43 dB of the exact result; the coarsest needs more. */

@@ -1,5 +1,5 @@
 /* The order of the floating-point steps here is Pillow's, and decides the weights' last bit. */
-#include "pipeline/weights.h"
+#include "planner/weights.h"
 
 #include <math.h>
 

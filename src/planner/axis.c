@@ -1,4 +1,4 @@
-#include "pipeline/axis.h"
+#include "planner/axis.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A hash table with a lock for each stripe of buckets. To make room, a clock hand passes over the
  * buckets and drops what has not been asked for since its last round. */
-#include "pipeline/cache.h"
+#include "planner/cache.h"
 
 #include <pthread.h>
 #include <stdalign.h>

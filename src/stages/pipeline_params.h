@@ -1,0 +1,12 @@
+/* The options of a run that bear on its stages and their plans. */
+#pragma once
+
+#include "core/base.h"
+
+enum { MAX_STAGES = 256 };
+
+typedef struct {
+    bool exact;
+    bool to_srgb; /* for the pictures that stages load */
+    uint64_t max_pixels;
+} PipelineParams;
