@@ -12,13 +12,13 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("IMGKILN_BUILD", ROOT / "build"))
-CORPUS = Path(os.environ.get("IMGKILN_CORPUS", ROOT.parent / "shared" / "corpus"))
+CORPUS = (ROOT / (os.environ.get("IMGKILN_CORPUS") or "corpus")).resolve()
 ON_CARD = bool(os.environ.get("IMGKILN_ON_CARD"))
 PROGRAM = BUILD / "imgkiln"
 EMULATED_PROGRAM = BUILD / "tests" / "imgkiln-emulated"
 GPU_PROGRAM = PROGRAM if ON_CARD else EMULATED_PROGRAM
 
-needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is absent")
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="IMGKILN_CORPUS names no corpus")
 needs_card = pytest.mark.skipif(not ON_CARD, reason="needs a GPU: make test-gpu")
 
 
