@@ -1,4 +1,4 @@
-# Sets up a Debian or Ubuntu machine, and shows the program at work.
+# Sets up a Debian or Ubuntu machine.
 
 BUILD_PACKAGES := build-essential libdeflate-dev libexpat1-dev libjpeg-dev liblcms2-dev \
     libpng-dev libxxhash-dev
@@ -34,7 +34,7 @@ endef
 
 # Make brings an included file up to date before all else, even under -j, and then starts afresh.
 # So the other goals wait for the packages, and find the compilers and the Python among them.
-IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
+IS_DRY_RUN := $(findstring n,$(MAKE_LETTERS))
 ifneq ($(and $(DEPS_GOALS),$(if $(MAKE_RESTARTS)$(IS_DRY_RUN),,yes)),)
 include $(BUILD)/deps-installed
 $(BUILD)/deps-installed: FORCE
@@ -42,12 +42,9 @@ $(BUILD)/deps-installed: FORCE
 	@mkdir -p $(@D) && touch $@
 endif
 
-.PHONY: deps deps-cuda deps-lint demo
+.PHONY: deps deps-cuda deps-lint
 deps: ## install the packages that building and testing need, but not CUDA
 deps-cuda: ## install the distribution's CUDA compiler, unless there is an nvcc
 deps-lint: ## install the tools that lint and fuzz need
 deps deps-cuda deps-lint:
 	@true
-
-demo: $(PROGRAM) ## filter the pictures in samples/ into out/
-	$(PROGRAM) -o out/ 'gray|blur:5,1.5|resize:512x512' samples/

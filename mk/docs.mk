@@ -7,14 +7,14 @@ test-programs: $(STAGE_PAGE)
 
 $(STAGE_PAGE): man/stages.md.in $(BUILD)/manual-generator
 	@mkdir -p $(@D)
-	$(BUILD)/manual-generator <$< >$@
+	$(call step,GEN,$@) $(BUILD)/manual-generator <$< >$@
 
 docs: $(STAGE_PAGE) $(PROGRAM) ## remake docs/stages.md and its pictures
-	cp $(STAGE_PAGE) docs/stages.md
-	sh man/pictures.sh $(PROGRAM) docs
+	$(call step,GEN,docs/stages.md) cp $(STAGE_PAGE) docs/stages.md
+	$(call step,GEN,docs/images) sh man/pictures.sh $(PROGRAM) docs
 
 # The pictures are made from the samples, so those come first when both are asked for.
 docs: $(filter samples,$(MAKECMDGOALS))
 
 samples: $(PROGRAM) ## remake the pictures in samples/
-	sh man/pictures.sh $(PROGRAM) samples
+	$(call step,GEN,samples) sh man/pictures.sh $(PROGRAM) samples

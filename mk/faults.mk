@@ -5,7 +5,7 @@ FAULT_LIBRARY := $(BUILD)/tests/libfaults.so
 
 $(FAULT_LIBRARY): tests/faults/faults.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(filter-out -fsanitize=%,$(ALL_CFLAGS)) -fPIC -shared \
-	    -ftls-model=initial-exec -o $@ $< -ldl
+	$(call step,CC,$<) $(CC) $(ALL_CPPFLAGS) $(filter-out -fsanitize=%,$(ALL_CFLAGS)) \
+	    -fPIC -shared -ftls-model=initial-exec -o $@ $< -ldl
 
 test-programs: $(FAULT_LIBRARY)

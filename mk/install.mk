@@ -17,8 +17,8 @@ define each_installed
 	$(call $(1),644,$(ZSH_COMPLETION),$(ZSH_DIR)/_imgkiln)
 	$(call $(1),644,$(FISH_COMPLETION),$(FISH_DIR)/imgkiln.fish)
 endef
-install_file = $(INSTALL) -D -m $(1) $(2) "$(DESTDIR)$(3)"
-uninstall_file = rm -f "$(DESTDIR)$(3)"
+install_file = $(call step,INSTALL,$(DESTDIR)$(3)) $(INSTALL) -D -m $(1) $(2) "$(DESTDIR)$(3)"
+uninstall_file = $(call step,REMOVE,$(DESTDIR)$(3)) rm -f "$(DESTDIR)$(3)"
 
 .PHONY: install uninstall dist deb
 install: $(PROGRAM) manual ## install the program, its manual and completions under PREFIX
@@ -30,6 +30,7 @@ uninstall: ## remove what install put there
 DIST_NAME := imgkiln-$(VERSION)
 dist: ## pack the last commit as build/imgkiln-VERSION.tar.gz
 	@mkdir -p $(BUILD)
+	$(call step,PACK,$(BUILD)/$(DIST_NAME).tar.gz)
 	git archive --prefix=$(DIST_NAME)/ -o $(BUILD)/$(DIST_NAME).tar.gz HEAD
 
 DEB_ROOT := $(BUILD)/deb/debian/imgkiln

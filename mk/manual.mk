@@ -18,4 +18,5 @@ $(MANUAL_GENERATOR): $(call objects,$(wildcard man/generator/*.c) src/cli/option
 
 $(MANUAL_FILES): $(BUILD)/%: %.in $(MANUAL_GENERATOR)
 	@mkdir -p $(@D)
+	$(call step,GEN,$@)
 	sed 's/@VERSION@/$(VERSION)/; s/@DATE@/$(MANUAL_DATE)/' $< | $(MANUAL_GENERATOR) >$@
