@@ -50,11 +50,11 @@ def test_blur_equals_opencv(values, size, sigma, border):
         ("7,axis=y,border=clamp", (1, 7), CLAMP),
     ],
 )
-def test_box_is_within_1_of_opencv(values, size, border):
+def test_box_equals_opencv(values, size, border):
     def mean(image):
         return cv2.blur(np.asarray(image), size, borderType=border)
 
-    check(f"box:{values}", mean, pictures(), tolerance=1)
+    check(f"box:{values}", mean, pictures())
 
 
 @pytest.mark.parametrize("size", [3, 5, 7, 15])
