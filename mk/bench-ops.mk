@@ -6,7 +6,8 @@ NPP_LIBS = $(addprefix -L,$(wildcard $(NPP)/lib64 $(NPP)/lib)) \
     -lnppif_static -lnppig_static -lnppidei_static -lnppc_static -lculibos
 
 BENCH_OPS := $(BUILD)/bench/bench-ops
-BENCH_OPS_SOURCES := $(filter-out bench/ops/$(if $(NPP),no_npp,npp).cu,$(wildcard bench/ops/*.cu))
+BENCH_OPS_SOURCES := $(filter-out bench/ops/$(if $(NPP),no_npp,npp).cu,$(wildcard bench/ops/*.cu)) \
+    tests/programs/gpu_kernels/apply.c
 
 $(BUILD)/obj/bench/ops/%: NVCC_ALL_FLAGS += -Itests $(if $(NPP),-isystem $(NPP)/include)
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "bench.cuh"
-#include "cpu/cpu.h"
+#include "programs/gpu_kernels/apply.h"
 
 constexpr size_t PICTURE_ALIGNMENT = 512; /* as a texture needs */
 
@@ -86,7 +86,7 @@ static bool check_picture(const Pool &pool, const OpWork &work, Error *err)
     Image in = {pool.noise + (work.in.pixels - pool.inputs.data), work.in.stride, work.in.shape};
     Image want = {memory, work.out.stride, work.out.shape};
     Image got = {memory + size, work.out.stride, work.out.shape};
-    bool ok = cpu_apply(work.op, &in, &want, err) &&
+    bool ok = apply_best(work.op, &in, &want, err) &&
               pool.outputs.download(got.pixels, size, err, work.out.pixels - pool.outputs.data);
     for (int y = 0; ok && y < got.shape.height; y++)
         if (memcmp(image_row(&want, y), image_row(&got, y), shape_row_bytes(got.shape)) != 0)

@@ -3,11 +3,12 @@
 
 #include "records.cuh"
 
-template <class T>
-static bool same_bytes(const T &a, const T &b)
+/* An op's parameters fill the rest of it, from the start of their union. Unused bytes are 0. */
+static bool same_parameters(const Op *a, const Op *b)
 {
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): padding is 0
-    return memcmp(&a, &b, sizeof(T)) == 0;
+    const size_t start = offsetof(Op, table);
+    return memcmp(reinterpret_cast<const uint8_t *>(a) + start,
+                  reinterpret_cast<const uint8_t *>(b) + start, sizeof(Op) - start) == 0;
 }
 
 static bool same_passes(const ResampleOp &a, const ResampleOp &b)
@@ -27,28 +28,8 @@ bool ops_share_launch(const Op *a, const Op *b)
         return false;
 
     switch (a->kind) {
-    /* These have their constants as kernel parameters. */
-    case OP_TABLE:
-        return same_bytes(a->table, b->table);
-    case OP_MATRIX:
-        return same_bytes(a->matrix, b->matrix);
-    case OP_LEVELS:
-        return same_bytes(a->levels, b->levels);
-    case OP_FLATTEN:
-        return same_bytes(a->flatten, b->flatten);
-    case OP_SEPARABLE:
-        return same_bytes(a->separable, b->separable);
-    case OP_BOX:
-        return same_bytes(a->box, b->box);
-    case OP_STENCIL:
-        return same_bytes(a->stencil, b->stencil);
-    case OP_MEDIAN:
-        return same_bytes(a->median, b->median);
-    case OP_DIFFUSE:
-        return same_bytes(a->diffuse, b->diffuse);
-    case OP_SPHERES:
-        return a->spheres.scene == b->spheres.scene;
-    /* These have them in each picture's job, since they depend on its size or its orientation. */
+    /* These have their values in each picture's job, since they depend on its size or orientation.
+     */
     case OP_RESAMPLE:
         return same_passes(a->resample, b->resample);
     case OP_REORIENT:
@@ -57,49 +38,18 @@ bool ops_share_launch(const Op *a, const Op *b)
     case OP_CANVAS:
     case OP_WARP:
         return true;
-    case OP_KIND_COUNT:
-        break;
+    /* Ops with equal parameters can always share a launch. */
+    default:
+        return same_parameters(a, b);
     }
-    return false;
 }
 
 bool ops_record(Batch *batch, const OpWork *works, int count)
 {
-    if (count == 0)
-        return true;
-    switch (works[0].op->kind) {
-    case OP_TABLE:
-        return record_table(batch, works, count);
-    case OP_MATRIX:
-        return record_matrix(batch, works, count);
-    case OP_LEVELS:
-        return record_levels(batch, works, count);
-    case OP_FLATTEN:
-        return record_flatten(batch, works, count);
-    case OP_COMPOSITE:
-        return record_composite(batch, works, count);
-    case OP_SEPARABLE:
-        return record_separable(batch, works, count);
-    case OP_BOX:
-        return record_box(batch, works, count);
-    case OP_STENCIL:
-        return record_stencil(batch, works, count);
-    case OP_MEDIAN:
-        return record_median(batch, works, count);
-    case OP_DIFFUSE:
-        return record_diffuse(batch, works, count);
-    case OP_RESAMPLE:
-        return record_resample(batch, works, count);
-    case OP_REORIENT:
-        return record_reorient(batch, works, count);
-    case OP_CANVAS:
-        return record_canvas(batch, works, count);
-    case OP_WARP:
-        return record_warp(batch, works, count);
-    case OP_SPHERES:
-        return record_spheres(batch, works, count);
-    case OP_KIND_COUNT:
-        break;
-    }
-    return false;
+    static constexpr decltype(&ops_record) recorders[OP_KIND_COUNT] = {
+#define OP(kind, name, describe, record, traits) (record),
+#include "ops/list.inc"
+#undef OP
+    };
+    return count == 0 || recorders[works[0].op->kind](batch, works, count);
 }

@@ -3,21 +3,10 @@
 
 #include "ops.cuh"
 
-bool record_table(Batch *batch, const OpWork *works, int count);
-bool record_matrix(Batch *batch, const OpWork *works, int count);
-bool record_levels(Batch *batch, const OpWork *works, int count);
-bool record_flatten(Batch *batch, const OpWork *works, int count);
-bool record_composite(Batch *batch, const OpWork *works, int count);
-bool record_separable(Batch *batch, const OpWork *works, int count);
-bool record_box(Batch *batch, const OpWork *works, int count);
-bool record_stencil(Batch *batch, const OpWork *works, int count);
-bool record_median(Batch *batch, const OpWork *works, int count);
-bool record_diffuse(Batch *batch, const OpWork *works, int count);
-bool record_resample(Batch *batch, const OpWork *works, int count);
-bool record_reorient(Batch *batch, const OpWork *works, int count);
-bool record_canvas(Batch *batch, const OpWork *works, int count);
-bool record_warp(Batch *batch, const OpWork *works, int count);
-bool record_spheres(Batch *batch, const OpWork *works, int count);
+#define OP(kind, name, describe, record, traits)                                                   \
+    bool record(Batch *batch, const OpWork *works, int count);
+#include "ops/list.inc"
+#undef OP
 
 /* record_warp, with the choice that it makes left to the caller, so that both can be measured. */
 bool record_warp_reading(Batch *batch, const OpWork *works, int count, bool through_textures);

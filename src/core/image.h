@@ -60,6 +60,35 @@ PORTABLE Image image_band(const Image *image, int y, int count)
     return band;
 }
 
+/* An affine map, which takes (x, y) to (ax + by + c, dx + ey + f). (0, 0) is the outer corner of a
+ * picture's first pixel, so that pixel's centre is (0.5, 0.5). */
+typedef struct {
+    double a, b, c, d, e, f;
+} Transform;
+
+static inline Transform transform_identity(void)
+{
+    Transform identity = {1, 0, 0, 0, 1, 0};
+    return identity;
+}
+
+static inline bool transform_is_identity(Transform map)
+{
+    return map.a == 1 && map.b == 0 && map.c == 0 && map.d == 0 && map.e == 1 && map.f == 0;
+}
+
+/* The map that applies `first` and then `next`. Adding 0 turns a negative zero into a plain one. */
+static inline Transform transform_then(Transform first, Transform next)
+{
+    Transform both = {next.a * first.a + next.b * first.d + 0.0,
+                      next.a * first.b + next.b * first.e + 0.0,
+                      next.a * first.c + next.b * first.f + next.c + 0.0,
+                      next.d * first.a + next.e * first.d + 0.0,
+                      next.d * first.b + next.e * first.e + 0.0,
+                      next.d * first.c + next.e * first.f + next.f + 0.0};
+    return both;
+}
+
 /* A region whose corner lies at multiples of these is the cheapest to decode. */
 enum { REGION_X_STEP = 16, REGION_Y_STEP = 8 };
 

@@ -27,8 +27,8 @@ typedef struct CpuLane CpuLane;
 
 CpuLane *cpu_lane_create(BandPool *pool, Error *err); /* `pool` may be NULL */
 void cpu_lane_destroy(CpuLane *lane);                 /* accepts NULL */
-/* Frees buffers that have grown past `limit`. */
-void cpu_lane_trim(CpuLane *lane, size_t limit);
+/* Frees its buffers. The next run takes new ones. */
+void cpu_lane_trim(CpuLane *lane);
 
 /* The most memory that running this plan takes. */
 size_t cpu_plan_memory(const Plan *plan);
@@ -39,15 +39,5 @@ double cpu_plan_cost(const Plan *plan);
  * Adds to timings->ops, unless `timings` is NULL. */
 bool cpu_run(CpuLane *lane, const Plan *plan, RowStream source, RowStream sink, Timings *timings,
              Error *err);
-
-/* Runs one op on a whole picture. */
-bool cpu_apply(const Op *op, const Image *in, const Image *out, Error *err);
-
-/* The instruction sets that ops are written for. All give the same bytes. */
-typedef enum { CPU_PLAIN, CPU_AVX2 } CpuIsa;
-
-/* The last of them that this processor has, which the functions above use. */
-CpuIsa cpu_best_isa(void);
-bool cpu_apply_with(CpuIsa isa, const Op *op, const Image *in, const Image *out, Error *err);
 
 END_C_API

@@ -1,25 +1,28 @@
-/* Runs a plan's segments, one after another, in a worker's own memory. */
+/* Runs a plan's chains, one after another, in a worker's own memory. */
 #include <stdlib.h>
 
 #include "core/buffer.h"
 #include "core/clock.h"
+#include "cpu/cpu.h"
+#include "cpu/describe.h"
 #include "cpu/pool.h"
 
-/* Segments take turns to write the two pictures. */
+/* Chains take turns to write the two pictures. */
 enum { FIRST_PICTURE, SECOND_PICTURE, NODES, SCRATCH, BUFFER_COUNT };
 
 struct CpuLane {
     BandPool *pool;
     Buffer buffers[BUFFER_COUNT];
-    Segment segment;
+    Chain chain;
 };
 
+/* The arguments of one cpu_run. */
 typedef struct {
     CpuLane *lane;
     RowStream source, sink;
     Timings *timings;
     Error *err;
-} Run;
+} Execution;
 
 CpuLane *cpu_lane_create(BandPool *pool, Error *err)
 {
@@ -30,38 +33,37 @@ CpuLane *cpu_lane_create(BandPool *pool, Error *err)
     return lane;
 }
 
-void cpu_lane_trim(CpuLane *lane, size_t limit)
+void cpu_lane_trim(CpuLane *lane)
 {
     for (int i = 0; i < BUFFER_COUNT; i++)
-        buffer_trim(&lane->buffers[i], limit);
+        buffer_free(&lane->buffers[i]);
 }
 
 void cpu_lane_destroy(CpuLane *lane)
 {
     if (!lane)
         return;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        buffer_free(&lane->buffers[i]);
+    cpu_lane_trim(lane);
     free(lane);
 }
 
-/* The most that any of the plan's segments needs of each buffer. */
-static void measure(const Plan *plan, Segment *segment, size_t sizes[BUFFER_COUNT])
+/* The most that any of the plan's chains needs of each buffer. */
+static void measure(const Plan *plan, Chain *chain, size_t sizes[BUFFER_COUNT])
 {
     PlanCursor cursor = {.plan = plan};
-    for (int turn = 0; segment_next(&cursor, segment); turn ^= 1) {
+    for (int turn = 0; chain_next(&cursor, chain); turn ^= 1) {
         size_t *picture = &sizes[FIRST_PICTURE + turn];
-        *picture = max_size(*picture, image_bytes(&segment->out));
-        sizes[NODES] = max_size(sizes[NODES], segment_place(segment, NULL));
-        sizes[SCRATCH] = max_size(sizes[SCRATCH], segment->scratch_bytes);
+        *picture = max_size(*picture, image_bytes(&chain->out));
+        sizes[NODES] = max_size(sizes[NODES], chain_place(chain, NULL));
+        sizes[SCRATCH] = max_size(sizes[SCRATCH], chain->scratch_bytes);
     }
 }
 
 size_t cpu_plan_memory(const Plan *plan)
 {
-    Segment segment;
+    Chain chain;
     size_t sizes[BUFFER_COUNT] = {0};
-    measure(plan, &segment, sizes);
+    measure(plan, &chain, sizes);
     size_t total = 0;
     for (int i = 0; i < BUFFER_COUNT; i++)
         total = size_add(total, sizes[i]);
@@ -81,22 +83,23 @@ double cpu_plan_cost(const Plan *plan)
     return nanoseconds * 1e-9;
 }
 
-static bool perform(const Run *run, Task *task)
+static bool perform(const Execution *execution, BandTask *task)
 {
     if (task->node->kind == NODE_PASS) {
-        flow_compute(task, run->lane->buffers[SCRATCH].data, run->timings != NULL);
+        band_task_compute(task, execution->lane->buffers[SCRATCH].data, execution->timings != NULL);
         return true;
     }
-    const RowStream *stream = task->node->kind == NODE_SOURCE ? &run->source : &run->sink;
-    return stream->transfer(stream->context, &task->band.out, run->err);
+    const RowStream *stream =
+        task->node->kind == NODE_SOURCE ? &execution->source : &execution->sink;
+    return stream->transfer(stream->context, &task->band.out, execution->err);
 }
 
-static bool stream_shared(const Run *run, Share *share)
+static bool stream_shared(const Execution *execution, Share *share)
 {
     bool ok = true;
-    Task task;
+    BandTask task;
     while (ok && share_claim(share, &task)) {
-        ok = perform(run, &task);
+        ok = perform(execution, &task);
         if (ok)
             share_finish(share, &task);
     }
@@ -105,25 +108,25 @@ static bool stream_shared(const Run *run, Share *share)
 }
 
 /* Works alone, and without locks, until helpers turn up. */
-static bool stream(const Run *run, Segment *segment)
+static bool stream(const Execution *execution, Chain *chain)
 {
     Node *node = NULL;
-    while ((node = flow_find(segment, node, false))) {
+    while ((node = find_ready_node(chain, node, false))) {
         Share share;
-        if (share_begin(&share, run->lane->pool, segment, run->timings != NULL))
-            return stream_shared(run, &share);
-        Task task = flow_claim(segment, node);
-        if (!perform(run, &task))
+        if (share_begin(&share, execution->lane->pool, chain, execution->timings != NULL))
+            return stream_shared(execution, &share);
+        BandTask task = band_task_claim(chain, node);
+        if (!perform(execution, &task))
             return false;
-        flow_finish(segment, &task);
+        band_task_finish(chain, &task);
     }
     return true;
 }
 
-static void prepare_tables(Segment *segment)
+static void prepare_tables(Chain *chain)
 {
-    const Window in = window_over(&segment->in);
-    for (Node *node = segment->nodes; node < segment->nodes + segment->count; node++) {
+    const Window in = window_over(&chain->in);
+    for (Node *node = chain->nodes; node < chain->nodes + chain->count; node++) {
         if (!node->pass.prepare)
             continue;
         double start = clock_now();
@@ -132,9 +135,9 @@ static void prepare_tables(Segment *segment)
     }
 }
 
-static void add_timings(const Segment *segment, Timings *timings)
+static void add_timings(const Chain *chain, Timings *timings)
 {
-    for (const Node *node = segment->nodes; node < segment->nodes + segment->count; node++)
+    for (const Node *node = chain->nodes; node < chain->nodes + chain->count; node++)
         if (node->kind == NODE_PASS)
             timings->ops[node->pass.op->kind] += node->seconds;
 }
@@ -142,24 +145,25 @@ static void add_timings(const Segment *segment, Timings *timings)
 bool cpu_run(CpuLane *lane, const Plan *plan, RowStream source, RowStream sink, Timings *timings,
              Error *err)
 {
-    const Run run = {.lane = lane, .source = source, .sink = sink, .timings = timings, .err = err};
-    Segment *segment = &lane->segment;
+    const Execution execution = {
+        .lane = lane, .source = source, .sink = sink, .timings = timings, .err = err};
+    Chain *chain = &lane->chain;
     size_t sizes[BUFFER_COUNT] = {0};
-    measure(plan, segment, sizes);
+    measure(plan, chain, sizes);
     for (int i = 0; i < BUFFER_COUNT; i++)
         if (sizes[i] > 0 && !buffer_reset(&lane->buffers[i], sizes[i], err))
             return false;
 
     PlanCursor cursor = {.plan = plan};
-    for (int turn = 0; segment_next(&cursor, segment); turn ^= 1) {
-        segment->in.pixels = lane->buffers[SECOND_PICTURE - turn].data;
-        segment->out.pixels = lane->buffers[FIRST_PICTURE + turn].data;
-        segment_place(segment, lane->buffers[NODES].data);
-        prepare_tables(segment);
-        if (!stream(&run, segment))
+    for (int turn = 0; chain_next(&cursor, chain); turn ^= 1) {
+        chain->in.pixels = lane->buffers[SECOND_PICTURE - turn].data;
+        chain->out.pixels = lane->buffers[FIRST_PICTURE + turn].data;
+        chain_place(chain, lane->buffers[NODES].data);
+        prepare_tables(chain);
+        if (!stream(&execution, chain))
             return false;
         if (timings)
-            add_timings(segment, timings);
+            add_timings(chain, timings);
     }
     return true;
 }

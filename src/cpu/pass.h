@@ -3,7 +3,10 @@
  * their order, nor the thread that takes one can change a byte. */
 #pragma once
 
-#include "cpu/cpu.h"
+#include "ops/op.h"
+
+/* The instruction sets that ops are written for. All give the same bytes. */
+typedef enum { CPU_PLAIN, CPU_AVX2 } CpuIsa;
 
 /* Rows, or columns, from `first` up to but not including `end`. */
 typedef struct {
@@ -58,7 +61,7 @@ typedef void PassFunction(const Pass *pass, const Band *band);
 
 struct Pass {
     const Op *op;
-    int index; /* among the op's passes */
+    int index, count; /* it is number `index` of the op's `count` passes */
     CpuIsa isa;
     Shape in, out; /* between an op's passes, `channels` counts a pixel's bytes */
 
@@ -81,8 +84,6 @@ struct Pass {
     void *table;
 };
 
-int pass_count(const Op *op);
-Pass pass_describe(const Op *op, int index, CpuIsa isa);
 /* The input rows that these output rows read. */
 Span pass_reach(const Pass *pass, Span rows);
 

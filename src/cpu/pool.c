@@ -11,7 +11,7 @@
 enum {
     /* Waking a helper costs the owner a system call, so it lets a few bands gather first. */
     BANDS_PER_WAKE = 4,
-    /* No budget counts a helper's memory, so it leaves outsize segments to their owners. */
+    /* No budget counts a helper's memory, so it leaves outsize chains to their owners. */
     MAX_HELPER_SCRATCH = 2 << 20,
 };
 
@@ -51,7 +51,7 @@ void band_pool_destroy(BandPool *pool)
 
 static void wake_if_useful(Share *share)
 {
-    if (flow_find(share->segment, NULL, true))
+    if (find_ready_node(share->chain, NULL, true))
         pthread_cond_signal(&share->pool->work);
 }
 
@@ -59,16 +59,16 @@ static void wake_if_useful(Share *share)
 static bool help_with(Share *share, Buffer *scratch)
 {
     Error ignored;
-    Node *node = flow_find(share->segment, NULL, true);
-    if (!node || !buffer_reserve(scratch, share->segment->scratch_bytes, &ignored))
+    Node *node = find_ready_node(share->chain, NULL, true);
+    if (!node || !buffer_reserve(scratch, share->chain->scratch_bytes, &ignored))
         return false;
-    Task task = flow_claim(share->segment, node);
+    BandTask task = band_task_claim(share->chain, node);
     share->helping++;
     wake_if_useful(share);
     pthread_mutex_unlock(&share->pool->lock);
-    flow_compute(&task, scratch->data, share->timed);
+    band_task_compute(&task, scratch->data, share->timed);
     pthread_mutex_lock(&share->pool->lock);
-    flow_finish(share->segment, &task);
+    band_task_finish(share->chain, &task);
     share->helping--;
     pthread_cond_signal(&share->progress);
     return true;
@@ -91,13 +91,13 @@ void band_pool_help(BandPool *pool)
     buffer_free(&scratch);
 }
 
-bool share_begin(Share *share, BandPool *pool, Segment *segment, bool timed)
+bool share_begin(Share *share, BandPool *pool, Chain *chain, bool timed)
 {
-    if (!pool || atomic_load(&pool->helpers) == 0 || segment->scratch_bytes > MAX_HELPER_SCRATCH)
+    if (!pool || atomic_load(&pool->helpers) == 0 || chain->scratch_bytes > MAX_HELPER_SCRATCH)
         return false;
     pthread_mutex_lock(&pool->lock);
     *share = (Share){.pool = pool,
-                     .segment = segment,
+                     .chain = chain,
                      .timed = timed,
                      .progress = PTHREAD_COND_INITIALIZER,
                      .next = pool->shares};
@@ -107,27 +107,27 @@ bool share_begin(Share *share, BandPool *pool, Segment *segment, bool timed)
 }
 
 /* The ends come first, since nobody else can take them. */
-static Node *find_for_owner(Segment *segment)
+static Node *find_for_owner(Chain *chain)
 {
-    Node *first = segment->nodes;
-    Node *last = &segment->nodes[segment->count - 1];
-    if (last->kind == NODE_SINK && flow_is_ready(segment, last))
+    Node *first = chain->nodes;
+    Node *last = &chain->nodes[chain->count - 1];
+    if (last->kind == NODE_SINK && node_is_ready(chain, last))
         return last;
-    if (first->kind == NODE_SOURCE && flow_is_ready(segment, first))
+    if (first->kind == NODE_SOURCE && node_is_ready(chain, first))
         return first;
-    return flow_find(segment, NULL, true);
+    return find_ready_node(chain, NULL, true);
 }
 
-bool share_claim(Share *share, Task *task)
+bool share_claim(Share *share, BandTask *task)
 {
     pthread_mutex_lock(&share->pool->lock);
-    Node *node = find_for_owner(share->segment);
+    Node *node = find_for_owner(share->chain);
     while (!node && share->helping > 0) {
         pthread_cond_wait(&share->progress, &share->pool->lock);
-        node = find_for_owner(share->segment);
+        node = find_for_owner(share->chain);
     }
     if (node) {
-        *task = flow_claim(share->segment, node);
+        *task = band_task_claim(share->chain, node);
         if (node->kind == NODE_PASS || share->unannounced >= BANDS_PER_WAKE) {
             share->unannounced = 0;
             wake_if_useful(share);
@@ -137,10 +137,10 @@ bool share_claim(Share *share, Task *task)
     return node != NULL;
 }
 
-void share_finish(Share *share, const Task *task)
+void share_finish(Share *share, const BandTask *task)
 {
     pthread_mutex_lock(&share->pool->lock);
-    flow_finish(share->segment, task);
+    band_task_finish(share->chain, task);
     share->unannounced++;
     pthread_mutex_unlock(&share->pool->lock);
 }

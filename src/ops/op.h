@@ -13,28 +13,16 @@
 BEGIN_C_API
 
 typedef enum {
-    OP_TABLE,
-    OP_MATRIX,
-    OP_LEVELS,
-    OP_FLATTEN,
-    OP_COMPOSITE,
-    OP_SEPARABLE,
-    OP_BOX,
-    OP_STENCIL,
-    OP_MEDIAN,
-    OP_DIFFUSE,
-    OP_RESAMPLE,
-    OP_REORIENT,
-    OP_CANVAS,
-    OP_WARP,
-    OP_SPHERES,
+#define OP(kind, name, describe, record, traits) kind,
+#include "ops/list.inc"
+#undef OP
     OP_KIND_COUNT
 } OpKind;
 
 typedef enum { BORDER_REFLECT, BORDER_CLAMP } Border;
 
-/* Looks colour up; alpha is copied. Gray to colour uses all three tables, and otherwise the first
- * serves every colour. */
+/* Looks colour up, and copies alpha. An op that keeps the channels has one table, levels[0], which
+ * serves every colour; the other two are ignored. Only gray to colour has a table for each. */
 typedef struct {
     uint8_t levels[3][256];
 } TableOp;
@@ -202,8 +190,35 @@ typedef struct {
     Shape result;
     const Op *ops;
     int op_count; /* may be 0 */
+    /* Takes a point of the upright picture at its full size to its place in the result. */
+    Transform transform;
+    /* The result is the upright picture, sample for sample. It is false where the planner cannot
+     * tell, as for a pad that a later crop cuts off again. */
+    bool keeps_pixels;
 } Plan;
 
+/* What may be assumed of an op. One that does not declare a trait lacks it, which may cost speed
+ * but never changes a result. */
+typedef enum {
+    /* An output pixel depends on the input pixel at its place and on nothing else, not even on that
+     * place. The op can therefore run on a cropped or a reduced picture. */
+    TRAIT_POINTWISE = 1 << 0,
+    /* What the picture shows stays where it is. Any other op but a source has to say how it moves
+     * points, in planner/transform.c. */
+    TRAIT_KEEPS_GEOMETRY = 1 << 1,
+    /* It gives the same pixels before a quarter turn or a mirroring as after it. If it has values
+     * for each axis, move_before_turn in planner/simplify.c has to exchange them. */
+    TRAIT_COMMUTES_WITH_TURN = 1 << 2,
+    /* Every output pixel is a copy of an input pixel, or a constant fill. */
+    TRAIT_ONLY_MOVES_PIXELS = 1 << 3,
+    /* It makes its own picture, and reads no input. */
+    TRAIT_SOURCE = 1 << 4,
+} OpTrait;
+
 const char *op_name(OpKind kind);
+/* Whether every op of this kind has the trait. */
+bool op_kind_has(OpKind kind, OpTrait trait);
+/* Whether this op has it, by its kind or by its parameters. */
+bool op_has(const Op *op, OpTrait trait);
 
 END_C_API

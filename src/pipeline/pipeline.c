@@ -18,7 +18,7 @@ struct Pipeline {
 
 /* A PlanInput without padding, and without the differences that change no plan. */
 typedef struct {
-    Shape decoded;
+    Shape stored;
     int orientation, luma, may_reduce, drop_alpha;
 } PlanKey;
 
@@ -67,6 +67,14 @@ bool pipeline_has_source(const Pipeline *pipeline)
     return pipeline->list.calls[0].stage->is_source;
 }
 
+bool pipeline_is_copy(const Pipeline *pipeline)
+{
+    for (int i = 0; i < pipeline->list.count; i++)
+        if (pipeline->list.calls[i].stage != &stage_copy)
+            return false;
+    return true;
+}
+
 const char *pipeline_file(const Pipeline *pipeline, int index)
 {
     return index < pipeline->ingredients.file_count ? pipeline->ingredients.files[index] : NULL;
@@ -83,12 +91,10 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
     if (pipeline_has_source(pipeline))
         return key;
     bool shortcuts = !pipeline->params.exact;
-    key.decoded = input->shape;
+    key.stored = input->shape;
     key.orientation = input->orientation;
     key.may_reduce = shortcuts && input->can_reduce;
     key.luma = shortcuts && input->has_luma && pipeline->list.calls[0].stage == &stage_gray;
-    if (key.luma)
-        key.decoded.channels = 1;
     return key;
 }
 
@@ -120,12 +126,14 @@ const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err
         return plan;
 
     const CallList *list = &pipeline->list;
-    Planner planner = {.shape = key.decoded,
+    Planner planner = {.shape = key.stored,
                        .err = err,
                        .cache = pipeline->cache,
                        .max_pixels = pipeline->params.max_pixels};
+    if (key.luma)
+        planner.shape.channels = 1;
     if (plan_stages(list, &key, &planner))
-        plan = planner_finish(&planner, key.decoded, key.luma, cache_key);
+        plan = planner_finish(&planner, key.stored, key.luma, cache_key);
     if (!plan && planner.stage >= 1 && planner.stage <= list->count)
         error_prefix(err, "stage %d (%s)", planner.stage,
                      list->calls[planner.stage - 1].stage->name);

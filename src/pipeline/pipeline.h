@@ -16,6 +16,8 @@ void pipeline_free(Pipeline *pipeline); /* accepts NULL */
 
 /* Whether the first stage makes its own picture, so that there is no input. */
 bool pipeline_has_source(const Pipeline *pipeline);
+/* Whether it has no stage but `copy`, which asks for the picture to be written again. */
+bool pipeline_is_copy(const Pipeline *pipeline);
 /* The files that it read, its own included. NULL after the last. */
 const char *pipeline_file(const Pipeline *pipeline, int index);
 /* A hash of the stages, their values and the pictures they loaded, but not of their spelling. */

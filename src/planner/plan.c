@@ -7,6 +7,7 @@
 
 #include "planner/planner.h"
 #include "planner/simplify.h"
+#include "planner/transform.h"
 
 /* How much a picture must shrink to be decoded smaller. Each leaves the filter 1.75 times or more,
  * which keeps detailed photographs above 43 dB of the exact result; the coarsest needs more. */
@@ -26,11 +27,9 @@ typedef struct {
  * picture, at any size. */
 static Step *leading_step(const Planner *planner)
 {
-    for (int i = 0; i < planner->step_count; i++) {
-        OpKind kind = planner->steps[i].op.kind;
-        if (kind != OP_TABLE && kind != OP_MATRIX && kind != OP_FLATTEN)
+    for (int i = 0; i < planner->step_count; i++)
+        if (!op_has(&planner->steps[i].op, TRAIT_POINTWISE))
             return &planner->steps[i];
-    }
     return NULL;
 }
 
@@ -176,14 +175,28 @@ static const Plan *pack(const Plan *plan, Planner *planner, CacheKey key)
     return cache_publish(planner->cache, store);
 }
 
-const Plan *planner_finish(Planner *planner, Shape decoded, bool luma, CacheKey key)
+/* Of simplified steps: nothing but a turn is left, and that is the turn which the orientation asks
+ * for, since the stages have moved no point. */
+static bool keeps_pixels(const Plan *plan, const Planner *planner, Shape stored)
 {
+    for (int i = 0; i < planner->step_count; i++)
+        if (planner->steps[i].op.kind != OP_REORIENT)
+            return false;
+    return transform_is_identity(plan->transform) && plan->result.channels == stored.channels;
+}
+
+const Plan *planner_finish(Planner *planner, Shape stored, bool luma, CacheKey key)
+{
+    Shape decoded = {stored.width, stored.height, luma ? 1 : stored.channels};
     Plan plan = {
         .decode = {.luma = luma, .reduction = 1, .region = {0, 0, decoded.width, decoded.height}},
         .decoded = decoded,
         .result = planner->shape,
     };
+    if (!planner_transform(planner, &plan.transform))
+        return NULL;
     planner->step_count = simplify_steps(planner->steps, planner->step_count);
+    plan.keeps_pixels = keeps_pixels(&plan, planner, stored);
     decode_crops(&plan, planner);
     for (int i = 0; i < planner->step_count; i++) {
         Step *step = &planner->steps[i];

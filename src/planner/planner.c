@@ -79,8 +79,7 @@ void planner_free(Planner *planner)
 bool planner_table(Planner *planner, const uint8_t levels[256])
 {
     TableOp *table = &planner_begin(planner, OP_TABLE)->table;
-    for (size_t c = 0; c < COUNT(table->levels); c++)
-        memcpy(table->levels[c], levels, sizeof table->levels[c]);
+    memcpy(table->levels[0], levels, sizeof table->levels[0]);
     return planner_add(planner);
 }
 
@@ -178,7 +177,10 @@ bool planner_upright(Planner *planner, int orientation)
     };
     if (orientation < 2 || orientation >= (int)COUNT(turns))
         return true;
-    return planner_reorient(planner, turns[orientation]);
+    if (!planner_reorient(planner, turns[orientation]))
+        return false;
+    planner->steps[planner->step_count - 1].undoes_orientation = true;
+    return true;
 }
 
 static AxisSpec axis_spec(Filter filter, int inputs, int outputs, double from, double to)

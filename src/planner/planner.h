@@ -7,9 +7,10 @@
 /* An op that is still being planned. */
 typedef struct {
     Op op;
-    AxisSpec x, y;       /* a resample's tables are made last, when it is known what they cover */
-    bool may_reduce;     /* a resample that may leave part of its shrinking to the decoder */
-    const void *held[2]; /* the cached values that the op points into */
+    AxisSpec x, y;   /* a resample's tables are made last, when it is known what they cover */
+    bool may_reduce; /* a resample that may leave part of its shrinking to the decoder */
+    bool undoes_orientation; /* the turn that makes the stored picture upright */
+    const void *held[2];     /* the cached values that the op points into */
 } Step;
 
 typedef struct Planner {
@@ -59,9 +60,9 @@ bool planner_resample(Planner *planner, Resampling resampling);
 /* Resamples the whole picture. */
 bool planner_resize(Planner *planner, int64_t width, int64_t height, Filter filter);
 
-/* The plan for a picture that decodes to `decoded` at full size, published under `key` and held
- * until plan_release; or NULL. */
-const Plan *planner_finish(Planner *planner, Shape decoded, bool luma, CacheKey key);
+/* The plan for a picture of shape `stored`, or with `luma` for its luma alone. It is published
+ * under `key` and held until plan_release. NULL on failure. */
+const Plan *planner_finish(Planner *planner, Shape stored, bool luma, CacheKey key);
 void planner_free(Planner *planner);
 
 /* The luma of red, green and blue, scaled by MATRIX_ONE. */

@@ -38,12 +38,12 @@ static ReorientOp combine_turns(ReorientOp first, ReorientOp second)
 
 static bool is_better_before_turn(const Op *op)
 {
-    bool has_direction = op->kind == OP_COMPOSITE || op->kind == OP_WARP ||
-                         (op->kind == OP_STENCIL && op->stencil.rule != STENCIL_GRADIENT);
+    if (!op_has(op, TRAIT_COMMUTES_WITH_TURN))
+        return false;
     uint64_t bytes_in = shape_pixels(op->in) * (uint64_t)op->in.channels;
     uint64_t bytes_out = shape_pixels(op->out) * (uint64_t)op->out.channels;
     /* A table goes first even if it adds colours, since it may merge with another there. */
-    return op->kind == OP_TABLE || (!has_direction && bytes_out <= bytes_in);
+    return op->kind == OP_TABLE || bytes_out <= bytes_in;
 }
 
 static void swap_axes(Step *step)
@@ -118,14 +118,27 @@ static bool changes_nothing(const Op *op)
     return true;
 }
 
+static const uint8_t *table_for(const Op *op, int colour)
+{
+    return op->table.levels[op->in.channels == op->out.channels ? 0 : colour];
+}
+
+/* Gives `first` the tables that do the work of both. */
+static void merge_tables(Op *first, const Op *second)
+{
+    TableOp merged = {0};
+    int count = first->in.channels == second->out.channels ? 1 : 3;
+    for (int c = 0; c < count; c++)
+        for (int level = 0; level < 256; level++)
+            merged.levels[c][level] = table_for(second, c)[table_for(first, c)[level]];
+    first->table = merged;
+}
+
 /* Does the work of `op` in the step before it, if it can. */
 static bool absorb(Step *step, const Op *op)
 {
     if (step->op.kind == OP_TABLE && op->kind == OP_TABLE) {
-        TableOp *table = &step->op.table;
-        for (int c = 0; c < 3; c++)
-            for (int level = 0; level < 256; level++)
-                table->levels[c][level] = op->table.levels[c][table->levels[c][level]];
+        merge_tables(&step->op, op);
     } else if (step->op.kind == OP_RESAMPLE && op_is_crop(op) && !axis_is_identity(&step->x) &&
                !axis_is_identity(&step->y)) {
         step->x.skip -= op->canvas.x;

@@ -91,7 +91,7 @@ void worker_shed(Worker *worker)
     if (total == 0)
         return;
     codec_trim(worker->codec, 0);
-    cpu_lane_trim(worker->cpu, 0);
+    cpu_lane_trim(worker->cpu);
     if (worker->lane)
         lane_trim(worker->lane);
     budget_give(&worker->run->budget, total);

@@ -64,8 +64,8 @@ typedef struct {
 /* Every stage, in the manual's order, ended by NULL. */
 extern const Stage *const stage_list[];
 
-/* The planner's shortcuts look for it. */
-extern const Stage stage_gray;
+/* The pipeline treats these two specially. */
+extern const Stage stage_copy, stage_gray;
 
 /* Ignores letter case. NULL if there is none. */
 const Stage *stage_named(const char *name, size_t length);

@@ -131,15 +131,11 @@ RECOMPILED_FOR_AVX2 static void run_step_avx2(const Pass *pass, const Band *band
     run_step(pass, band);
 }
 
-int count_diffuse_passes(const Op *op)
-{
-    return op->diffuse.steps + 2;
-}
-
 void describe_diffuse(Pass *pass)
 {
     Shape wide = pass->in;
     wide.channels *= sizeof(int32_t);
+    pass->count = pass->op->diffuse.steps + 2;
     pass->cost = has_alpha(pass->in.channels) ? 0.6 : 0.15;
     if (pass->index == 0) {
         pass->run = run_widen;

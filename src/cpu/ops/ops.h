@@ -3,25 +3,11 @@
 
 #include "cpu/pass.h"
 
-/* Each completes a pass that has its op, index, instruction set and the op's shapes. */
-void describe_table(Pass *pass);
-void describe_matrix(Pass *pass);
-void describe_levels(Pass *pass);
-void describe_flatten(Pass *pass);
-void describe_composite(Pass *pass);
-void describe_separable(Pass *pass);
-void describe_box(Pass *pass);
-void describe_stencil(Pass *pass);
-void describe_median(Pass *pass);
-void describe_diffuse(Pass *pass);
-void describe_resample(Pass *pass);
-void describe_reorient(Pass *pass);
-void describe_canvas(Pass *pass);
-void describe_warp(Pass *pass);
-void describe_spheres(Pass *pass);
-
-int count_diffuse_passes(const Op *op);
-int count_resample_passes(const Op *op);
+/* An op's describer completes a pass that has its op, index, instruction set and the op's shapes.
+ */
+#define OP(kind, name, describe, record, traits) void describe(Pass *pass);
+#include "ops/list.inc"
+#undef OP
 
 /* The table that an OP_TABLE or OP_LEVELS looks every colour up in. */
 static inline const uint8_t *pass_levels(const Pass *pass)

@@ -29,12 +29,6 @@ static int list_steps(const Op *op, ResampleStep steps[MAX_STEPS])
     return count;
 }
 
-int count_resample_passes(const Op *op)
-{
-    ResampleStep steps[MAX_STEPS];
-    return list_steps(op, steps);
-}
-
 ResampleStep resample_step(const Pass *pass)
 {
     ResampleStep steps[MAX_STEPS] = {0};
@@ -140,7 +134,7 @@ void describe_resample(Pass *pass)
 {
     const ResampleOp *op = &pass->op->resample;
     ResampleStep steps[MAX_STEPS] = {0};
-    list_steps(pass->op, steps);
+    pass->count = list_steps(pass->op, steps);
     for (int earlier = 0; earlier < pass->index; earlier++)
         pass->in = shape_after(pass->op, steps[earlier], pass->in);
     const ResampleStep step = steps[pass->index];

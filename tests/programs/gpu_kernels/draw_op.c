@@ -253,8 +253,10 @@ Op draw_op(OpKind kind, Shape in, Rng constants, Rng *rng)
     case OP_WARP:
         draw_warp(&op, &constants, rng);
         break;
-    default:
+    case OP_SPHERES:
         draw_spheres(&op, &constants);
+        break;
+    case OP_KIND_COUNT: /* With no default, the compiler names an op that is missing here. */
         break;
     }
     return op;

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cpu/pass.h"
+#include "cpu/cpu.h"
+#include "cpu/describe.h"
 #include "trials.h"
 
 enum { MAX_HELPERS = 8, LONG_CHAIN = 300, MAX_PIXELS = 400000, MAX_NANOSECONDS = 5000000 };
@@ -83,8 +84,9 @@ static Op draw_link(Rng *rng, Shape in, bool is_light)
 {
     static const OpKind light[] = {OP_TABLE, OP_MATRIX, OP_BOX, OP_COMPOSITE};
     for (;;) {
-        OpKind kind = is_light ? DRAW_FROM(rng, light) : (OpKind)draw_int(rng, 0, OP_SPHERES - 1);
-        if (!op_accepts(kind, in.channels))
+        OpKind kind =
+            is_light ? DRAW_FROM(rng, light) : (OpKind)draw_int(rng, 0, OP_KIND_COUNT - 1);
+        if (op_kind_has(kind, TRAIT_SOURCE) || !op_accepts(kind, in.channels))
             continue;
         const Rng constants = {draw_bits(rng)};
         Op op = draw_op(kind, in, constants, rng);

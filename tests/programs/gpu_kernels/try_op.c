@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cpu/cpu.h"
+#include "apply.h"
 #include "trials.h"
 
 enum { GUARD_BYTES = 128, GUARD_VALUE = 0xA5 };
@@ -8,7 +8,7 @@ enum { GUARD_BYTES = 128, GUARD_VALUE = 0xA5 };
 bool reference_result(const Op *op, const Image *in, Image *out, Error *err)
 {
     *out = take_image(op->out);
-    return cpu_apply_with(CPU_PLAIN, op, in, out, err);
+    return apply_plain(op, in, out, err);
 }
 
 bool same_pixels(const Image *want, const Image *got, Error *err)
@@ -85,7 +85,7 @@ Verdict try_op(const Variant *variant, OpKind kind, uint64_t seed, Error *err)
     for (int i = 0; i < count; i++) {
         ops[i] = draw_op(kind, draw_shape(&rng, channels), constants, &rng);
         cases[i].op = &ops[i];
-        if (kind != OP_SPHERES)
+        if (!op_kind_has(kind, TRAIT_SOURCE))
             cases[i].in = draw_picture(&rng, ops[i].in);
         cases[i].out = draw_guarded(&rng, ops[i].out);
     }

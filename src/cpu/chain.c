@@ -1,16 +1,17 @@
-#include "cpu/segment.h"
+#include "cpu/chain.h"
 
 #include <string.h>
 
 #include "core/buffer.h"
+#include "cpu/describe.h"
 
 enum {
     BAND_BYTES = 64 << 10, /* several bands fit the second cache level */
     /* Slots beyond the fewest that work let helpers run ahead. Without helpers they stay untouched.
      */
     SPARE_BYTES_PER_NODE = 2 << 20,
-    SPARE_BYTES_PER_SEGMENT = 8 << 20,
-    SMALL_SEGMENT_BYTES = 16 << 20, /* not worth ending early */
+    SPARE_BYTES_PER_CHAIN = 8 << 20,
+    SMALL_CHAIN_BYTES = 16 << 20, /* not worth ending early */
 };
 
 static size_t stride_for(Shape shape)
@@ -60,44 +61,44 @@ static void feed(Node *node)
         feeder->slot_count = max_int(feeder->slot_count, span_length(node_needs(node, band)));
 }
 
-static void append(Segment *segment, NodeKind kind, Pass pass)
+static void append(Chain *chain, NodeKind kind, Pass pass)
 {
-    Node *node = &segment->nodes[segment->count++];
+    Node *node = &chain->nodes[chain->count++];
     *node = (Node){.kind = kind, .pass = pass, .stride = stride_for(pass.out)};
     node->shift = kind == NODE_SINK ? node[-1].shift : band_shift(&pass);
     node->bands = (Span){0, band_count(node)};
-    if (segment->count > 1)
+    if (chain->count > 1)
         feed(node);
-    segment->scratch_bytes = max_size(segment->scratch_bytes, pass.scratch_bytes);
+    chain->scratch_bytes = max_size(chain->scratch_bytes, pass.scratch_bytes);
 }
 
-static void append_end(Segment *segment, NodeKind kind, Shape shape)
+static void append_end(Chain *chain, NodeKind kind, Shape shape)
 {
-    append(segment, kind, (Pass){.in = shape, .out = shape});
+    append(chain, kind, (Pass){.in = shape, .out = shape});
 }
 
-/* `held` is the memory that the segment's nodes take so far. */
-static bool should_end_before(const Segment *segment, const Pass *pass, size_t held)
+/* `held` is the memory that the chain's nodes take so far. */
+static bool should_end_before(const Chain *chain, const Pass *pass, size_t held)
 {
-    if (segment->count == 0)
+    if (chain->count == 0)
         return false;
     Image picture = whole_picture(pass->in);
-    return pass->needs_whole || segment->count == MAX_NODES - 1 ||
-           held > max_size(SMALL_SEGMENT_BYTES, image_bytes(&picture));
+    return pass->needs_whole || chain->count == MAX_NODES - 1 ||
+           held > max_size(SMALL_CHAIN_BYTES, image_bytes(&picture));
 }
 
-/* Appends passes until the segment should end. False: it ended before the plan did. */
-static bool append_passes(PlanCursor *cursor, Segment *segment)
+/* Appends passes until the chain should end. False: it ended before the plan did. */
+static bool append_passes(PlanCursor *cursor, Chain *chain)
 {
     size_t held = 0;
     while (cursor->op < cursor->plan->op_count) {
         const Op *op = &cursor->plan->ops[cursor->op];
         Pass pass = pass_describe(op, cursor->pass, cpu_best_isa());
-        if (should_end_before(segment, &pass, held))
+        if (should_end_before(chain, &pass, held))
             return false;
-        append(segment, NODE_PASS, pass);
-        if (segment->count > 1) {
-            const Node *feeder = &segment->nodes[segment->count - 2];
+        append(chain, NODE_PASS, pass);
+        if (chain->count > 1) {
+            const Node *feeder = &chain->nodes[chain->count - 2];
             held += (size_t)feeder->slot_count * slot_bytes(feeder) + pass.table_bytes;
         }
         if (++cursor->pass == pass_count(op)) {
@@ -109,9 +110,9 @@ static bool append_passes(PlanCursor *cursor, Segment *segment)
 }
 
 /* Leaves out the bands that a crop further on would throw away. A source gives all its rows. */
-static void drop_unneeded_bands(Segment *segment)
+static void drop_unneeded_bands(Chain *chain)
 {
-    for (Node *node = &segment->nodes[segment->count - 1]; node > segment->nodes; node--) {
+    for (Node *node = &chain->nodes[chain->count - 1]; node > chain->nodes; node--) {
         if (node[-1].kind == NODE_SOURCE)
             continue;
         if (span_length(node->bands) == 0)
@@ -122,36 +123,36 @@ static void drop_unneeded_bands(Segment *segment)
     }
 }
 
-static void add_spare_slots(Segment *segment)
+static void add_spare_slots(Chain *chain)
 {
-    size_t spare = min_size(SPARE_BYTES_PER_NODE, SPARE_BYTES_PER_SEGMENT / (size_t)segment->count);
-    for (int i = 0; i < segment->count - 1; i++) {
-        Node *node = &segment->nodes[i];
+    size_t spare = min_size(SPARE_BYTES_PER_NODE, SPARE_BYTES_PER_CHAIN / (size_t)chain->count);
+    for (int i = 0; i < chain->count - 1; i++) {
+        Node *node = &chain->nodes[i];
         int wanted = node->slot_count + (int)(spare / slot_bytes(node));
         node->slot_count = min_int(wanted, band_count(node));
     }
 }
 
-bool segment_next(PlanCursor *cursor, Segment *segment)
+bool chain_next(PlanCursor *cursor, Chain *chain)
 {
     if (cursor->finished)
         return false;
     const Plan *plan = cursor->plan;
-    segment->count = 0;
-    segment->scratch_bytes = 0;
-    segment->in = segment->out = (Image){0};
+    chain->count = 0;
+    chain->scratch_bytes = 0;
+    chain->in = chain->out = (Image){0};
     if (!cursor->started && plan->decoded.height > 0)
-        append_end(segment, NODE_SOURCE, plan->decoded);
-    cursor->finished = append_passes(cursor, segment);
+        append_end(chain, NODE_SOURCE, plan->decoded);
+    cursor->finished = append_passes(cursor, chain);
     if (cursor->started)
-        segment->in = whole_picture(segment->nodes[0].pass.in);
+        chain->in = whole_picture(chain->nodes[0].pass.in);
     if (cursor->finished)
-        append_end(segment, NODE_SINK, plan->result);
+        append_end(chain, NODE_SINK, plan->result);
     else
-        segment->out = whole_picture(segment->nodes[segment->count - 1].pass.out);
+        chain->out = whole_picture(chain->nodes[chain->count - 1].pass.out);
     cursor->started = true;
-    drop_unneeded_bands(segment);
-    add_spare_slots(segment);
+    drop_unneeded_bands(chain);
+    add_spare_slots(chain);
     return true;
 }
 
@@ -185,10 +186,10 @@ static void place_node(Node *node, Arena *arena)
     node->claimed = node->finished = node->released = node->bands.first;
 }
 
-size_t segment_place(Segment *segment, void *memory)
+size_t chain_place(Chain *chain, void *memory)
 {
     Arena arena = {.memory = memory};
-    for (int i = 0; i < segment->count; i++)
-        place_node(&segment->nodes[i], &arena);
+    for (int i = 0; i < chain->count; i++)
+        place_node(&chain->nodes[i], &arena);
     return arena.used;
 }

@@ -1,5 +1,5 @@
-/* A plan runs as segments: chains of nodes through which bands stream, each node keeping only the
- * rows that the next still needs. Between two segments the whole picture is held. A segment ends
+/* A plan runs as chains: chains of nodes through which bands stream, each node keeping only the
+ * rows that the next still needs. Between two chains the whole picture is held. A chain ends
  * where a pass needs that, or where it would take less memory than a longer chain. */
 #pragma once
 
@@ -33,21 +33,21 @@ typedef struct {
     Image in, out;        /* the whole pictures at its ends, in the lack of a source or a sink */
     size_t scratch_bytes; /* the most that a pass needs */
     Node nodes[MAX_NODES];
-} Segment;
+} Chain;
 
-/* How much of a plan earlier segments have taken. Start with the rest zeroed. */
+/* How much of a plan earlier chains have taken. Start with the rest zeroed. */
 typedef struct {
     const Plan *plan;
     bool started, finished;
     int op, pass;
 } PlanCursor;
 
-/* Lays out the next segment, but for its memory. False: there is none. */
-bool segment_next(PlanCursor *cursor, Segment *segment);
+/* Lays out the next chain, but for its memory. False: there is none. */
+bool chain_next(PlanCursor *cursor, Chain *chain);
 /* Gives the nodes their share of `memory`, and returns its size. NULL only measures. */
-size_t segment_place(Segment *segment, void *memory);
+size_t chain_place(Chain *chain, void *memory);
 
-/* A picture between segments. An end with a source or a sink has none, and this is 0. */
+/* A picture between chains. An end with a source or a sink has none, and this is 0. */
 static inline size_t image_bytes(const Image *image)
 {
     return size_mul(image->stride, (size_t)image->shape.height);

@@ -1,35 +1,35 @@
-#include "cpu/flow.h"
+#include "cpu/band_task.h"
 
 #include <limits.h>
 
 #include "core/clock.h"
 
-static bool is_first(const Segment *segment, const Node *node)
+static bool is_first(const Chain *chain, const Node *node)
 {
-    return node == segment->nodes;
+    return node == chain->nodes;
 }
 
-static bool is_last(const Segment *segment, const Node *node)
+static bool is_last(const Chain *chain, const Node *node)
 {
-    return node == &segment->nodes[segment->count - 1];
+    return node == &chain->nodes[chain->count - 1];
 }
 
-bool flow_is_ready(const Segment *segment, const Node *node)
+bool node_is_ready(const Chain *chain, const Node *node)
 {
-    if (node->claimed == node->bands.end || (!is_last(segment, node) && node->free_count == 0))
+    if (node->claimed == node->bands.end || (!is_last(chain, node) && node->free_count == 0))
         return false;
-    return is_first(segment, node) || node_needs(node, node->claimed).end <= node[-1].finished;
+    return is_first(chain, node) || node_needs(node, node->claimed).end <= node[-1].finished;
 }
 
-Node *flow_find(Segment *segment, const Node *last, bool passes_only)
+Node *find_ready_node(Chain *chain, const Node *last, bool passes_only)
 {
-    int index = last ? (int)(last - segment->nodes) + 1 : segment->count;
-    index = min_int(index, segment->count - 1);
-    for (int tried = 0; tried < segment->count; tried++) {
-        Node *node = &segment->nodes[index];
-        if ((node->kind == NODE_PASS || !passes_only) && flow_is_ready(segment, node))
+    int index = last ? (int)(last - chain->nodes) + 1 : chain->count;
+    index = min_int(index, chain->count - 1);
+    for (int tried = 0; tried < chain->count; tried++) {
+        Node *node = &chain->nodes[index];
+        if ((node->kind == NODE_PASS || !passes_only) && node_is_ready(chain, node))
             return node;
-        index = (index ? index : segment->count) - 1;
+        index = (index ? index : chain->count) - 1;
     }
     return NULL;
 }
@@ -46,23 +46,23 @@ static Image slot_image(const Node *node, int band)
     return image;
 }
 
-Task flow_claim(Segment *segment, Node *node)
+BandTask band_task_claim(Chain *chain, Node *node)
 {
     const int number = node->claimed++;
-    Band band = {.in = is_first(segment, node) ? window_over(&segment->in) : node_window(node - 1),
+    Band band = {.in = is_first(chain, node) ? window_over(&chain->in) : node_window(node - 1),
                  .rows = node_rows(node, number)};
     if (node->kind == NODE_SINK) {
         band.out = slot_image(node - 1, number);
-    } else if (is_last(segment, node)) {
-        band.out = image_band(&segment->out, band.rows.first, span_length(band.rows));
+    } else if (is_last(chain, node)) {
+        band.out = image_band(&chain->out, band.rows.first, span_length(band.rows));
     } else {
         node->slots[number] = node->free_slots[--node->free_count];
         band.out = slot_image(node, number);
     }
-    return (Task){.node = node, .number = number, .band = band};
+    return (BandTask){.node = node, .number = number, .band = band};
 }
 
-void flow_compute(Task *task, void *scratch, bool timed)
+void band_task_compute(BandTask *task, void *scratch, bool timed)
 {
     const Pass *pass = &task->node->pass;
     const double start = timed ? clock_now() : 0;
@@ -81,15 +81,15 @@ static void release_slots(Node *node)
         node->free_slots[node->free_count++] = node->slots[node->released++];
 }
 
-void flow_finish(Segment *segment, const Task *task)
+void band_task_finish(Chain *chain, const BandTask *task)
 {
     Node *node = task->node;
     node->seconds += task->seconds;
     node->is_done[task->number] = true;
     while (node->finished < node->claimed && node->is_done[node->finished])
         node->finished++;
-    if (!is_first(segment, node))
+    if (!is_first(chain, node))
         release_slots(node - 1);
-    if (!is_last(segment, node))
+    if (!is_last(chain, node))
         release_slots(node);
 }

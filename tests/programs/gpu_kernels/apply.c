@@ -1,6 +1,7 @@
-/* One op on a whole picture: each pass is a single band. */
+#include "apply.h"
+
 #include "core/buffer.h"
-#include "cpu/pass.h"
+#include "cpu/describe.h"
 
 typedef struct {
     Buffer between[2]; /* passes take turns to write these */
@@ -32,7 +33,7 @@ static bool run_pass(Pass *pass, const Image *in, const Image *out, Workspace *s
     return true;
 }
 
-bool cpu_apply_with(CpuIsa isa, const Op *op, const Image *in, const Image *out, Error *err)
+static bool apply_with(CpuIsa isa, const Op *op, const Image *in, const Image *out, Error *err)
 {
     Workspace space = {0};
     Image from = in ? *in : (Image){0};
@@ -53,7 +54,12 @@ bool cpu_apply_with(CpuIsa isa, const Op *op, const Image *in, const Image *out,
     return ok;
 }
 
-bool cpu_apply(const Op *op, const Image *in, const Image *out, Error *err)
+bool apply_plain(const Op *op, const Image *in, const Image *out, Error *err)
 {
-    return cpu_apply_with(cpu_best_isa(), op, in, out, err);
+    return apply_with(CPU_PLAIN, op, in, out, err);
+}
+
+bool apply_best(const Op *op, const Image *in, const Image *out, Error *err)
+{
+    return apply_with(cpu_best_isa(), op, in, out, err);
 }
