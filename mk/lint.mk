@@ -16,8 +16,13 @@ SHELL_FILES = $(call lint_files,%.sh %.bash .ci/run)
 RIVAL_FILES = $(shell grep -rlE '^.include <(nvjpeg|npp|vips)' bench 2>/dev/null)
 TIDY_FILES = $(filter-out $(RIVAL_FILES),$(call lint_files,%.c %.cpp %.cu))
 
-.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-manual format
+.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-manual lint-layers format
 lint: lint-format lint-python lint-shell lint-manual lint-tidy ## check format, lints and types
+
+# A circle of includes lies in no one file, so a run on chosen FILES leaves this out.
+lint: $(if $(filter file,$(origin FILES)),lint-layers)
+lint-layers: ## check that includes go only downwards, and never in a circle
+	@$(PYTHON) mk/layers.py
 
 lint-format:
 	@$(if $(C_FILES),$(CLANG_FORMAT) --dry-run --Werror $(C_FILES))
