@@ -1,29 +1,15 @@
 """Every variant of every op, and the banded executor, against plain C on seeded draws."""
 
 import random
+import re
 from fractions import Fraction
 from itertools import accumulate
 
 import pytest
-from harness import ON_CARD, helper_program, run
+from harness import ON_CARD, ROOT, helper_program, run
 
-OPS = [
-    "table",
-    "matrix",
-    "levels",
-    "flatten",
-    "composite",
-    "separable",
-    "box",
-    "stencil",
-    "median",
-    "diffuse",
-    "resample",
-    "reorient",
-    "canvas",
-    "warp",
-    "spheres",
-]
+OPS = re.findall(r'^OP\(\w+, "(\w+)"', (ROOT / "src/ops/list.inc").read_text(), re.MULTILINE)
+assert OPS, "an empty list would skip the tests"
 
 
 def trials_passed(variant, subject, count, first_seed=0):

@@ -1,12 +1,14 @@
 """The planner's merges, shortcuts, limits and cache."""
 
 import random
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import CORPUS, ON_CARD, helper_program, imgkiln, needs_corpus, picture, read_tree, run
 from PIL import Image, ImageOps
+from random_stages import filter_stages, random_stage, random_stages
 from stage_tools import (
     FILTERS,
     assert_close,
@@ -14,7 +16,6 @@ from stage_tools import (
     from_samples,
     pictures,
     plan_of,
-    random_stage,
     save_all,
     save_oriented,
     through_files,
@@ -196,11 +197,6 @@ def test_the_cache_is_bounded_and_safe_among_threads():
     run([helper_program("cache_churn")])
 
 
-def random_stages(rng, count):
-    picture(14, 9, rng.choice([2, 4]), seed=rng.randrange(99)).save("top.png")
-    return "|".join(random_stage(rng, "top.png") for _ in range(count)).split("|")
-
-
 def mixed_batch(rng, count):
     paths = []
     for index in range(count):
@@ -217,17 +213,28 @@ def mixed_batch(rng, count):
     return paths
 
 
+def check_against_one_by_one(rng, stages):
+    """A turn goes first, since the planner tries to put it off until after the stages."""
+    stages = [rng.choice(["flip", "flop", "transpose", "rotate:90", "rotate:270"]), *stages]
+    paths = mixed_batch(rng, 8)
+    folder = Path(tempfile.mkdtemp(dir="."))
+    imgkiln("--exact", "-f", "png", "-o", folder / "whole", "|".join(stages), *paths)
+    for index, stage in enumerate(["copy", *stages]):
+        imgkiln("--exact", "-f", "png", "-o", folder / f"step{index}", stage, *paths)
+        paths = [folder / f"step{index}"]
+    assert read_tree(folder / "whole") == read_tree(paths[0]), stages
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_a_pipeline_equals_its_stages_run_one_by_one(seed):
     rng = random.Random(seed)
-    turn = rng.choice(["flip", "flop", "transpose", "rotate:90", "rotate:270"])
-    stages = [turn, *random_stages(rng, 4)]
-    paths = mixed_batch(rng, 8)
-    imgkiln("--exact", "-f", "png", "-o", "whole", "|".join(stages), *paths)
-    for index, stage in enumerate(["copy", *stages]):
-        imgkiln("--exact", "-f", "png", "-o", f"step{index}", stage, *paths)
-        paths = [f"step{index}"]
-    assert read_tree("whole") == read_tree(paths[0]), stages
+    check_against_one_by_one(rng, random_stages(rng, 4))
+
+
+def test_every_stage_keeps_its_pixels_among_others():
+    rng = random.Random(0)
+    for stage in filter_stages():
+        check_against_one_by_one(rng, ["gamma:1.2", *random_stage(rng, stage), "invert"])
 
 
 @pytest.mark.parametrize("seed", range(60 if ON_CARD else 20))
