@@ -13,9 +13,9 @@ constexpr double OUTPUT_MARGIN = 1.25;
 size_t expected_output(const Lane *lane, const LaneTask *task)
 {
     Shape shape = task->plan->result;
-    if (!task->quality)
-        return lane_stride(shape) * shape.height;
-    auto blocks = static_cast<double>(jpeg_block_count(shape, task->subsample));
+    if (task->encoding.kind == ENCODING_NONE)
+        return lane_bytes(shape);
+    auto blocks = static_cast<double>(jpeg_block_count(shape, task->encoding.subsample));
     return static_cast<size_t>(blocks * lane->coded_bytes_a_block * OUTPUT_MARGIN);
 }
 

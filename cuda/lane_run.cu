@@ -139,13 +139,13 @@ int collect(Lane *lane, const Run *run)
         LaneTask *task = &run->tasks[done];
         const Outcome &outcome = outcomes_of(lane)[done];
         Shape shape = task->plan->result;
-        size_t size = lane_stride(shape) * shape.height;
+        size_t size = lane_bytes(shape);
         task->declined = outcome.declined;
         if (task->declined)
             continue;
-        if (task->quality) {
+        if (task->encoding.kind != ENCODING_NONE) {
             size = outcome.coded.end - outcome.coded.begin;
-            blocks += jpeg_block_count(shape, task->subsample);
+            blocks += jpeg_block_count(shape, task->encoding.subsample);
             coded_bytes += size;
             if (run->layout.coded_at + outcome.coded.end > outbox.size)
                 break;

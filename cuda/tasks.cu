@@ -17,11 +17,6 @@ struct Progress {
     const Op *next, *end;
 };
 
-size_t image_bytes(Shape shape)
-{
-    return lane_stride(shape) * shape.height;
-}
-
 /* What the decoder writes, which may be a little more than the plan asked for. */
 Shape raw_shape(const Plan *plan)
 {
@@ -40,7 +35,7 @@ void size_buffers(const LaneTask *task, size_t sizes[2])
     int written = 0;
     auto write = [&](Shape shape) {
         size_t &size = sizes[written++ % 2];
-        size = max_size(size, image_bytes(shape));
+        size = max_size(size, lane_bytes(shape));
     };
     sizes[0] = sizes[1] = 0;
     if (task->scan)
@@ -175,11 +170,12 @@ bool record_results(Batch *batch, const TaskGroup *group, const Progress *progre
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
         const Image &picture = progress[i].picture;
-        if (task->quality)
-            works[work_count++] = {picture, task->quality, task->subsample, &outcomes[i].coded};
+        if (task->encoding.kind != ENCODING_NONE)
+            works[work_count++] = {picture, task->encoding.quality, task->encoding.subsample,
+                                   &outcomes[i].coded};
         else
             parcels[parcel_count++] = {picture.pixels, outbox + group->layout->pixels_at[i],
-                                       image_bytes(picture.shape)};
+                                       lane_bytes(picture.shape)};
     }
     if (work_count) {
         size_t capacity = group->outbox->size - group->layout->coded_at;
@@ -199,8 +195,8 @@ void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
     size_t at = round_up(count * sizeof(Outcome), OUTBOX_ALIGNMENT);
     for (int i = 0; i < count; i++) {
         layout->pixels_at[i] = at;
-        if (!tasks[i].quality)
-            at += round_up(image_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
+        if (tasks[i].encoding.kind == ENCODING_NONE)
+            at += round_up(lane_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
     }
     layout->coded_at = at;
 }
@@ -209,7 +205,7 @@ Bytes task_input(const LaneTask *task)
 {
     if (task->scan)
         return task->scan->data;
-    return {task->pixels, task->pixels ? image_bytes(task->plan->decoded) : 0};
+    return {task->pixels, task->pixels ? lane_bytes(task->plan->decoded) : 0};
 }
 
 size_t task_footprint(const LaneTask *task)
@@ -221,8 +217,8 @@ size_t task_footprint(const LaneTask *task)
     size_t scratch = max_size(sizes[0], sizes[1]);
     if (task->scan)
         scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &plan->decode));
-    if (task->quality)
-        scratch = max_size(scratch, jpeg_encode_footprint(plan->result, task->subsample));
+    if (task->encoding.kind != ENCODING_NONE)
+        scratch = max_size(scratch, jpeg_encode_footprint(plan->result, task->encoding.subsample));
     return sizes[0] + sizes[1] + scratch;
 }
 

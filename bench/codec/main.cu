@@ -61,7 +61,14 @@ Sample load_sample(Codec *codec, const char *path)
     sample.pixels.resize(lane_stride(shape) * shape.height);
     Image image = {sample.pixels.data(), lane_stride(shape), shape};
     DecodeRequest request = {false, 1, {0, 0, shape.width, shape.height}};
-    Target target = {FORMAT_JPEG, shape, &probe, &warnings};
+    WriteOptions options = {};
+    options.quality = QUALITY;
+    Target target = {};
+    target.format = probe.format;
+    target.options = &options;
+    target.shape = shape;
+    target.source = &probe;
+    target.warnings = &warnings;
     Bytes file;
     require(decode_start(codec, &probe, &request, &warnings, &err) &&
                 decode_rows(codec, &image, &err) && decode_finish(codec, &err) &&
@@ -123,10 +130,9 @@ int main(int argc, char **argv)
 {
     require(argc > 2, "usage: bench-codec decode|encode FILE...");
     Error err = {};
-    CodecParams params = {};
-    params.read.max_pixels = UINT64_MAX;
-    params.write.quality = QUALITY;
-    Codec *codec = codec_create(&params, &err);
+    ReadOptions options = {};
+    options.max_pixels = UINT64_MAX;
+    Codec *codec = codec_create(&options, &err);
     require(codec != nullptr, err.message);
     std::vector<Sample> samples;
     for (int i = 2; i < argc; i++)

@@ -59,14 +59,14 @@ size_t total_file_size(const Samples &samples)
 }
 
 struct Decoder : Ours {
-    CodecParams params = {};
+    ReadOptions options = {};
     Codec *codec;
 
     explicit Decoder(const Samples &own)
-        : Ours(own, false, total_file_size(own)), codec(codec_create(&params, &err))
+        : Ours(own, false, total_file_size(own)), codec(codec_create(&options, &err))
     {
         require(codec != nullptr, "no memory");
-        params.read.max_pixels = UINT64_MAX;
+        options.max_pixels = UINT64_MAX;
         uint8_t *next = mailbox.host;
         for (const Sample *sample : samples) {
             memcpy(next, sample->file.data(), sample->file.size());

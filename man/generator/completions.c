@@ -18,8 +18,9 @@ static void put_in_quotes(const char *text, const char *special)
 
 static void put_choices(const Option *option)
 {
-    for (const Choice *choice = option->choices; choice && choice->name; choice++)
-        printf("%s%s", choice == option->choices ? "" : " ", choice->name);
+    const Choice *choices = option_choices(option);
+    for (const Choice *choice = choices; choice && choice->name; choice++)
+        printf("%s%s", choice == choices ? "" : " ", choice->name);
 }
 
 /* All that may follow the stage's colon or one of its commas, each with a space before it. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/option_table.h"
+#include "codec/formats.h"
 #include "sections.h"
 #include "stages/stage.h"
 
@@ -87,6 +88,8 @@ void man_options(void)
         put_option_name(option);
         putchar('\n');
         put_prose(option->manual);
+        if (option->type == VALUE_FORMAT)
+            printf("One of %s.\n", format_words().text);
         if (option->type == VALUE_NUMBER)
             printf("From %d to %d.\n", (int)option->min, (int)option->max);
         if (option->type == VALUE_NUMBER && option->fallback)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/option_table.h"
+#include "codec/formats.h"
 #include "stages/stage.h"
 
 enum { PAGE_WIDTH = 79, OPTION_WIDTH = 25, STAGE_WIDTH = 28, KEY_WIDTH = 10, LABEL_SIZE = 64 };
@@ -56,6 +57,8 @@ static void print_option(const Option *option)
                  option->value_name ? option->value_name : "");
     Paragraph paragraph = start_row(label, OPTION_WIDTH);
     put_text(&paragraph, option->summary);
+    if (option->type == VALUE_FORMAT)
+        printf(": %s", format_words().text);
     if (option->type == VALUE_NUMBER)
         printf(" (%d to %d)", (int)option->min, (int)option->max);
     if (option->type == VALUE_NUMBER && option->fallback)
@@ -132,7 +135,12 @@ static void print_short_options(void)
 
 static void print_overview(void)
 {
-    puts("Filter JPEG and PNG pictures in batches, on the GPU or the CPU. Examples:\n"
+    char opening[2 * sizeof(FormatNames)];
+    snprintf(opening, sizeof opening,
+             "Filter %s pictures in batches, on the GPU or the CPU. Examples:",
+             format_names("and").text);
+    put_text(&(Paragraph){0}, opening);
+    puts("\n"
          "  imgkiln -o out/ 'gray|blur:5,1.5|resize:512x512' photos/\n"
          "  imgkiln -o thumb.jpg fit:512x512 IMG_0042.JPG\n"
          "  imgkiln -r --incremental -o 'site/{dir}/{name}-800.{ext}' fit:800x assets/\n"

@@ -1,9 +1,8 @@
 #include "cli/option_table.h"
 
+#include "codec/formats.h"
 #include "sched/sched.h"
 
-static const Choice formats[] = {
-    {"jpg", FORMAT_JPEG}, {"jpeg", FORMAT_JPEG}, {"png", FORMAT_PNG}, {0}};
 static const Choice subsamplings[] = {{"420", SUBSAMPLING_420}, {"444", SUBSAMPLING_444}, {0}};
 static const Choice backends[] = {
     {"auto", BACKEND_AUTO}, {"cpu", BACKEND_CPU}, {"cuda", BACKEND_CUDA}, {0}};
@@ -110,8 +109,8 @@ const Option option_table[OPTION_COUNT] = {
 
     [OPTION_FORMAT] = {
         .heading = "Encoding",
-        .name = "format", .letter = 'f', .type = VALUE_CHOICE, .value_name = "jpg|png",
-        .choices = formats, .is_common = true,
+        .name = "format", .letter = 'f', .type = VALUE_FORMAT, .value_name = "NAME",
+        .fallback = FORMAT_COUNT, .is_common = true,
         .changes_bytes = true,
         .summary = "the format to write",
         .manual = "The format to write, which also gives outputs in a directory their extension. "
@@ -119,31 +118,31 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_QUALITY] = {
         .name = "quality", .letter = 'q', .type = VALUE_NUMBER, .value_name = "N",
         .min = 1, .max = 100, .fallback = 85, .is_common = true,
-        .changes_bytes = true,
+        .changes_bytes = true, .needs = TAKES_QUALITY,
         .summary = "JPEG quality",
         .manual = "JPEG quality, on libjpeg's scale."},
     [OPTION_SUBSAMPLING] = {
         .name = "subsampling", .type = VALUE_CHOICE, .value_name = "420|444",
         .choices = subsamplings,
-        .changes_bytes = true,
+        .changes_bytes = true, .needs = TAKES_SUBSAMPLING,
         .summary = "JPEG colour at half or full resolution",
         .manual = "Store a JPEG's colour at half or at full resolution. The default is 420 below "
                   "quality 90, and 444 from there."},
     [OPTION_PROGRESSIVE] = {
         .name = "progressive",
-        .changes_bytes = true,
+        .changes_bytes = true, .needs = TAKES_PROGRESSIVE,
         .summary = "write progressive JPEGs",
         .manual = "Write progressive JPEGs. They are always encoded on the CPU."},
     [OPTION_OPTIMIZE] = {
         .name = "optimize",
-        .changes_bytes = true,
+        .changes_bytes = true, .needs = TAKES_OPTIMIZE,
         .summary = "write smaller JPEGs with the same pixels",
         .manual = "Fit the Huffman tables to each JPEG, which makes it smaller and changes no "
                   "pixel. Such files are always encoded on the CPU."},
     [OPTION_COMPRESSION] = {
         .name = "compression", .type = VALUE_NUMBER, .value_name = "N",
         .min = 0, .max = 9, .fallback = 1,
-        .changes_bytes = true,
+        .changes_bytes = true, .needs = TAKES_COMPRESSION,
         .summary = "PNG effort",
         .manual = "How hard to compress a PNG. It changes no pixel."},
     [OPTION_DENSITY] = {
@@ -231,6 +230,18 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "Show the version and exit."},
 };
 /* clang-format on */
+
+const Choice *option_choices(const Option *option)
+{
+    if (option->type != VALUE_FORMAT)
+        return option->choices;
+    static Choice formats[FORMAT_COUNT * MAX_FORMAT_NAMES + 1];
+    Choice *next = formats;
+    for (unsigned i = 0; i < FORMAT_COUNT; i++)
+        for (const char *const *word = format_list[i]->words; *word; word++)
+            *next++ = (Choice){*word, i};
+    return formats;
+}
 
 const Conflict option_conflicts[] = {
     {OPTION_IN_PLACE, OPTION_OUTPUT},        {OPTION_IN_PLACE, OPTION_FORMAT},

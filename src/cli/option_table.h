@@ -59,6 +59,7 @@ typedef enum {
     VALUE_BYTES,   /* a number, with K, M, G or T for powers of 1024 */
     VALUE_CHOICE,  /* one of `choices` */
     VALUE_CHOICES, /* several, with commas between */
+    VALUE_FORMAT,  /* a word of the table of formats; its number is a format_index */
     VALUE_SHARD,
     VALUE_DEVICES,
 } ValueType;
@@ -78,6 +79,7 @@ typedef struct {
     bool only_once;     /* where a second would silently undo the first */
     bool changes_bytes; /* so that --incremental has to notice it */
     bool is_common;     /* has a line of its own in the short help */
+    unsigned needs;     /* the TAKES_ flag of the formats that heed it; 0 for all */
     uint64_t min, max, fallback;
     const Choice *choices;
     const char *summary; /* half a line, for the help and the completions */
@@ -85,6 +87,9 @@ typedef struct {
 } Option;
 
 extern const Option option_table[OPTION_COUNT];
+
+/* The words that the option takes, or NULL. Call it before any thread starts. */
+const Choice *option_choices(const Option *option);
 
 /* Options that cannot go together. */
 typedef struct {

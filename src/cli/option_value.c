@@ -69,7 +69,7 @@ static bool parse_bytes(const char *text, uint64_t *bytes, Error *err)
 
 static const Choice *find_choice(const Option *option, const char *text, size_t length)
 {
-    for (const Choice *choice = option->choices; choice->name; choice++)
+    for (const Choice *choice = option_choices(option); choice->name; choice++)
         if (is_word(text, length, choice->name))
             return choice;
     return NULL;
@@ -77,8 +77,9 @@ static const Choice *find_choice(const Option *option, const char *text, size_t 
 
 static bool expect_choices(const Option *option, const char *lead, Error *err)
 {
-    error_set(err, ERR_USAGE, "%s%s", lead, option->choices[0].name);
-    for (const Choice *choice = option->choices + 1; choice->name; choice++)
+    const Choice *choices = option_choices(option);
+    error_set(err, ERR_USAGE, "%s%s", lead, choices[0].name);
+    for (const Choice *choice = choices + 1; choice->name; choice++)
         text_append(err->message, sizeof err->message, "%s%s", choice[1].name ? ", " : " or ",
                     choice->name);
     return false;
@@ -147,6 +148,7 @@ bool option_value_parse(const Option *option, const char *text, OptionValue *val
     case VALUE_BYTES:
         return parse_bytes(text, &value->number, err);
     case VALUE_CHOICE:
+    case VALUE_FORMAT:
         return parse_choice(option, text, &value->number, err);
     case VALUE_CHOICES:
         return parse_choices(option, text, &value->number, err);

@@ -137,7 +137,8 @@ void report_summary(const Report *report, const FileList *files, double seconds)
 
 void report_nothing_found(const FileList *files)
 {
-    char line[LINE_SIZE] = "found no JPEG or PNG files";
+    char line[LINE_SIZE] = "";
+    text_append(line, LINE_SIZE, "found no %s files", format_names("or").text);
     append_ignored(line, files);
     console_message("%s", line);
 }

@@ -165,7 +165,7 @@ static Status run_pipeline(Command *command, Pipeline *pipeline)
 
     FileEntry only;
     command->is_batch = !find_lone_file(command, &only);
-    Format asked = (Format)option_number(command->options, OPTION_FORMAT);
+    const ImageFormat *asked = format_list[option_number(command->options, OPTION_FORMAT)];
     if (!command->report.quiet)
         usage_warn_of_idle_options(command->options, command->is_batch ? asked : only.format);
 

@@ -26,25 +26,29 @@ FileListParams settings_for_files(const Options *options)
         .parents = option_given(options, OPTION_PARENTS),
         .output = option_text(options, OPTION_OUTPUT),
         .in_place = option_given(options, OPTION_IN_PLACE),
-        .format = (Format)option_number(options, OPTION_FORMAT),
+        .format = format_list[option_number(options, OPTION_FORMAT)],
         .shard_index = shard->given ? (uint32_t)shard->list[0] : 1,
         .shard_count = shard->given ? (uint32_t)shard->list[1] : 1,
         .log_path = option_text(options, OPTION_LOG),
     };
 }
 
-static CodecParams codec_params(const Options *options)
+static ReadOptions read_options(const Options *options)
 {
     bool in_place = option_given(options, OPTION_IN_PLACE);
-    bool keeps_all = in_place && !option_given(options, OPTION_KEEP);
-    const ReadOptions read = {
+    return (ReadOptions){
         .max_pixels = option_number(options, OPTION_MAX_PIXELS),
         .to_srgb = option_given(options, OPTION_SRGB),
         .ignore_orientation = option_given(options, OPTION_NO_ORIENT),
         .allow_truncated = option_given(options, OPTION_ALLOW_TRUNCATED),
         .find_loss = in_place && !option_given(options, OPTION_FORCE),
     };
-    const WriteOptions write = {
+}
+
+static WriteOptions write_options(const Options *options)
+{
+    bool keeps_all = option_given(options, OPTION_IN_PLACE) && !option_given(options, OPTION_KEEP);
+    return (WriteOptions){
         .quality = (int)option_number(options, OPTION_QUALITY),
         .subsampling = (Subsampling)option_number(options, OPTION_SUBSAMPLING),
         .progressive = option_given(options, OPTION_PROGRESSIVE),
@@ -53,7 +57,6 @@ static CodecParams codec_params(const Options *options)
         .density = (int)option_number(options, OPTION_DENSITY),
         .keep = keeps_all ? KEEP_ALL : (unsigned)option_number(options, OPTION_KEEP),
     };
-    return (CodecParams){read, write};
 }
 
 static RunMode run_mode(const Options *options)
@@ -67,7 +70,8 @@ RunParams settings_for_run(const Options *options)
 {
     const OptionValue *devices = &options->values[OPTION_DEVICE];
     RunParams run = {
-        .codec = codec_params(options),
+        .read = read_options(options),
+        .write = write_options(options),
         .output.in_place = option_given(options, OPTION_IN_PLACE),
         .output.no_clobber = option_given(options, OPTION_NO_CLOBBER),
         .mode = run_mode(options),
@@ -79,9 +83,6 @@ RunParams settings_for_run(const Options *options)
         .jobs = (int)option_number(options, OPTION_JOBS),
         .max_memory = option_number(options, OPTION_MAX_MEMORY),
     };
-    /* One worker lists the plans in the inputs' order. */
-    if (run.mode == MODE_DRY_RUN && !run.jobs)
-        run.jobs = 1;
     memcpy(run.devices, devices->list, sizeof run.devices);
     return run;
 }

@@ -134,16 +134,16 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
     return true;
 }
 
-void usage_warn_of_idle_options(const Options *options, Format format)
+void usage_warn_of_idle_options(const Options *options, const ImageFormat *format)
 {
-    static const OptionId for_jpeg[] = {OPTION_QUALITY, OPTION_SUBSAMPLING, OPTION_PROGRESSIVE,
-                                        OPTION_OPTIMIZE};
-    for (size_t i = 0; format == FORMAT_PNG && i < COUNT(for_jpeg); i++)
-        if (option_given(options, for_jpeg[i]))
-            console_message("warning: --%s has no effect on PNG outputs",
-                            option_table[for_jpeg[i]].name);
-    if (format == FORMAT_JPEG && option_given(options, OPTION_COMPRESSION))
-        console_message("warning: --compression has no effect on JPEG outputs; see --quality");
+    for (OptionId id = 0; format && id < OPTION_COUNT; id++) {
+        const Option *option = &option_table[id];
+        if (!option_given(options, id) || !(option->needs & ~format->takes))
+            continue;
+        bool means_quality = id == OPTION_COMPRESSION && (format->takes & TAKES_QUALITY);
+        console_message("warning: --%s has no effect on %s outputs%s", option->name, format->name,
+                        means_quality ? "; see --quality" : "");
+    }
 }
 
 static void show_caret(const Diagnostic *diagnostic)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "core/format.h"
+#include "codec/formats.h"
 #include "pipeline/pipeline.h"
 
 /* Refuses options that cannot go together. */
@@ -10,8 +10,8 @@ bool usage_check_options(const Options *options, Error *err);
 /* Refuses inputs and outputs that are missing, or that do not suit the pipeline or the streams. */
 bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *err);
 
-/* `format` is that of every output, or FORMAT_UNKNOWN. */
-void usage_warn_of_idle_options(const Options *options, Format format);
+/* `format` is that of every output, or NULL. */
+void usage_warn_of_idle_options(const Options *options, const ImageFormat *format);
 
 /* Shows why the first operand is no pipeline. */
 void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic);

@@ -3,73 +3,73 @@
 
 #include <stdlib.h>
 
-#include "codec/colour/colour.h"
-#include "codec/jpeg/jpeg_codec.h"
+#include "codec/formats.h"
 #include "codec/metadata/carry.h"
 #include "codec/metadata/exif.h"
 #include "codec/picture_size.h"
-#include "codec/png/png_codec.h"
 #include "codec/sniff.h"
 #include "core/bytes.h"
 
-enum { FULL_CHROMA_QUALITY = 90 };
 /* Metadata is held as it was read, and again in the output or in a colour transform. */
 enum { METADATA_COPIES = 3 };
 
+/* A format's decoder or encoder in this thread. */
+typedef struct {
+    const StateType *type;
+    void *state; /* NULL until it is first used */
+} Instance;
+
 struct Codec {
-    const CodecParams *params;
-    JpegDecoder *jpeg_decoder;
-    JpegEncoder *jpeg_encoder;
-    PngDecoder *png_decoder;
-    PngEncoder *png_encoder;
+    const ReadOptions *options;
+    Instance decoders[FORMAT_COUNT], encoders[FORMAT_COUNT];
     Metadata metadata; /* of no use between calls */
     ColourCache colours;
-    Format decoding, encoding;
+
+    /* For the pictures in hand. */
+    const FormatDecoder *decoder;
+    const FormatEncoder *encoder;
+    void *decoding, *encoding;
     const ColourTransform *to_srgb; /* for the rows that the decoder gives, or NULL */
 };
 
-static bool create_parts(Codec *codec, Error *err)
+static void *instance_state(Instance *instance, const StateType *type, Error *err)
 {
-    codec->jpeg_decoder = jpeg_decoder_create(&codec->params->read, err);
-    codec->jpeg_encoder = jpeg_encoder_create(&codec->params->write, err);
-    codec->png_decoder = png_decoder_create(&codec->params->read, err);
-    codec->png_encoder = png_encoder_create(&codec->params->write, err);
-    return codec->jpeg_decoder && codec->jpeg_encoder && codec->png_decoder && codec->png_encoder;
+    if (!instance->state)
+        *instance = (Instance){type, allocate_zeroed(type->size, err)};
+    return instance->state;
 }
 
-Codec *codec_create(const CodecParams *params, Error *err)
+static void instance_free(Instance *instance)
+{
+    if (instance->state)
+        instance->type->release(instance->state);
+    free(instance->state);
+    instance->state = NULL;
+}
+
+Codec *codec_create(const ReadOptions *options, Error *err)
 {
     Codec *codec = allocate_zeroed(sizeof *codec, err);
-    if (!codec)
-        return NULL;
-    codec->params = params;
-    if (create_parts(codec, err))
-        return codec;
-    codec_destroy(codec);
-    return NULL;
+    if (codec)
+        codec->options = options;
+    return codec;
+}
+
+void codec_release(Codec *codec)
+{
+    for (int i = 0; i < FORMAT_COUNT; i++) {
+        instance_free(&codec->decoders[i]);
+        instance_free(&codec->encoders[i]);
+    }
+    metadata_free(&codec->metadata);
+    colour_cache_free(&codec->colours);
 }
 
 void codec_destroy(Codec *codec)
 {
-    if (!codec)
-        return;
-    jpeg_decoder_destroy(codec->jpeg_decoder);
-    jpeg_encoder_destroy(codec->jpeg_encoder);
-    png_decoder_destroy(codec->png_decoder);
-    png_encoder_destroy(codec->png_encoder);
-    metadata_free(&codec->metadata);
-    colour_cache_free(&codec->colours);
+    if (codec)
+        codec_release(codec);
     free(codec);
-}
-
-void codec_trim(Codec *codec, size_t limit)
-{
-    jpeg_decoder_trim(codec->jpeg_decoder, limit);
-    jpeg_encoder_trim(codec->jpeg_encoder, limit);
-    png_decoder_trim(codec->png_decoder, limit);
-    png_encoder_trim(codec->png_encoder, limit);
-    metadata_trim(&codec->metadata, limit);
-    colour_cache_trim(&codec->colours, limit);
 }
 
 /* What takes the file's colours to sRGB, or NULL if they are to stay as they are. */
@@ -77,41 +77,39 @@ static bool find_transform(Codec *codec, const Probe *probe, const ColourTransfo
                            Warnings *warnings, Error *err)
 {
     *transform = NULL;
-    bool is_cmyk = jpeg_is_cmyk(probe->jpeg.colour);
-    if (!is_cmyk && !codec->params->read.to_srgb)
+    if (!probe->is_cmyk && !codec->options->to_srgb)
         return true;
-    PixelLayout layout = is_cmyk ? PIXELS_INVERTED_CMYK : (PixelLayout)probe->shape.channels;
+    PixelLayout layout = probe->is_cmyk ? PIXELS_INVERTED_CMYK : (PixelLayout)probe->shape.channels;
     return read_metadata(probe, 0, &codec->metadata, warnings, err) &&
            colour_find_transform(&codec->colours, buffer_bytes(&codec->metadata.profile), layout,
                                  transform, warnings, err);
 }
 
-/* Colours that have to be converted are needed in full, and on the host. */
-static bool rule_out_shortcuts(Codec *codec, Probe *probe, Warnings *warnings, Error *err)
+/* Colours that have to be converted are needed in full. */
+static bool rule_out_luma(Codec *codec, Probe *probe, Warnings *warnings, Error *err)
 {
-    if (!probe->jpeg.has_profile || !probe->has_luma)
+    if (!probe->has_profile || !probe->has_luma)
         return true;
     const ColourTransform *transform;
     if (!find_transform(codec, probe, &transform, warnings, err))
         return false;
-    if (transform)
-        probe->has_luma = probe->has_scan = false;
+    probe->converts_colour = transform != NULL;
+    probe->has_luma = !probe->converts_colour;
     return true;
 }
 
 bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err)
 {
-    const ReadOptions *options = &codec->params->read;
-    *probe = (Probe){.file = file, .format = sniff_format(file)};
-    if (probe->format == FORMAT_UNKNOWN)
+    const ReadOptions *options = codec->options;
+    *probe = (Probe){.file = file, .format = format_of_content(file)};
+    if (!probe->format)
         return refuse_format(file, err);
-    bool probed = probe->format == FORMAT_JPEG ? jpeg_probe(options, probe, warnings, err)
-                                               : png_probe(probe, warnings, err);
-    if (!probed || !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
+    if (!probe->format->probe(options, probe, warnings, err) ||
+        !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
         return false;
     if (probe->exif.size || !probe->orientation)
         probe->orientation = exif_orientation(probe->exif);
-    return rule_out_shortcuts(codec, probe, warnings, err);
+    return rule_out_luma(codec, probe, warnings, err);
 }
 
 bool decode_start(Codec *codec, const Probe *probe, const DecodeRequest *request,
@@ -120,87 +118,80 @@ bool decode_start(Codec *codec, const Probe *probe, const DecodeRequest *request
     const ColourTransform *transform;
     if (!find_transform(codec, probe, &transform, warnings, err))
         return false;
-    bool is_cmyk = jpeg_is_cmyk(probe->jpeg.colour);
-    codec->to_srgb = is_cmyk ? NULL : transform;
-    codec->decoding = probe->format;
-    if (probe->format == FORMAT_PNG)
-        return png_decode_start(codec->png_decoder, probe, request->region, warnings, err);
-    return jpeg_decode_start(codec->jpeg_decoder, probe, request, is_cmyk ? transform : NULL,
-                             warnings, err);
+    codec->to_srgb = probe->is_cmyk ? NULL : transform;
+    codec->decoder = probe->format->decoder;
+    codec->decoding =
+        instance_state(&codec->decoders[format_index(probe->format)], &codec->decoder->state, err);
+    Decoding decoding = {.probe = probe,
+                         .request = request,
+                         .options = codec->options,
+                         .cmyk_transform = probe->is_cmyk ? transform : NULL,
+                         .warnings = warnings};
+    return codec->decoding && codec->decoder->start(codec->decoding, &decoding, err);
 }
 
 bool decode_rows(Codec *codec, const Image *rows, Error *err)
 {
-    bool decoded = codec->decoding == FORMAT_PNG ? png_decode_rows(codec->png_decoder, rows, err)
-                                                 : jpeg_decode_rows(codec->jpeg_decoder, rows, err);
-    if (decoded && codec->to_srgb)
+    if (!codec->decoder->rows(codec->decoding, rows, err))
+        return false;
+    if (codec->to_srgb)
         colour_convert(codec->to_srgb, rows);
-    return decoded;
+    return true;
 }
 
 bool decode_finish(Codec *codec, Error *err)
 {
-    if (codec->decoding == FORMAT_PNG)
-        return png_decode_finish(codec->png_decoder, err);
-    return jpeg_decode_finish(codec->jpeg_decoder, err);
+    return codec->decoder->finish(codec->decoding, err);
 }
 
-size_t encode_memory(const Codec *codec, const Target *target)
+size_t encode_memory(const Target *target)
 {
-    const WriteOptions *options = &codec->params->write;
-    size_t picture = target->format == FORMAT_PNG ? png_encode_memory(options, target->shape)
-                                                  : jpeg_encode_memory(options, target);
-    return size_add(picture, METADATA_COPIES * target->source->metadata_size);
+    return size_add(target->format->encoder->memory(target),
+                    METADATA_COPIES * target->source->metadata_size);
+}
+
+/* Readies the target's encoder, and the metadata that it is to write. */
+static bool prepare_encoder(Codec *codec, const Target *target, Error *err)
+{
+    codec->encoder = target->format->encoder;
+    codec->encoding =
+        instance_state(&codec->encoders[format_index(target->format)], &codec->encoder->state, err);
+    return codec->encoding && carry_metadata(codec->options, target, &codec->metadata, err);
 }
 
 bool encode_start(Codec *codec, const Target *target, Error *err)
 {
-    if (!carry_metadata(codec->params, target, &codec->metadata, err))
-        return false;
-    codec->encoding = target->format;
-    if (target->format == FORMAT_PNG)
-        return png_encode_start(codec->png_encoder, target->shape, &codec->metadata, err);
-    return jpeg_encode_start(codec->jpeg_encoder, target, &codec->metadata, err);
+    return prepare_encoder(codec, target, err) &&
+           codec->encoder->start(codec->encoding, target, &codec->metadata, err);
 }
 
 bool encode_rows(Codec *codec, const Image *rows, Error *err)
 {
-    if (codec->encoding == FORMAT_PNG)
-        return png_encode_rows(codec->png_encoder, rows, err);
-    return jpeg_encode_rows(codec->jpeg_encoder, rows, err);
+    return codec->encoder->rows(codec->encoding, rows, err);
 }
 
 bool encode_finish(Codec *codec, Bytes *file, Error *err)
 {
-    if (codec->encoding == FORMAT_PNG)
-        return png_encode_finish(codec->png_encoder, file, err);
-    return jpeg_encode_finish(codec->jpeg_encoder, file, err);
+    return codec->encoder->finish(codec->encoding, file, err);
 }
 
-bool encode_is_baseline(const Codec *codec, const Target *target)
+Encoding encode_describe(const Target *target)
 {
-    const WriteOptions *options = &codec->params->write;
-    return target->format == FORMAT_JPEG && !options->progressive && !options->optimize &&
-           jpeg_can_hold(target->shape);
+    const FormatEncoder *encoder = target->format->encoder;
+    return encoder->describe ? encoder->describe(target) : (Encoding){.kind = ENCODING_NONE};
 }
 
-bool encode_subsamples(const WriteOptions *options)
+bool encode_head(Codec *codec, const Target *target, Bytes *head, Error *err)
 {
-    if (options->subsampling == SUBSAMPLING_BY_QUALITY)
-        return options->quality < FULL_CHROMA_QUALITY;
-    return options->subsampling == SUBSAMPLING_420;
-}
-
-bool encode_jpeg_head(Codec *codec, const Target *target, Bytes *head, Error *err)
-{
-    return carry_metadata(codec->params, target, &codec->metadata, err) &&
-           jpeg_encode_head(codec->jpeg_encoder, target, &codec->metadata, head, err);
+    return prepare_encoder(codec, target, err) &&
+           codec->encoder->head(codec->encoding, target, &codec->metadata, head, err);
 }
 
 bool codec_same_picture(Bytes a, Bytes b, bool *same, Error *err)
 {
     *same = bytes_equal(a, b);
-    if (*same || sniff_format(a) != FORMAT_PNG || sniff_format(b) != FORMAT_PNG)
+    const ImageFormat *format = format_of_content(a);
+    if (*same || !format || !format->same_picture || format_of_content(b) != format)
         return true;
-    return png_same_picture(a, b, same, err);
+    return format->same_picture(a, b, same, err);
 }

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "codec/formats.h"
 #include "core/byte_order.h"
 #include "core/bytes.h"
 
@@ -46,13 +47,6 @@ static const Signature foreign_signatures[] = {
     SIGNATURE("a Git LFS pointer", 0, "version https://git-lfs"),
 };
 
-Format sniff_format(Bytes file)
-{
-    if (bytes_start_with(file, JPEG_SIGNATURE))
-        return FORMAT_JPEG;
-    return bytes_start_with(file, PNG_SIGNATURE) ? FORMAT_PNG : FORMAT_UNKNOWN;
-}
-
 static const char *name_by_signature(Bytes file)
 {
     for (size_t i = 0; i < COUNT(foreign_signatures); i++) {
@@ -79,7 +73,7 @@ static const char *name_by_brand(Bytes file)
 
 static const char *name_of_text(Bytes file)
 {
-    char text[1024] = {0};
+    char text[SNIFF_BYTES] = {0};
     memcpy(text, file.data, min_size(file.size, sizeof text - 1));
     if (text[0] == 'P' && text[1] >= '1' && text[1] <= '7' && strspn(text + 2, " \t\r\n"))
         return "Netpbm";
@@ -104,13 +98,14 @@ bool refuse_format(Bytes file, Error *err)
     if (!name)
         name = name_of_text(file);
     if (name)
-        return error_set(err, ERR_INPUT, "%s is not supported; only JPEG and PNG are", name);
+        return error_set(err, ERR_INPUT, "%s is not supported; only %s are", name,
+                         format_names("and").text);
 
     Bytes start = {file.data, min_size(file.size, 24)};
     if (bytes_start_with(bytes_after(file, 1), LITERAL("PNG")) ||
         bytes_find(start, LITERAL("IHDR")))
         return error_set(err, ERR_INPUT, "damaged PNG: its signature is wrong");
-    return error_set(err, ERR_INPUT, "not a JPEG or PNG file");
+    return error_set(err, ERR_INPUT, "not a %s file", format_names("or").text);
 }
 
 /* Writers fill a block with zeros or ones, add a line end, or repeat JPEG's end marker. */

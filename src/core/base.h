@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define IMGKILN_VERSION "1.0.0"
+#define IMGKILN_VERSION "1.1.0"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

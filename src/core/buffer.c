@@ -65,12 +65,6 @@ bool buffer_append(Buffer *buffer, const void *data, size_t size, Error *err)
     return true;
 }
 
-void buffer_trim(Buffer *buffer, size_t limit)
-{
-    if (buffer->capacity > limit)
-        buffer_free(buffer);
-}
-
 void buffer_free(Buffer *buffer)
 {
     if (buffer->data)

@@ -20,8 +20,6 @@ bool buffer_reserve(Buffer *buffer, size_t capacity, Error *err);
 /* Sets the size, without keeping the contents. */
 bool buffer_reset(Buffer *buffer, size_t size, Error *err);
 bool buffer_append(Buffer *buffer, const void *data, size_t size, Error *err);
-/* Frees the buffer if it has grown past `limit`. */
-void buffer_trim(Buffer *buffer, size_t limit);
 void buffer_free(Buffer *buffer);
 
 static inline Bytes buffer_bytes(const Buffer *buffer)

@@ -81,17 +81,3 @@ bool component_is_parent(const char *component, size_t length)
 {
     return length == 2 && memcmp(component, "..", 2) == 0;
 }
-
-Format format_of_suffix(const char *suffix)
-{
-    static const char *const jpeg_suffixes[] = {".jpg", ".jpeg", ".jpe", ".jfif"};
-    for (size_t i = 0; i < COUNT(jpeg_suffixes); i++)
-        if (strcasecmp(suffix, jpeg_suffixes[i]) == 0)
-            return FORMAT_JPEG;
-    return strcasecmp(suffix, ".png") == 0 ? FORMAT_PNG : FORMAT_UNKNOWN;
-}
-
-const char *suffix_of_format(Format format)
-{
-    return format == FORMAT_PNG ? ".png" : ".jpg";
-}

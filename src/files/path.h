@@ -4,7 +4,6 @@
 #include <limits.h>
 
 #include "core/base.h"
-#include "core/format.h"
 
 /* A path being built. What does not fit is left out, and `too_long` stays set. */
 typedef struct {
@@ -39,7 +38,3 @@ const char *path_suffix(const char *path);
 /* Moves `*at` to the next component other than ".", and gives its length, or 0 at the end. */
 size_t path_next_component(const char **at);
 bool component_is_parent(const char *component, size_t length);
-
-/* The format that a suffix such as ".JPG" stands for. */
-Format format_of_suffix(const char *suffix);
-const char *suffix_of_format(Format format);

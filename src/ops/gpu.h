@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "core/encoding.h"
 #include "ops/timings.h"
 
 BEGIN_C_API
@@ -58,8 +59,7 @@ typedef struct {
      * of shape plan->decoded with lane_stride; or neither, if the plan starts with a source. */
     const struct JpegScan *scan;
     const uint8_t *pixels;
-    int quality;    /* to encode a baseline JPEG; 0 asks for pixels */
-    bool subsample; /* 4:2:0 */
+    Encoding encoding;
 
     /* Set by lane_run, and valid until the lane's next run or reset. */
     bool declined; /* a doubtful scan, or too large for the card: the CPU has to do it */
@@ -72,6 +72,11 @@ enum { LANE_MAX_TASKS = 256, LANE_ROW_ALIGNMENT = 32 };
 static inline size_t lane_stride(Shape shape)
 {
     return round_up((size_t)shape_row_bytes(shape), LANE_ROW_ALIGNMENT);
+}
+
+static inline size_t lane_bytes(Shape shape)
+{
+    return size_mul(lane_stride(shape), (size_t)shape.height);
 }
 
 /* Pinned memory for an input. NULL means no room beside what is reserved already: run the batch

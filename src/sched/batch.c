@@ -32,23 +32,18 @@ Batch *batch_create(void)
 
 bool batch_suits(const Run *run, const Job *job)
 {
-    if (job->probe.has_scan)
+    if (job->decodes_on_gpu)
         return true;
     if (run->params->backend == BACKEND_CUDA)
         return job->plan->op_count > 0 || job->codes_on_gpu;
     return cost_favours_gpu(&job->cost);
 }
 
-static size_t lane_bytes(Shape shape)
-{
-    return size_mul(lane_stride(shape), (size_t)shape.height);
-}
-
 /* A file that has not been looked at is expected to be a JPEG that the lane decodes. */
 static Seat seat_for(const Job *job)
 {
     Seat seat = {.holds_file = true};
-    if (job->plan && !job->probe.has_scan) {
+    if (job->plan && !job->decodes_on_gpu) {
         seat.pixel_bytes = lane_bytes(job->plan->decoded);
         seat.holds_file = job->size <= SMALL_FILE_BYTES;
     }
@@ -115,11 +110,9 @@ static bool can_stay(Worker *worker, const Job *job, Seat taken)
 
 static bool make_task(Worker *worker, Job *job, uint8_t *memory, LaneTask *task, Error *err)
 {
-    const WriteOptions *options = &worker->run->params->codec.write;
     *task = (LaneTask){.plan = job->plan,
-                       .scan = job->probe.has_scan ? &job->probe.scan : NULL,
-                       .quality = job->codes_on_gpu ? options->quality : 0,
-                       .subsample = encode_subsamples(options)};
+                       .scan = job->decodes_on_gpu ? &job->probe.scan : NULL,
+                       .encoding = encode_describe(&job->target)};
     if (task->scan || !job->entry.input)
         return true;
     Shape shape = job->plan->decoded;
@@ -137,7 +130,7 @@ static void admit(Worker *worker, Batch *batch, Job **slot, Seat seat)
         size_t part = run_unclaimed(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
         batch->fair_count = (int)min_size(part, LANE_MAX_TASKS);
     }
-    if (!job->probe.has_scan || !job->codes_on_gpu)
+    if (!job->decodes_on_gpu || !job->codes_on_gpu)
         batch->host_seconds += job->cost.fixed;
     batch->expects_file = seat.holds_file;
     bool has_room = lane_admit(worker->lane, &batch->tasks[batch->count]);

@@ -16,7 +16,7 @@ static void finish_task(Worker *worker, Job *job, const LaneTask *task)
     job->report.encoded_on_gpu = job->codes_on_gpu;
     FileParts output = {.body = task->coded};
     Error err;
-    if (job->codes_on_gpu ? encode_jpeg_head(worker->codec, &job->target, &output.head, &err)
+    if (job->codes_on_gpu ? encode_head(worker->codec, &job->target, &output.head, &err)
                           : host_encode(worker, job, &task->result, &output.body, &err))
         deliver(worker, job, output);
     else

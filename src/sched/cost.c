@@ -26,7 +26,7 @@ Cost cost_estimate(const Probe *probe, const Plan *plan, bool codes_on_gpu)
     double ops = cpu_plan_cost(plan);
     Cost cost = {.ops = ops, .movable = ops, .fixed = FILE_SECONDS + bytes * READ_PER_BYTE};
 
-    if (probe->has_scan) {
+    if (probe->has_scan && !probe->converts_colour) {
         cost.movable += decode;
         cost.on_lane += LANE_SHARED_SECONDS;
     } else {

@@ -9,7 +9,7 @@ static bool holds_at(Bytes whole, size_t offset, Bytes part)
 
 static bool same_output(const Job *job, Bytes existing, FileParts output, bool *same, Error *err)
 {
-    if (job->target.format == FORMAT_PNG)
+    if (job->target.format->same_picture)
         return codec_same_picture(existing, output.body, same, err);
     *same = existing.size == output.head.size + output.body.size &&
             holds_at(existing, 0, output.head) && holds_at(existing, output.head.size, output.body);

@@ -71,7 +71,7 @@ static void correct_forecast(Run *run, const Job *job, const Spent *spent)
     if (!run->may_use_gpu || lane_pool_state() != GPU_ASLEEP || !cost_favours_gpu(&job->cost))
         return;
     double movable = spent->ops;
-    if (job->probe.has_scan)
+    if (job->decodes_on_gpu)
         movable += spent->decode;
     if (job->codes_on_gpu)
         movable += spent->encode;

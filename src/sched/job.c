@@ -79,31 +79,34 @@ static bool read_and_probe(Worker *worker, Job *job, uint8_t *to, Error *err)
     return true;
 }
 
-static Format output_format(const Job *job)
+static const ImageFormat *output_format(const Job *job)
 {
-    if (job->entry.format != FORMAT_UNKNOWN)
+    if (job->entry.format)
         return job->entry.format;
-    return job->entry.input ? job->probe.format : FORMAT_PNG;
+    return job->entry.input ? job->probe.format : format_for_generated();
 }
 
 static bool make_plan(Worker *worker, Job *job, Error *err)
 {
     const RunParams *params = worker->run->params;
     const Probe *probe = &job->probe;
-    Format format = output_format(job);
-    bool upright = params->codec.read.ignore_orientation || !job->entry.input;
+    const ImageFormat *format = output_format(job);
+    bool upright = params->read.ignore_orientation || !job->entry.input;
     PlanInput input = {.shape = probe->shape,
                        .orientation = upright ? 1 : probe->orientation,
                        .has_luma = probe->has_luma,
                        .can_reduce = probe->can_reduce,
-                       .drop_alpha = format == FORMAT_JPEG};
+                       .drop_alpha = !format->holds_alpha};
     Phase phase = phase_begin(worker, "plan", &worker->stats.plan);
     job->plan = pipeline_plan(params->pipeline, &input, err);
     phase_end(phase);
     if (!job->plan)
         return false;
     job->target = (Target){.format = format,
+                           .options = &params->write,
                            .shape = job->plan->result,
+                           .transform = job->plan->transform,
+                           .refuses_loss = params->output.in_place && !params->force,
                            .source = probe,
                            .warnings = &job->output_warnings};
     return true;
@@ -112,15 +115,16 @@ static bool make_plan(Worker *worker, Job *job, Error *err)
 /* The CPU's needs decide whether a file fits, wherever it runs, so that its fate is the same. */
 static bool measure(Worker *worker, Job *job, Error *err)
 {
-    size_t encoder = encode_memory(worker->codec, &job->target);
+    size_t encoder = encode_memory(&job->target);
     if (worker->run->params->mode == MODE_CHECK)
         encoder = size_mul(encoder, 2); /* for the output that is there */
     size_t *peak = job->peak.bytes;
-    peak[job->probe.format == FORMAT_PNG ? FOR_PNG_DECODER : FOR_JPEG_DECODER] =
-        job->probe.decode_memory;
+    if (job->probe.format)
+        peak[FOR_DECODER + format_index(job->probe.format)] = job->probe.decode_memory;
     peak[FOR_OPS] = cpu_plan_memory(job->plan);
-    peak[job->target.format == FORMAT_PNG ? FOR_PNG_ENCODER : FOR_JPEG_ENCODER] = encoder;
-    job->codes_on_gpu = encode_is_baseline(worker->codec, &job->target);
+    peak[FOR_ENCODER + format_index(job->target.format)] = encoder;
+    job->decodes_on_gpu = job->probe.has_scan && !job->probe.converts_colour;
+    job->codes_on_gpu = encode_describe(&job->target).kind != ENCODING_NONE;
     job->cost = cost_estimate(&job->probe, job->plan, job->codes_on_gpu);
     return budget_allows(&worker->run->budget, footprint_total(job->peak), err);
 }

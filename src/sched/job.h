@@ -17,8 +17,8 @@ typedef struct {
     const uint8_t *loaded_at;
     Probe probe;
     Target target;
-    bool codes_on_gpu; /* a lane can encode the target */
-    Footprint peak;    /* on the CPU; before job_load, the file's bytes alone */
+    bool decodes_on_gpu, codes_on_gpu;
+    Footprint peak; /* on the CPU; before job_load, the file's bytes alone */
     Cost cost;
 
     Warnings warnings;

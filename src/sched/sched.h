@@ -38,7 +38,8 @@ typedef struct {
     Pipeline *pipeline;
     const FileList *files;
     Record *record; /* NULL unless incremental */
-    CodecParams codec;
+    ReadOptions read;
+    WriteOptions write;
     OutputParams output;
     RunMode mode;
     bool force, fail_fast, timed;

@@ -17,7 +17,7 @@ size_t footprint_total(Footprint footprint)
 bool worker_init(Worker *worker, Run *run, Error *err)
 {
     *worker = (Worker){.run = run};
-    worker->codec = codec_create(&run->params->codec, err);
+    worker->codec = codec_create(&run->params->read, err);
     if (worker->codec)
         worker->cpu = cpu_lane_create(run->crew.bands, err);
     if (worker->cpu)
@@ -90,7 +90,7 @@ void worker_shed(Worker *worker)
     size_t total = footprint_total(worker->share);
     if (total == 0)
         return;
-    codec_trim(worker->codec, 0);
+    codec_release(worker->codec);
     cpu_lane_trim(worker->cpu);
     if (worker->lane)
         lane_trim(worker->lane);

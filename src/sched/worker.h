@@ -8,14 +8,12 @@
 /* The buffers that a worker keeps. Each grows to the most that any file has asked of it. */
 typedef enum {
     FOR_FILE,
-    FOR_JPEG_DECODER,
-    FOR_PNG_DECODER,
     FOR_OPS,
-    FOR_JPEG_ENCODER,
-    FOR_PNG_ENCODER,
     FOR_LANE_INPUT, /* pinned, like the next, beyond the standing buffers */
     FOR_LANE_RESULT,
-    PURPOSE_COUNT
+    FOR_DECODER, /* plus a format_index, like the next */
+    FOR_ENCODER = FOR_DECODER + FORMAT_COUNT,
+    PURPOSE_COUNT = FOR_ENCODER + FORMAT_COUNT
 } Purpose;
 
 typedef struct {

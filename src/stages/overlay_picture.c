@@ -105,7 +105,7 @@ static void drop_unused_colours(Image *picture)
 bool overlay_load(Setup *setup, const char *name, Image *picture, Error *err)
 {
     const PipelineParams *params = setup->params;
-    CodecParams options = {.read = {.max_pixels = params->max_pixels, .to_srgb = params->to_srgb}};
+    ReadOptions options = {.max_pixels = params->max_pixels, .to_srgb = params->to_srgb};
     Planner planner = {.err = err, .cache = setup->cache, .max_pixels = params->max_pixels};
     Buffer file = {0};
     Codec *codec = setup_read_file(setup, name, &file, err) ? codec_create(&options, err) : NULL;

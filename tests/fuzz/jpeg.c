@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "codec/codec.h"
+#include "codec/formats.h"
 #include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -9,14 +10,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 enum { MAX_PIXELS = 1 << 14, MAX_ROW_BYTES = MAX_PIXELS * 4 };
 
 /* Whatever metadata came in, what goes out is a sound header of the same picture. */
-static void check_head(Codec *codec, const Probe *source)
+static void check_head(Codec *codec, const Probe *source, const WriteOptions *options)
 {
     Warnings warnings = {0};
     Error err;
     Shape shape = {source->shape.width, source->shape.height, colour_count(source->shape.channels)};
-    Target target = {FORMAT_JPEG, shape, source, &warnings};
+    Target target = {.format = &format_jpeg,
+                     .options = options,
+                     .shape = shape,
+                     .source = source,
+                     .warnings = &warnings};
     Bytes head;
-    require(encode_jpeg_head(codec, &target, &head, &err));
+    require(encode_head(codec, &target, &head, &err));
 
     Probe written;
     warnings.count = 0;
@@ -44,21 +49,19 @@ static void decode(Codec *codec, const Probe *probe, int reduction)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* The size picks the options, so that the input stays a plain file. */
-    const CodecParams params = {
-        .read = {.max_pixels = MAX_PIXELS,
-                 .to_srgb = size & 1,
-                 .allow_truncated = size & 2,
-                 .find_loss = true},
-        .write = {.quality = 85, .keep = size & 4 ? KEEP_ALL : KEEP_ALL & ~KEEP_GPS},
-    };
+    const ReadOptions read = {.max_pixels = MAX_PIXELS,
+                              .to_srgb = size & 1,
+                              .allow_truncated = size & 2,
+                              .find_loss = true};
+    const WriteOptions write = {.quality = 85, .keep = size & 4 ? KEEP_ALL : KEEP_ALL & ~KEEP_GPS};
     Error err;
-    Codec *codec = codec_create(&params, &err);
+    Codec *codec = codec_create(&read, &err);
     require(codec);
     Probe probe;
     Warnings warnings = {0};
     if (codec_probe(codec, (Bytes){data, size}, &probe, &warnings, &err) &&
-        probe.format == FORMAT_JPEG) {
-        check_head(codec, &probe);
+        probe.format == &format_jpeg) {
+        check_head(codec, &probe, &write);
         decode(codec, &probe, 1 << (size / 8 % 4));
     }
     codec_destroy(codec);

@@ -23,7 +23,7 @@ static void carry_metadata_of(const Probe *probe)
     Warnings warnings = {0};
     Buffer head = {0};
     Error err;
-    REQUIRE(png_read_metadata(probe->file, KEEP_ALL, &metadata, &warnings, &err));
+    REQUIRE(png_read_metadata(probe, KEEP_ALL, &metadata, &warnings, &err));
     if (probe->file.size % 2)
         metadata.png_text.size = 0; /* so that the comment is written as a JPEG's would be */
     REQUIRE(head_write(&head, probe->shape, &metadata, &err));
@@ -40,7 +40,7 @@ static void read_file(Bytes file)
     Probe probe = {.file = file};
     Warnings warnings = {0};
     Error err;
-    if (!png_probe(&probe, &warnings, &err))
+    if (!png_probe(&(ReadOptions){0}, &probe, &warnings, &err))
         return;
     carry_metadata_of(&probe);
 

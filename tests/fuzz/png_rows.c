@@ -1,9 +1,10 @@
 /* Any bytes as a PNG's filtered rows. Both readers must find the same picture in them, and our
  * encoder must write that picture so that both read it back. The input starts with the width, the
  * channels and the effort. */
+#include "codec/codec.h"
+#include "codec/formats.h"
 #include "codec/png/filter.h"
 #include "codec/png/head.h"
-#include "codec/png/png_codec.h"
 #include "codec/png/quick_deflate.h"
 #include "core/bytes.h"
 #include "png_checks.h"
@@ -47,14 +48,19 @@ static void write_and_read_back(const Buffer *pixels, Shape shape, int effort)
     Image picture = {pixels->data, (size_t)shape_row_bytes(shape), shape};
     Bytes file;
     Error err;
-    PngEncoder *encoder = png_encoder_create(&options, &err);
-    REQUIRE(encoder && png_encode_start(encoder, shape, &no_metadata, &err));
-    REQUIRE(png_encode_rows(encoder, &picture, &err) && png_encode_finish(encoder, &file, &err));
+    Target target = {.format = &format_png,
+                     .options = &options,
+                     .shape = shape,
+                     .source = &(Probe){0},
+                     .warnings = &(Warnings){0}};
+    Codec *codec = codec_create(&(ReadOptions){0}, &err);
+    REQUIRE(codec && encode_start(codec, &target, &err));
+    REQUIRE(encode_rows(codec, &picture, &err) && encode_finish(codec, &file, &err));
     Buffer again = {0};
     read_picture(file, &again);
     REQUIRE(bytes_equal(buffer_bytes(&again), buffer_bytes(pixels)));
     buffer_free(&again);
-    png_encoder_destroy(encoder);
+    codec_destroy(codec);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codec/formats.h"
 #include "files/listing/template.h"
 #include "require.h"
 
@@ -27,7 +28,7 @@ static void check_expansion(const Template *template, const char *input)
     if (output.too_long)
         return;
     require(strncmp(output.text, template->directory.text, template->directory.length) == 0);
-    if (format_of_suffix(template->suffix) != FORMAT_UNKNOWN)
+    if (format_of_suffix(template->suffix))
         require(strcmp(strrchr(output.text, '.'), template->suffix) == 0);
 }
 

@@ -10,7 +10,7 @@
 
 enum { ARG_FILE = 1, ARG_PIPELINE, ARG_COUNT, ARG_WORKERS, ARG_EVERY, ARG_SLOWDOWN, ARG_END };
 
-static const CodecParams codec_params = {.read.max_pixels = UINT64_MAX};
+static const ReadOptions read_options = {.max_pixels = UINT64_MAX};
 
 static bool plan_and_estimate(Pipeline *pipeline, const Probe *probe, Cost *cost, Error *err)
 {
@@ -21,7 +21,7 @@ static bool plan_and_estimate(Pipeline *pipeline, const Probe *probe, Cost *cost
     const Plan *plan = pipeline_plan(pipeline, &input, err);
     if (!plan)
         return false;
-    *cost = cost_estimate(probe, plan, probe->format == FORMAT_JPEG);
+    *cost = cost_estimate(probe, plan, probe->format == &format_jpeg);
     plan_release(plan);
     return true;
 }
@@ -32,7 +32,7 @@ static bool estimate(const char *path, Pipeline *pipeline, Cost *cost, Error *er
     bool exists = false;
     Probe probe;
     Warnings warnings = {0};
-    Codec *codec = codec_create(&codec_params, err);
+    Codec *codec = codec_create(&read_options, err);
     bool ok = codec && input_read_existing(path, &contents, &exists, err) &&
               codec_probe(codec, buffer_bytes(&contents), &probe, &warnings, err) &&
               plan_and_estimate(pipeline, &probe, cost, err);

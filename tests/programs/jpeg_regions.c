@@ -106,9 +106,9 @@ static bool check_file(Codec *codec, const char *path, Rng *rng)
 
 int main(int argc, char **argv)
 {
-    const CodecParams params = {.read.max_pixels = UINT32_MAX};
+    const ReadOptions options = {.max_pixels = UINT32_MAX};
     Error err;
-    Codec *codec = codec_create(&params, &err);
+    Codec *codec = codec_create(&options, &err);
     if (!codec)
         return EXIT_FAILURE;
     Rng rng = {1};

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "codec/jpeg/reading.h"
 
 /* The library stores an aligned row of colours past the cache, which costs more than copying it. */
@@ -8,37 +6,20 @@ enum { MISALIGNMENT = 8 };
 enum { CROP_MARGIN = 2 };
 enum { SMALLEST_SCALE = 8 };
 
-struct JpegDecoder {
+typedef struct {
     const ReadOptions *options;
     JpegReading reading;
     const ColourTransform *cmyk_transform;
     Buffer scratch;
     uint8_t *row;   /* the library's latest, in `scratch` */
     size_t left_at; /* where the region starts in it */
-};
+} JpegDecoder;
 
-JpegDecoder *jpeg_decoder_create(const ReadOptions *options, Error *err)
+static void release(void *state)
 {
-    JpegDecoder *decoder = allocate_zeroed(sizeof *decoder, err);
-    if (!decoder)
-        return NULL;
-    decoder->options = options;
-    return decoder;
-}
-
-void jpeg_decoder_destroy(JpegDecoder *decoder)
-{
-    if (!decoder)
-        return;
+    JpegDecoder *decoder = state;
     jpeg_reading_close(&decoder->reading);
     buffer_free(&decoder->scratch);
-    free(decoder);
-}
-
-void jpeg_decoder_trim(JpegDecoder *decoder, size_t limit)
-{
-    jpeg_reading_close(&decoder->reading);
-    buffer_trim(&decoder->scratch, limit);
 }
 
 static void read_row(j_decompress_ptr library, uint8_t *row)
@@ -83,7 +64,7 @@ static bool start_library(JpegDecoder *decoder, const Probe *probe, const Decode
     JpegReading *reading = &decoder->reading;
     j_decompress_ptr library = &reading->library;
     jpeg_reading_open(reading, probe, decoder->options, warnings);
-    if (jpeg_is_cmyk(probe->jpeg.colour))
+    if (probe->is_cmyk)
         library->out_color_space = JCS_CMYK;
     else
         library->out_color_space =
@@ -102,15 +83,16 @@ static bool start_library(JpegDecoder *decoder, const Probe *probe, const Decode
     return true;
 }
 
-bool jpeg_decode_start(JpegDecoder *decoder, const Probe *probe, const DecodeRequest *request,
-                       const ColourTransform *cmyk_transform, Warnings *warnings, Error *err)
+static bool start_picture(void *state, const Decoding *decoding, Error *err)
 {
-    decoder->cmyk_transform = cmyk_transform;
-    decoder->reading.check_codes = probe->jpeg.is_surveyed;
+    JpegDecoder *decoder = state;
+    decoder->options = decoding->options;
+    decoder->cmyk_transform = decoding->cmyk_transform;
+    decoder->reading.check_codes = decoding->probe->jpeg.scans_followed;
     decoder->reading.trap.err = err;
     if (setjmp(decoder->reading.trap.escape))
         return false;
-    return start_library(decoder, probe, request, warnings, err);
+    return start_library(decoder, decoding->probe, decoding->request, decoding->warnings, err);
 }
 
 static void read_region_row(JpegDecoder *decoder, uint8_t *out, Shape shape)
@@ -128,8 +110,9 @@ static void read_region_row(JpegDecoder *decoder, uint8_t *out, Shape shape)
         memcpy(out, wanted, (size_t)shape_row_bytes(shape));
 }
 
-bool jpeg_decode_rows(JpegDecoder *decoder, const Image *rows, Error *err)
+static bool give_rows(void *state, const Image *rows, Error *err)
 {
+    JpegDecoder *decoder = state;
     decoder->reading.trap.err = err;
     if (setjmp(decoder->reading.trap.escape))
         return false;
@@ -174,8 +157,9 @@ static bool check_codes(JpegDecoder *decoder, Error *err)
            read_to_end(decoder, err);
 }
 
-bool jpeg_decode_finish(JpegDecoder *decoder, Error *err)
+static bool finish_picture(void *state, Error *err)
 {
+    JpegDecoder *decoder = state;
     JpegReading *reading = &decoder->reading;
     bool sound = read_to_end(decoder, err);
     if (sound && reading->leftovers && !reading->check_codes)
@@ -183,3 +167,10 @@ bool jpeg_decode_finish(JpegDecoder *decoder, Error *err)
     jpeg_reading_close(reading);
     return sound;
 }
+
+const FormatDecoder jpeg_decoder = {
+    .state = {sizeof(JpegDecoder), release},
+    .start = start_picture,
+    .rows = give_rows,
+    .finish = finish_picture,
+};

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "codec/jpeg/library.h"
 #include "codec/jpeg/write_head.h"
 #include "codec/sniff.h"
@@ -8,13 +6,12 @@ enum { ROWS_A_CALL = 32, MIN_OUTPUT_ROOM = 64 << 10 };
 /* libjpeg-turbo's tables, and its rows for each column of each component. */
 enum { ENCODER_FIXED_MEMORY = 128 << 10, ENCODER_ROWS = 32 };
 
-struct JpegEncoder {
-    const WriteOptions *options;
+typedef struct {
     struct jpeg_compress_struct library;
     JpegTrap trap;
     struct jpeg_destination_mgr destination;
     Buffer file;
-};
+} JpegEncoder;
 
 /* Hands the library all the room after what is written. */
 static void offer_room(j_compress_ptr library)
@@ -41,42 +38,35 @@ static void count_written(j_compress_ptr library)
     encoder->file.size = encoder->file.capacity - encoder->destination.free_in_buffer;
 }
 
-JpegEncoder *jpeg_encoder_create(const WriteOptions *options, Error *err)
+static void connect_library(JpegEncoder *encoder, Error *err)
 {
-    JpegEncoder *encoder = allocate_zeroed(sizeof *encoder, err);
-    if (!encoder)
-        return NULL;
-    encoder->options = options;
     encoder->library.err = jpeg_trap_init(&encoder->trap, ERR_OUTPUT, "cannot encode JPEG");
+    encoder->trap.err = err;
     encoder->library.client_data = encoder;
     encoder->destination = (struct jpeg_destination_mgr){.init_destination = offer_room,
                                                          .empty_output_buffer = on_full,
                                                          .term_destination = count_written};
-    return encoder;
 }
 
-void jpeg_encoder_destroy(JpegEncoder *encoder)
+static void release(void *state)
 {
-    if (!encoder)
-        return;
+    JpegEncoder *encoder = state;
     jpeg_destroy_compress(&encoder->library);
     buffer_free(&encoder->file);
-    free(encoder);
 }
 
-void jpeg_encoder_trim(JpegEncoder *encoder, size_t limit)
+static bool jpeg_can_hold(Shape shape)
 {
-    jpeg_destroy_compress(&encoder->library);
-    buffer_trim(&encoder->file, limit);
+    return shape.width <= JPEG_MAX_SIDE && shape.height <= JPEG_MAX_SIDE;
 }
 
 /* The output's size cannot be known beforehand. This is ample for noise, unless the input's size
  * shows that the picture is far plainer than that. */
-static size_t likely_file_size(const WriteOptions *options, const Target *target, size_t samples)
+static size_t likely_file_size(const Target *target, size_t samples)
 {
     enum { FINE_QUALITY = 90, PLAIN_SAMPLES_A_BYTE = 32, MOST_GROWTH = 8 };
     size_t noisy =
-        options->quality > FINE_QUALITY ? size_add(samples, samples / 2) : samples / 3 * 2;
+        target->options->quality > FINE_QUALITY ? size_add(samples, samples / 2) : samples / 3 * 2;
     const Probe *source = target->source;
     if (source->file.size == 0)
         return noisy;
@@ -85,8 +75,9 @@ static size_t likely_file_size(const WriteOptions *options, const Target *target
     return min_size(noisy, size_add(grown, samples / PLAIN_SAMPLES_A_BYTE));
 }
 
-size_t jpeg_encode_memory(const WriteOptions *options, const Target *target)
+static size_t memory_needed(const Target *target)
 {
+    const WriteOptions *options = target->options;
     Shape shape = target->shape;
     size_t samples = size_mul((size_t)shape_row_bytes(shape), (size_t)shape.height);
     if (shape.channels > 1 && encode_subsamples(options))
@@ -94,7 +85,7 @@ size_t jpeg_encode_memory(const WriteOptions *options, const Target *target)
     size_t memory = ENCODER_FIXED_MEMORY + (size_t)shape_row_bytes(shape) * ENCODER_ROWS;
     if (options->progressive || options->optimize)
         memory = size_add(memory, size_mul(samples, sizeof(JCOEF)));
-    return size_add(memory, likely_file_size(options, target, samples));
+    return size_add(memory, likely_file_size(target, samples));
 }
 
 static void configure(j_compress_ptr library, Shape shape, const WriteOptions *options)
@@ -115,14 +106,14 @@ static void configure(j_compress_ptr library, Shape shape, const WriteOptions *o
         jpeg_simple_progression(library);
 }
 
-bool jpeg_encode_start(JpegEncoder *encoder, const Target *target, const Metadata *metadata,
-                       Error *err)
+static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
 {
+    JpegEncoder *encoder = state;
     if (!jpeg_can_hold(target->shape))
         return error_set(err, ERR_OUTPUT,
                          "%dx%d is over JPEG's limit of %d pixels a side; PNG can hold it",
                          target->shape.width, target->shape.height, JPEG_MAX_SIDE);
-    encoder->trap.err = err;
+    connect_library(encoder, err);
     if (setjmp(encoder->trap.escape))
         return false;
     /* A used object would keep the last picture's optimised tables. */
@@ -130,7 +121,7 @@ bool jpeg_encode_start(JpegEncoder *encoder, const Target *target, const Metadat
     jpeg_destroy_compress(library);
     jpeg_create_compress(library);
     library->dest = &encoder->destination;
-    configure(library, target->shape, encoder->options);
+    configure(library, target->shape, target->options);
 
     /* The library writes the signature now, and its tables only with the first row. */
     encoder->file.size = 0;
@@ -153,8 +144,9 @@ static void write_rows(j_compress_ptr library, const Image *rows)
     }
 }
 
-bool jpeg_encode_rows(JpegEncoder *encoder, const Image *rows, Error *err)
+static bool take_rows(void *state, const Image *rows, Error *err)
 {
+    JpegEncoder *encoder = state;
     encoder->trap.err = err;
     if (setjmp(encoder->trap.escape))
         return false;
@@ -162,8 +154,9 @@ bool jpeg_encode_rows(JpegEncoder *encoder, const Image *rows, Error *err)
     return true;
 }
 
-bool jpeg_encode_finish(JpegEncoder *encoder, Bytes *file, Error *err)
+static bool finish_picture(void *state, Bytes *file, Error *err)
 {
+    JpegEncoder *encoder = state;
     encoder->trap.err = err;
     if (setjmp(encoder->trap.escape))
         return false;
@@ -172,15 +165,35 @@ bool jpeg_encode_finish(JpegEncoder *encoder, Bytes *file, Error *err)
     return true;
 }
 
-bool jpeg_encode_head(JpegEncoder *encoder, const Target *target, const Metadata *metadata,
-                      Bytes *head, Error *err)
+/* Other than baseline files need tables of their own, which only the library makes. */
+static Encoding describe(const Target *target)
 {
+    const WriteOptions *options = target->options;
+    if (options->progressive || options->optimize || !jpeg_can_hold(target->shape))
+        return (Encoding){.kind = ENCODING_NONE};
+    return (Encoding){ENCODING_BASELINE_JPEG, options->quality, encode_subsamples(options)};
+}
+
+static bool write_head(void *state, const Target *target, const Metadata *metadata, Bytes *head,
+                       Error *err)
+{
+    JpegEncoder *encoder = state;
     Buffer *file = &encoder->file;
     file->size = 0;
     if (!buffer_append_bytes(file, JPEG_SIGNATURE, err) ||
         !jpeg_append_metadata(file, metadata, target->warnings, err) ||
-        !jpeg_append_baseline_headers(file, target->shape, encoder->options, err))
+        !jpeg_append_baseline_headers(file, target->shape, target->options, err))
         return false;
     *head = buffer_bytes(file);
     return true;
 }
+
+const FormatEncoder jpeg_encoder = {
+    .state = {sizeof(JpegEncoder), release},
+    .memory = memory_needed,
+    .start = start_picture,
+    .rows = take_rows,
+    .finish = finish_picture,
+    .describe = describe,
+    .head = write_head,
+};

@@ -91,7 +91,7 @@ static bool judge_coverage(const Coverage *coverage, const JpegHeader *header, J
 }
 
 /* Walks a file of several scans, from the coded data of its first. */
-static bool survey_scans(SegmentReader reader, const JpegHeader *header, const ReadOptions *options,
+static bool follow_scans(SegmentReader reader, const JpegHeader *header, const ReadOptions *options,
                          JpegLayout *layout, Warnings *warnings, Error *err)
 {
     Coverage coverage = {0};
@@ -113,7 +113,7 @@ static bool survey_scans(SegmentReader reader, const JpegHeader *header, const R
         layout->scans_end = reader.at;
     } while (segment_read(&reader, &segment) && segment.marker != MARKER_EOI &&
              segment.marker != MARKER_SOI);
-    layout->is_surveyed = true;
+    layout->scans_followed = true;
     layout->has_end_marker = segment.marker == MARKER_EOI;
     return judge_coverage(&coverage, header, layout, options, warnings, err);
 }
@@ -144,7 +144,9 @@ static void describe_picture(const JpegHeader *header, Probe *probe)
     probe->metadata_size = header->metadata_size;
     probe->decode_memory = DECODER_FIXED_MEMORY +
                            (size_t)header->width * (size_t)header->component_count * DECODER_ROWS;
-    probe->jpeg = (JpegLayout){.colour = colour, .has_profile = header->has_profile};
+    probe->is_cmyk = colour == JPEG_CMYK || colour == JPEG_YCCK;
+    probe->has_profile = header->has_profile;
+    probe->jpeg = (JpegLayout){.colour = colour};
 }
 
 bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
@@ -168,7 +170,7 @@ bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     if (has_several_scans)
         probe->decode_memory = size_add(probe->decode_memory, coefficient_memory(&header));
     if (has_several_scans || header.arithmetic)
-        return survey_scans(reader, &header, options, &probe->jpeg, warnings, err);
+        return follow_scans(reader, &header, options, &probe->jpeg, warnings, err);
     probe->has_scan =
         probe->has_luma && !reader.skipped &&
         jpeg_describe_scan(&header, &first, bytes_after(probe->file, reader.at), &probe->scan);

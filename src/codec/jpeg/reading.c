@@ -77,7 +77,7 @@ static Bytes next_segment(JpegReading *reading)
             return segment.whole;
         if (segment.marker == MARKER_SOS) {
             Bytes rest = bytes_after(reader->file, reader->at);
-            size_t size = reading->probe->jpeg.is_surveyed ? coded_data_size(rest) : rest.size;
+            size_t size = reading->probe->jpeg.scans_followed ? coded_data_size(rest) : rest.size;
             reader->at += size;
             return (Bytes){segment.whole.data, segment.whole.size + size};
         }
@@ -174,7 +174,7 @@ static void start_feeding(JpegReading *reading, const Probe *probe)
     reading->library.src = &reading->source;
     reading->probe = probe;
     Bytes file = without_zero_tail(probe->file);
-    if (probe->jpeg.is_surveyed)
+    if (probe->jpeg.scans_followed)
         file.size = min_size(file.size, probe->jpeg.scans_end);
     reading->segments = segment_reader(file);
     reading->unfed.size = 0;

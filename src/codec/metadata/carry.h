@@ -1,8 +1,7 @@
 /* Which of an input's metadata reaches the output, and in what form. */
 #pragma once
 
-#include "codec/codec.h"
-#include "codec/metadata/metadata.h"
+#include "codec/format.h"
 
 /* Replaces `metadata` with the file's profile, density and colour chunks, and the other parts that
  * `keep` names. A damaged profile is left out with a warning. */
@@ -10,5 +9,5 @@ bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnin
                    Error *err);
 
 /* Replaces `metadata` with all that the target is to hold. */
-bool carry_metadata(const CodecParams *params, const Target *target, Metadata *metadata,
+bool carry_metadata(const ReadOptions *reading, const Target *target, Metadata *metadata,
                     Error *err);

@@ -18,12 +18,6 @@ void metadata_clear(Metadata *metadata)
         part(metadata, i)->size = 0;
 }
 
-void metadata_trim(Metadata *metadata, size_t limit)
-{
-    for (size_t i = 0; i < COUNT(part_offsets); i++)
-        buffer_trim(part(metadata, i), limit);
-}
-
 void metadata_free(Metadata *metadata)
 {
     for (size_t i = 0; i < COUNT(part_offsets); i++)

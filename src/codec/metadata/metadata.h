@@ -47,8 +47,6 @@ typedef struct {
 
 /* Empties every part and keeps its memory. */
 void metadata_clear(Metadata *metadata);
-/* Frees the parts that have grown past `limit`. */
-void metadata_trim(Metadata *metadata, size_t limit);
 void metadata_free(Metadata *metadata);
 size_t metadata_size(const Metadata *metadata);
 /* Sets the error for a file past MAX_METADATA_BYTES, and returns false. */

@@ -1,5 +1,7 @@
 /* Two PNGs are the same picture if they decode to the same pixels and the same metadata. Filters,
  * interlacing, a palette and the coder are all just compression. */
+#include <stdlib.h>
+
 #include "codec/png/png_codec.h"
 #include "core/bytes.h"
 
@@ -7,7 +9,7 @@ typedef struct {
     Probe probe;
     Warnings warnings;
     Metadata metadata;
-    PngDecoder *decoder;
+    void *decoder;
     Buffer row;
 } Side;
 
@@ -28,24 +30,28 @@ static bool same_metadata(const Metadata *a, const Metadata *b)
 
 static bool read_head(Side *side, Error *err)
 {
-    return png_probe(&side->probe, &side->warnings, err) &&
-           png_read_metadata(side->probe.file, KEEP_ALL, &side->metadata, &side->warnings, err);
+    return png_probe(&strict_options, &side->probe, &side->warnings, err) &&
+           png_read_metadata(&side->probe, KEEP_ALL, &side->metadata, &side->warnings, err);
 }
 
 static bool start_rows(Side *side, Error *err)
 {
     Shape shape = side->probe.shape;
-    Rect whole = {0, 0, shape.width, shape.height};
-    side->decoder = png_decoder_create(&strict_options, err);
+    DecodeRequest whole = {.reduction = 1, .region = {0, 0, shape.width, shape.height}};
+    Decoding decoding = {.probe = &side->probe,
+                         .request = &whole,
+                         .options = &strict_options,
+                         .warnings = &side->warnings};
+    side->decoder = allocate_zeroed(png_decoder.state.size, err);
     return side->decoder && buffer_reset(&side->row, (size_t)shape_row_bytes(shape), err) &&
-           png_decode_start(side->decoder, &side->probe, whole, &side->warnings, err);
+           png_decoder.start(side->decoder, &decoding, err);
 }
 
 static bool read_row(Side *side, Error *err)
 {
     Image row = {side->row.data, side->row.size, side->probe.shape};
     row.shape.height = 1;
-    return png_decode_rows(side->decoder, &row, err);
+    return png_decoder.rows(side->decoder, &row, err);
 }
 
 /* False if they differ, and also if `err` is set. */
@@ -58,14 +64,16 @@ static bool sides_match(Side *a, Side *b, Error *err)
         if (!read_row(a, err) || !read_row(b, err) || !same_bytes(&a->row, &b->row))
             return false;
     /* Damage, 16-bit samples and further frames each leave a warning. */
-    return png_decode_finish(a->decoder, err) && png_decode_finish(b->decoder, err) &&
+    return png_decoder.finish(a->decoder, err) && png_decoder.finish(b->decoder, err) &&
            !a->warnings.count && !b->warnings.count;
 }
 
 static void side_free(Side *side)
 {
     metadata_free(&side->metadata);
-    png_decoder_destroy(side->decoder);
+    if (side->decoder)
+        png_decoder.state.release(side->decoder);
+    free(side->decoder);
     buffer_free(&side->row);
 }
 

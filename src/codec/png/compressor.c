@@ -73,8 +73,12 @@ size_t compressor_room(Shape shape)
     return max_size(quick_deflate_room(size), libdeflate_zlib_compress_bound(NULL, size));
 }
 
-bool compressor_start(Compressor *compressor, Shape shape, Error *err)
+bool compressor_start(Compressor *compressor, int effort, Shape shape, Error *err)
 {
+    if (effort != compressor->effort) {
+        compressor_free(compressor);
+        *compressor = (Compressor){.effort = effort};
+    }
     if (!compressor->thorough)
         compressor->thorough = libdeflate_alloc_compressor(library_levels[compressor->effort]);
     if (!compressor->scout)
@@ -161,15 +165,10 @@ size_t compressor_finish(Compressor *compressor, uint8_t *out)
     return size ? size : quick_deflate(filtered, out, room);
 }
 
-void compressor_trim(Compressor *compressor, size_t limit)
-{
-    buffer_trim(&compressor->rows, limit);
-    buffer_trim(&compressor->sample, limit);
-}
-
 void compressor_free(Compressor *compressor)
 {
-    compressor_trim(compressor, 0);
+    buffer_free(&compressor->rows);
+    buffer_free(&compressor->sample);
     libdeflate_free_compressor(compressor->thorough);
     libdeflate_free_compressor(compressor->scout);
 }

@@ -4,7 +4,7 @@
 #include "core/buffer.h"
 #include "core/image.h"
 
-/* All zeros but for the effort, 0 to 9, is ready for use. */
+/* All zeros is ready for use. */
 typedef struct {
     int effort;
     struct libdeflate_compressor *thorough, *scout;
@@ -16,9 +16,8 @@ typedef struct {
 size_t compressor_memory(int effort, Shape shape);
 size_t compressor_room(Shape shape);
 
-/* Readies `picture`, for the caller to fill. */
-bool compressor_start(Compressor *compressor, Shape shape, Error *err);
+/* Readies `picture`, for the caller to fill. The effort is 0 to 9. */
+bool compressor_start(Compressor *compressor, int effort, Shape shape, Error *err);
 /* Uses up the picture, and gives the stream's size. `out` has compressor_room. */
 size_t compressor_finish(Compressor *compressor, uint8_t *out);
-void compressor_trim(Compressor *compressor, size_t limit);
 void compressor_free(Compressor *compressor);

@@ -1,12 +1,10 @@
 /* Picks a reader for the file, and cuts the region out of its rows. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "codec/png/png_codec.h"
 #include "codec/png/reader.h"
 
-struct PngDecoder {
-    const ReadOptions *options;
+typedef struct {
     Warnings *warnings;
     Layout layout;
     Rect region;
@@ -14,48 +12,35 @@ struct PngDecoder {
     bool is_fast;
     FastReader fast;
     LibraryReader library;
-};
+} PngDecoder;
 
-PngDecoder *png_decoder_create(const ReadOptions *options, Error *err)
+static void release(void *state)
 {
-    PngDecoder *decoder = allocate_zeroed(sizeof *decoder, err);
-    if (decoder)
-        decoder->options = options;
-    return decoder;
-}
-
-void png_decoder_destroy(PngDecoder *decoder)
-{
-    if (!decoder)
-        return;
+    PngDecoder *decoder = state;
     fast_reader_free(&decoder->fast);
     library_reader_free(&decoder->library);
-    free(decoder);
 }
 
-void png_decoder_trim(PngDecoder *decoder, size_t limit)
+static bool start_picture(void *state, const Decoding *decoding, Error *err)
 {
-    fast_reader_trim(&decoder->fast, limit);
-    library_reader_trim(&decoder->library, limit);
-}
-
-bool png_decode_start(PngDecoder *decoder, const Probe *probe, Rect region, Warnings *warnings,
-                      Error *err)
-{
+    PngDecoder *decoder = state;
+    Warnings *warnings = decoding->warnings;
+    Rect region = decoding->request->region;
     Layout *layout = &decoder->layout;
     decoder->warnings = warnings;
     decoder->region = region;
     decoder->next_row = region.y;
-    if (!layout_read(probe->file, layout, warnings, err) || !layout_verify(layout, err) ||
+    if (!layout_read(decoding->probe->file, layout, warnings, err) || !layout_verify(layout, err) ||
         !fast_reader_start(&decoder->fast, layout, region.x + region.width, &decoder->is_fast, err))
         return false;
     return decoder->is_fast ||
-           library_reader_start(&decoder->library, layout, decoder->options->allow_truncated,
+           library_reader_start(&decoder->library, layout, decoding->options->allow_truncated,
                                 warnings, err);
 }
 
-bool png_decode_rows(PngDecoder *decoder, const Image *rows, Error *err)
+static bool give_rows(void *state, const Image *rows, Error *err)
 {
+    PngDecoder *decoder = state;
     size_t channels = (size_t)decoder->layout.shape.channels;
     for (int y = 0; y < rows->shape.height; y++, decoder->next_row++) {
         const uint8_t *row = decoder->is_fast
@@ -69,8 +54,9 @@ bool png_decode_rows(PngDecoder *decoder, const Image *rows, Error *err)
     return true;
 }
 
-bool png_decode_finish(PngDecoder *decoder, Error *err)
+static bool finish_picture(void *state, Error *err)
 {
+    PngDecoder *decoder = state;
     if (!decoder->is_fast && !library_reader_finish(&decoder->library, err))
         return false;
     bool has_warned = !decoder->is_fast && decoder->library.stopped;
@@ -78,3 +64,10 @@ bool png_decode_finish(PngDecoder *decoder, Error *err)
         warnings_add(decoder->warnings, "PNG has no IEND chunk, but its picture is complete");
     return true;
 }
+
+const FormatDecoder png_decoder = {
+    .state = {sizeof(PngDecoder), release},
+    .start = start_picture,
+    .rows = give_rows,
+    .finish = finish_picture,
+};

@@ -1,6 +1,5 @@
 /* Gathers the rows, and compresses them only when all are in, so that the file does not depend on
  * the bands that they came in. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "codec/png/chunk.h"
@@ -11,33 +10,17 @@
 /* Some readers hold a whole chunk in memory, and refuse one of 8 MB. */
 enum { MAX_DATA_CHUNK = 4 << 20 };
 
-struct PngEncoder {
+typedef struct {
     Compressor compressor;
     Buffer file;
     int next_row;
-};
+} PngEncoder;
 
-PngEncoder *png_encoder_create(const WriteOptions *options, Error *err)
+static void release(void *state)
 {
-    PngEncoder *encoder = allocate_zeroed(sizeof *encoder, err);
-    if (encoder)
-        encoder->compressor.effort = options->compression;
-    return encoder;
-}
-
-void png_encoder_destroy(PngEncoder *encoder)
-{
-    if (!encoder)
-        return;
+    PngEncoder *encoder = state;
     compressor_free(&encoder->compressor);
     buffer_free(&encoder->file);
-    free(encoder);
-}
-
-void png_encoder_trim(PngEncoder *encoder, size_t limit)
-{
-    compressor_trim(&encoder->compressor, limit);
-    buffer_trim(&encoder->file, limit);
 }
 
 static size_t count_chunks(size_t stream_size)
@@ -52,23 +35,27 @@ static size_t body_room(Shape shape)
     return size_add(stream_room, (count_chunks(stream_room) + 1) * CHUNK_OVERHEAD);
 }
 
-size_t png_encode_memory(const WriteOptions *options, Shape shape)
+static size_t memory_needed(const Target *target)
 {
-    return size_add(compressor_memory(options->compression, shape), body_room(shape));
+    return size_add(compressor_memory(target->options->compression, target->shape),
+                    body_room(target->shape));
 }
 
-bool png_encode_start(PngEncoder *encoder, Shape shape, const Metadata *metadata, Error *err)
+static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
 {
+    PngEncoder *encoder = state;
+    Shape shape = target->shape;
     Buffer *file = &encoder->file;
     encoder->next_row = 0;
     file->size = 0;
     return head_write(file, shape, metadata, err) &&
            buffer_reserve(file, size_add(file->size, body_room(shape)), err) &&
-           compressor_start(&encoder->compressor, shape, err);
+           compressor_start(&encoder->compressor, target->options->compression, shape, err);
 }
 
-bool png_encode_rows(PngEncoder *encoder, const Image *rows, Error *err)
+static bool take_rows(void *state, const Image *rows, Error *err)
 {
+    PngEncoder *encoder = state;
     const Image *picture = &encoder->compressor.picture;
     if (rows->shape.height > picture->shape.height - encoder->next_row)
         return error_set(err, ERR_OUTPUT, "more rows than the PNG has room for");
@@ -92,8 +79,9 @@ static size_t split_into_chunks(uint8_t *body, size_t stream_size)
     return stream_size + count * CHUNK_OVERHEAD;
 }
 
-bool png_encode_finish(PngEncoder *encoder, Bytes *file, Error *err)
+static bool finish_picture(void *state, Bytes *file, Error *err)
 {
+    PngEncoder *encoder = state;
     uint8_t *body = encoder->file.data + encoder->file.size;
     size_t stream_size = compressor_finish(&encoder->compressor, body + CHUNK_HEAD_SIZE);
     if (!stream_size)
@@ -104,3 +92,11 @@ bool png_encode_finish(PngEncoder *encoder, Bytes *file, Error *err)
     *file = buffer_bytes(&encoder->file);
     return true;
 }
+
+const FormatEncoder png_encoder = {
+    .state = {sizeof(PngEncoder), release},
+    .memory = memory_needed,
+    .start = start_picture,
+    .rows = take_rows,
+    .finish = finish_picture,
+};

@@ -87,14 +87,9 @@ const uint8_t *fast_reader_row(FastReader *reader, int y)
     return image_row(&reader->picture, y);
 }
 
-void fast_reader_trim(FastReader *reader, size_t limit)
-{
-    buffer_trim(&reader->stream, limit);
-    buffer_trim(&reader->inflated, limit);
-}
-
 void fast_reader_free(FastReader *reader)
 {
-    fast_reader_trim(reader, 0);
+    buffer_free(&reader->stream);
+    buffer_free(&reader->inflated);
     libdeflate_free_decompressor(reader->inflater);
 }

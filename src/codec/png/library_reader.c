@@ -239,14 +239,9 @@ bool library_reader_finish(LibraryReader *reader, Error *err)
     return ok;
 }
 
-void library_reader_trim(LibraryReader *reader, size_t limit)
-{
-    close_library(reader);
-    buffer_trim(&reader->pixels, limit);
-    buffer_trim(&reader->feed.head, limit);
-}
-
 void library_reader_free(LibraryReader *reader)
 {
-    library_reader_trim(reader, 0);
+    close_library(reader);
+    buffer_free(&reader->pixels);
+    buffer_free(&reader->feed.head);
 }

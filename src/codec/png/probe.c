@@ -10,7 +10,7 @@ static bool is_metadata(const Chunk *chunk)
     return !chunk_is_critical(chunk) && !chunk_is(chunk, "fdAT") && !chunk_is(chunk, "fcTL");
 }
 
-static bool survey_text(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
+static bool note_text(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
 {
     Text text;
     if (!text_read(reader, chunk, &text, err))
@@ -20,29 +20,30 @@ static bool survey_text(TextReader *reader, const Chunk *chunk, Probe *probe, Er
     return true;
 }
 
-static bool survey_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
+static bool note_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, Error *err)
 {
     if (chunk_has_text(chunk))
-        return survey_text(reader, chunk, probe, err);
+        return note_text(reader, chunk, probe, err);
     if (chunk_is(chunk, "eXIf") && !probe->exif.size && chunk_is_intact(chunk))
         probe->exif = exif_without_label(chunk->data);
     return text_reader_count(reader, chunk->whole.size, err);
 }
 
-static bool survey_metadata(Probe *probe, Error *err)
+static bool note_metadata(Probe *probe, Error *err)
 {
     TextReader reader = {0};
     ChunkWalk walk = chunk_walk(probe->file);
     bool ok = true;
     for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
-        ok = !is_metadata(&chunk) || survey_chunk(&reader, &chunk, probe, err);
+        ok = !is_metadata(&chunk) || note_chunk(&reader, &chunk, probe, err);
     probe->metadata_size = reader.counted;
     text_reader_free(&reader);
     return ok;
 }
 
-bool png_probe(Probe *probe, Warnings *warnings, Error *err)
+bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
+    (void)options;
     Layout layout;
     if (!layout_read(probe->file, &layout, warnings, err))
         return false;
@@ -57,5 +58,5 @@ bool png_probe(Probe *probe, Warnings *warnings, Error *err)
         probe->loss = "animation frames";
         warnings_add(warnings, "animated PNG: only its default picture is used");
     }
-    return survey_metadata(probe, err);
+    return note_metadata(probe, err);
 }

@@ -141,11 +141,11 @@ static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
     return true;
 }
 
-bool png_read_metadata(Bytes file, unsigned keep, Metadata *metadata, Warnings *warnings,
+bool png_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                        Error *err)
 {
     MetadataReader reader = {.keep = keep, .metadata = metadata, .warnings = warnings};
-    ChunkWalk walk = chunk_walk(file);
+    ChunkWalk walk = chunk_walk(probe->file);
     bool ok = true;
     for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
         ok = read_chunk(&reader, &chunk, err);

@@ -19,7 +19,6 @@ size_t fast_reader_memory(const Layout *layout);
 bool fast_reader_start(FastReader *reader, const Layout *layout, int width, bool *accepted,
                        Error *err);
 const uint8_t *fast_reader_row(FastReader *reader, int y);
-void fast_reader_trim(FastReader *reader, size_t limit);
 void fast_reader_free(FastReader *reader);
 
 /* What libpng reads in place of the file: only the chunks that make the picture, in their proper
@@ -54,5 +53,4 @@ bool library_reader_start(LibraryReader *reader, const Layout *layout, bool allo
 const uint8_t *library_reader_row(LibraryReader *reader, int y, Error *err);
 /* Reads the rows that are left, for the verdict. */
 bool library_reader_finish(LibraryReader *reader, Error *err);
-void library_reader_trim(LibraryReader *reader, size_t limit);
 void library_reader_free(LibraryReader *reader);

@@ -11,15 +11,15 @@ static bool take_suffix(Destination *destination, const char *suffix, Error *err
 {
     if (!*suffix)
         return true;
-    Format format = format_of_suffix(suffix);
-    if (format == FORMAT_UNKNOWN)
+    const ImageFormat *format = format_of_suffix(suffix);
+    if (!format)
         return error_set(err, ERR_USAGE,
-                         "%s: cannot write '%s' files, only .jpg and .png; if it is a directory, "
+                         "%s: cannot write '%s' files, only %s; if it is a directory, "
                          "end it with /",
-                         destination->text, suffix);
-    if (destination->format != FORMAT_UNKNOWN && destination->format != format)
+                         destination->text, suffix, format_written_suffixes().text);
+    if (destination->format && destination->format != format)
         return error_set(err, ERR_USAGE, "%s: the extension contradicts -f %s", destination->text,
-                         suffix_of_format(destination->format) + 1);
+                         destination->format->words[0]);
     destination->format = format;
     return true;
 }
@@ -46,7 +46,7 @@ static bool parse_plain(Destination *destination, Error *err)
     }
     destination->kind = TO_FILE;
     path_set(&destination->directory, text, path_directory_length(text));
-    if (is_stream && format_of_suffix(suffix) == FORMAT_UNKNOWN)
+    if (is_stream && !format_of_suffix(suffix))
         return true;
     return take_suffix(destination, suffix, err);
 }
@@ -86,16 +86,14 @@ const char *destination_directory(const Destination *destination)
     return path_or_dot(&destination->directory);
 }
 
-static Format sniff_format(const char *path)
+static const ImageFormat *format_of_file(const char *path)
 {
-    uint8_t start[4] = {0};
+    uint8_t start[SNIFF_BYTES] = {0};
     int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
     if (fd >= 0)
         io_read(fd, start, sizeof start);
     io_close(fd);
-    if (memcmp(start, "\xff\xd8", 2) == 0)
-        return FORMAT_JPEG;
-    return memcmp(start, "\x89PNG", 4) == 0 ? FORMAT_PNG : FORMAT_UNKNOWN;
+    return format_of_content((Bytes){start, sizeof start});
 }
 
 bool destination_admit(const Destination *destination, Item *item, Error *err)
@@ -108,29 +106,30 @@ bool destination_admit(const Destination *destination, Item *item, Error *err)
                          destination->kind == TO_INPUT ? "--in-place cannot replace it"
                                                        : "-o has to name a file, or be -");
     bool is_regular = item->input_stamp != NO_STAMP;
-    if (destination->template.uses_extension && destination->format == FORMAT_UNKNOWN &&
-        is_regular && format_of_suffix(path_suffix(item->path)) == FORMAT_UNKNOWN)
-        item->content = (uint8_t)sniff_format(item->path);
+    bool needs_content = destination->template.uses_extension && !destination->format &&
+                         is_regular && !format_of_suffix(path_suffix(item->path));
+    item->content = (uint8_t)format_index(needs_content ? format_of_file(item->path) : NULL);
     return true;
 }
 
 static void append_own_name(const Destination *destination, const char *input, Path *output)
 {
     const char *name = path_name(input);
-    if (destination->format == FORMAT_UNKNOWN) {
+    if (!destination->format) {
         path_append_text(output, name);
         return;
     }
     path_append(output, name, (size_t)(path_suffix(name) - name));
-    path_append_text(output, suffix_of_format(destination->format));
+    path_append_text(output, destination->format->suffixes[0]);
 }
 
 static void name_by_template(const Destination *destination, const Item *item, Path *output)
 {
-    Format format = destination->format != FORMAT_UNKNOWN ? destination->format : item->content;
+    const ImageFormat *format =
+        destination->format ? destination->format : format_list[item->content];
     const char *suffix = path_suffix(item->path);
-    if (format != FORMAT_UNKNOWN || !*suffix)
-        suffix = suffix_of_format(format);
+    if (format || !*suffix)
+        suffix = (format ? format : format_list[0])->suffixes[0];
     template_expand(&destination->template, item_kept_path(item), suffix + 1, output);
     if (!*path_name(output->text))
         append_own_name(destination, item->path, output);
@@ -157,9 +156,11 @@ void destination_name(const Destination *destination, const Item *item, Path *ou
     }
 }
 
-Format destination_format(const Destination *destination, const Item *item, const char *output)
+const ImageFormat *destination_format(const Destination *destination, const Item *item,
+                                      const char *output)
 {
-    if (destination->format != FORMAT_UNKNOWN || destination->kind == TO_INPUT)
+    if (destination->format || destination->kind == TO_INPUT)
         return destination->format;
-    return item->kind == ITEM_SOURCE ? FORMAT_PNG : format_of_suffix(path_suffix(output));
+    return item->kind == ITEM_SOURCE ? format_for_generated()
+                                     : format_of_suffix(path_suffix(output));
 }

@@ -14,8 +14,8 @@ typedef enum {
 
 typedef struct {
     DestinationKind kind;
-    const char *text; /* borrowed */
-    Format format;    /* what -f or an extension in -o asks for */
+    const char *text;          /* borrowed */
+    const ImageFormat *format; /* what -f or an extension in -o asks for */
     Template template;
     Path directory;
 } Destination;
@@ -28,5 +28,6 @@ const char *destination_directory(const Destination *destination);
 bool destination_admit(const Destination *destination, Item *item, Error *err);
 /* The name is empty for an input that cannot have an output. */
 void destination_name(const Destination *destination, const Item *item, Path *output);
-/* FORMAT_UNKNOWN stands for the input's. */
-Format destination_format(const Destination *destination, const Item *item, const char *output);
+/* NULL stands for the input's. */
+const ImageFormat *destination_format(const Destination *destination, const Item *item,
+                                      const char *output);

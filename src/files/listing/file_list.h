@@ -3,8 +3,8 @@
 
 #include <limits.h>
 
+#include "codec/formats.h"
 #include "core/error.h"
-#include "core/format.h"
 
 typedef struct {
     char *const *operands; /* files, directories or "-" */
@@ -14,7 +14,7 @@ typedef struct {
     bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
     const char *output; /* -o as written; NULL with `in_place` */
     bool in_place;
-    Format format;                     /* -f, or FORMAT_UNKNOWN */
+    const ImageFormat *format;         /* -f, or NULL */
     uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
     const char *log_path;              /* NULL or "-" if the log is no file */
     const char *const *also_read;      /* pipeline and overlay files, ending with NULL */
@@ -48,11 +48,11 @@ int file_list_ignored(const FileList *list, const IgnoredFiles **ignored);
 enum { NOT_A_REGULAR_FILE = -1 };
 
 typedef struct {
-    const char *input;     /* "-" for standard input; NULL with a source stage */
-    bool walked;           /* found in a directory, so it has to be a regular file */
-    int listing_errno;     /* why it could not be listed, or 0 */
-    char output[PATH_MAX]; /* "-" for standard output; empty if the input cannot have one */
-    Format format;         /* FORMAT_UNKNOWN: the input's */
+    const char *input;         /* "-" for standard input; NULL with a source stage */
+    bool walked;               /* found in a directory, so it has to be a regular file */
+    int listing_errno;         /* why it could not be listed, or 0 */
+    char output[PATH_MAX];     /* "-" for standard output; empty if the input cannot have one */
+    const ImageFormat *format; /* NULL: the input's */
     uint64_t input_stamp, output_stamp; /* if the listing came by them: see stamp.h */
 } FileEntry;
 

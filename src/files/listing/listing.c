@@ -85,7 +85,7 @@ static bool add_named(Listing *listing, const char *path, Error *err)
 static bool add_from_list(void *context, const char *path, Error *err)
 {
     Listing *listing = context;
-    if (listing->params->in_place || format_of_suffix(path_suffix(path)) == FORMAT_UNKNOWN)
+    if (listing->params->in_place || !format_of_suffix(path_suffix(path)))
         return add_named(listing, path, err);
     Item *item = listing_add(listing, ITEM_LISTED, "", path, err);
     return item && choose_kept_path(listing->params, item, err);

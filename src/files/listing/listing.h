@@ -23,7 +23,7 @@ typedef struct {
     uint16_t kept_from; /* where the part of the path that the output keeps begins */
     int16_t listing_errno;
     uint8_t kind;    /* an ItemKind */
-    uint8_t content; /* a Format, where the output's name depends on it */
+    uint8_t content; /* a format_index, where the output's name depends on it */
 } Item;
 
 static inline const char *item_kept_path(const Item *item)

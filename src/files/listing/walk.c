@@ -109,7 +109,7 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
         return true;
     int code = type == DT_UNKNOWN ? errno : NOT_A_REGULAR_FILE;
     const char *suffix = path_suffix(name);
-    if (format_of_suffix(suffix) == FORMAT_UNKNOWN) {
+    if (!format_of_suffix(suffix)) {
         count_ignored(walk->listing, suffix);
         return true;
     }

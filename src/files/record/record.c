@@ -97,7 +97,7 @@ static bool name_in_record(const Record *record, const FileEntry *entry, Path *n
 
 static uint64_t recipe_for(const Record *record, const FileEntry *entry)
 {
-    uint8_t format = (uint8_t)entry->format;
+    uint8_t format = (uint8_t)format_index(entry->format);
     return hash_bytes(&format, sizeof format, record->recipe);
 }
 

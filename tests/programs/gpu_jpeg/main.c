@@ -60,8 +60,10 @@ static bool draw_case(Session *session, Rng *rng, Case *drawn, LaneTask *task, E
     Shape shape = {request.region.width, request.region.height,
                    request.luma ? 1 : scan->components};
     drawn->plan = (Plan){.decode = request, .decoded = shape, .result = shape};
-    *task = (LaneTask){.plan = &drawn->plan, .scan = scan, .subsample = !draw_one_in(rng, 3)};
-    task->quality = !session->damages && draw_one_in(rng, 2) ? draw_quality(rng) : 0;
+    *task = (LaneTask){.plan = &drawn->plan, .scan = scan};
+    bool subsample = !draw_one_in(rng, 3);
+    if (!session->damages && draw_one_in(rng, 2))
+        task->encoding = (Encoding){ENCODING_BASELINE_JPEG, draw_quality(rng), subsample};
     return true;
 }
 
@@ -76,14 +78,16 @@ static bool has_same_pixels(const LaneTask *task, const Image *want, Error *err)
 
 static bool has_same_code(Codec *codec, const LaneTask *task, const Image *pixels, Error *err)
 {
-    int factor = task->subsample && pixels->shape.channels == 3 ? 2 : 1;
+    int factor = task->encoding.subsample && pixels->shape.channels == 3 ? 2 : 1;
     File want = reference_encode(
-        pixels, &(Coding){.quality = task->quality, .h_factor = factor, .v_factor = factor});
+        pixels,
+        &(Coding){.quality = task->encoding.quality, .h_factor = factor, .v_factor = factor});
     Probe probe;
     bool same = probe_scan(codec, (Bytes){want.data, want.size}, &probe, err);
     if (same && (probe.scan.data.size != task->coded.size ||
                  memcmp(probe.scan.data.data, task->coded.data, task->coded.size) != 0))
-        same = error_set(err, ERR_OUTPUT, "encoded differently at quality %d", task->quality);
+        same =
+            error_set(err, ERR_OUTPUT, "encoded differently at quality %d", task->encoding.quality);
     free(want.data);
     return same;
 }
@@ -113,8 +117,8 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
         session->taken++;
         Image want = {image_row(&whole, request->region.y), whole.stride, judged->plan.decoded};
         want.pixels += (size_t)request->region.x * (size_t)want.shape.channels;
-        ok = task->quality ? has_same_code(session->codec, task, &want, err)
-                           : has_same_pixels(task, &want, err);
+        ok = task->encoding.kind != ENCODING_NONE ? has_same_code(session->codec, task, &want, err)
+                                                  : has_same_pixels(task, &want, err);
     }
     free(whole.pixels);
     const JpegScan *scan = task->scan;
@@ -150,14 +154,14 @@ int main(int argc, char **argv)
     if (argc != 5)
         return 2;
     Error err = {0};
-    CodecParams codec_params = {.read.max_pixels = UINT64_MAX};
+    ReadOptions read_options = {.max_pixels = UINT64_MAX};
     /* Small buffers, so that batches are split and buffers grow. */
     GpuParams gpu_params = {.ordinals = (int[]){0}, .ordinal_count = 1, .lane_count = 1};
     gpu_prepare();
     Gpu *gpu = gpu_open(&gpu_params, &err);
     Session session = {.damages = strcmp(argv[1], "damaged") == 0,
                        .max_side = (int)strtol(argv[2], NULL, 10),
-                       .codec = codec_create(&codec_params, &err),
+                       .codec = codec_create(&read_options, &err),
                        .lane = gpu ? gpu_lane(gpu, 0) : NULL};
 
     uint64_t seed = strtoull(argv[3], NULL, 10), end = seed + strtoull(argv[4], NULL, 10);

@@ -1,0 +1,75 @@
+/* What a file format provides. Each has a folder of its own, which defines one ImageFormat, and a
+ * line in list.inc. Orientation, colour conversion, the limit on pixels and the choice of what
+ * metadata to keep are the same for all, and are left to codec.c. */
+#pragma once
+
+#include "codec/colour/colour.h"
+#include "codec/metadata/metadata.h"
+#include "codec/probe.h"
+#include "core/encoding.h"
+
+/* A picture to be decoded. All but `request` are borrowed until the finish. */
+typedef struct {
+    const Probe *probe;
+    const DecodeRequest *request;
+    const ReadOptions *options;
+    const ColourTransform *cmyk_transform; /* NULL asks for the plain formula */
+    Warnings *warnings;
+} Decoding;
+
+/* A decoder's or an encoder's state belongs to one thread. It is made on first use, as all zeros,
+ * and keeps its memory from one picture to the next. Starting a picture abandons an unfinished one.
+ */
+typedef struct {
+    size_t size;
+    void (*release)(void *state); /* frees what the state holds */
+} StateType;
+
+/* As decode_start, decode_rows and decode_finish. */
+typedef struct {
+    StateType state;
+    bool (*start)(void *state, const Decoding *decoding, Error *err);
+    bool (*rows)(void *state, const Image *rows, Error *err);
+    bool (*finish)(void *state, Error *err);
+} FormatDecoder;
+
+/* As the encode_ functions of codec.h. */
+typedef struct {
+    StateType state;
+    size_t (*memory)(const Target *target); /* without the metadata */
+    bool (*start)(void *state, const Target *target, const Metadata *metadata, Error *err);
+    bool (*rows)(void *state, const Image *rows, Error *err);
+    bool (*finish)(void *state, Bytes *file, Error *err);
+    /* These two are NULL unless a lane can code the format. */
+    Encoding (*describe)(const Target *target);
+    bool (*head)(void *state, const Target *target, const Metadata *metadata, Bytes *head,
+                 Error *err);
+} FormatEncoder;
+
+/* A sniffer needs no more of a file's start than this. */
+enum { SNIFF_BYTES = 1024 };
+
+enum { MAX_FORMAT_NAMES = 4 };
+
+struct ImageFormat {
+    const char *name; /* as messages spell it */
+    /* Both lists end with NULL. Outputs get the first suffix. */
+    const char *words[MAX_FORMAT_NAMES + 1];    /* for -f */
+    const char *suffixes[MAX_FORMAT_NAMES + 1]; /* with their dots */
+    bool holds_alpha;
+    unsigned takes; /* TAKES_ flags */
+
+    bool (*sniff)(Bytes start);
+    /* Fills in a probe whose file the sniffer has accepted. It may leave the orientation to `exif`.
+     */
+    bool (*probe)(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err);
+    /* Adds to an empty `metadata` what describes the colours and the density, and those other parts
+     * that `keep` names. A damaged part is left out with a warning. */
+    bool (*read_metadata)(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
+                          Error *err);
+    const FormatDecoder *decoder;
+    const FormatEncoder *encoder;
+    /* Whether two files of this format differ only in their compression. A damaged file is the same
+     * as no other. NULL means that only equal bytes are the same. */
+    bool (*same_picture)(Bytes a, Bytes b, bool *same, Error *err);
+};

@@ -1,0 +1,19 @@
+#include "codec/jpeg/jpeg_codec.h"
+#include "codec/sniff.h"
+
+static bool sniff(Bytes start)
+{
+    return bytes_start_with(start, JPEG_SIGNATURE);
+}
+
+const ImageFormat format_jpeg = {
+    .name = "JPEG",
+    .words = {"jpg", "jpeg"},
+    .suffixes = {".jpg", ".jpeg", ".jpe", ".jfif"},
+    .takes = TAKES_QUALITY | TAKES_SUBSAMPLING | TAKES_PROGRESSIVE | TAKES_OPTIMIZE,
+    .sniff = sniff,
+    .probe = jpeg_probe,
+    .read_metadata = jpeg_read_metadata,
+    .decoder = &jpeg_decoder,
+    .encoder = &jpeg_encoder,
+};

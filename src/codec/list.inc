@@ -1,0 +1,3 @@
+/* Every format, in the order that the manual lists them. */
+FORMAT(format_jpeg)
+FORMAT(format_png)

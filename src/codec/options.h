@@ -1,0 +1,40 @@
+/* What the user has asked of reading and of writing. */
+#pragma once
+
+#include "core/base.h"
+
+typedef struct {
+    uint64_t max_pixels;
+    bool to_srgb, ignore_orientation, allow_truncated;
+    bool find_loss; /* Probe.loss is wanted, which for a JPEG takes a pass over the whole file */
+} ReadOptions;
+
+enum { KEEP_EXIF = 1, KEEP_XMP = 2, KEEP_TEXT = 4, KEEP_GPS = 8, KEEP_ALL = 15 };
+
+typedef enum { SUBSAMPLING_BY_QUALITY, SUBSAMPLING_420, SUBSAMPLING_444 } Subsampling;
+
+typedef struct {
+    int quality;
+    Subsampling subsampling;
+    bool progressive, optimize;
+    int compression;
+    int density; /* dots an inch; 0 carries the input's over */
+    unsigned keep;
+} WriteOptions;
+
+/* The options that mean something to some formats only. */
+enum {
+    TAKES_QUALITY = 1,
+    TAKES_SUBSAMPLING = 2,
+    TAKES_PROGRESSIVE = 4,
+    TAKES_OPTIMIZE = 8,
+    TAKES_COMPRESSION = 16,
+};
+
+static inline bool encode_subsamples(const WriteOptions *options)
+{
+    enum { FULL_CHROMA_QUALITY = 90 };
+    if (options->subsampling == SUBSAMPLING_BY_QUALITY)
+        return options->quality < FULL_CHROMA_QUALITY;
+    return options->subsampling == SUBSAMPLING_420;
+}

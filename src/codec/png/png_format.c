@@ -1,0 +1,21 @@
+#include "codec/png/png_codec.h"
+#include "codec/sniff.h"
+
+static bool sniff(Bytes start)
+{
+    return bytes_start_with(start, PNG_SIGNATURE);
+}
+
+const ImageFormat format_png = {
+    .name = "PNG",
+    .words = {"png"},
+    .suffixes = {".png"},
+    .holds_alpha = true,
+    .takes = TAKES_COMPRESSION,
+    .sniff = sniff,
+    .probe = png_probe,
+    .read_metadata = png_read_metadata,
+    .decoder = &png_decoder,
+    .encoder = &png_encoder,
+    .same_picture = png_same_picture,
+};

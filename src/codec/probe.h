@@ -1,0 +1,53 @@
+/* What is known of an input before it is decoded, and of an output before it is encoded. */
+#pragma once
+
+#include "codec/jpeg/jpeg_scan.h"
+#include "codec/options.h"
+#include "core/error.h"
+#include "core/image.h"
+
+typedef struct ImageFormat ImageFormat;
+
+typedef enum { JPEG_GRAY, JPEG_YCBCR, JPEG_RGB, JPEG_CMYK, JPEG_YCCK } JpegColour;
+
+/* What the JPEG probe leaves for the JPEG decoder. */
+typedef struct {
+    JpegColour colour;
+    /* The probe follows several scans, or an arithmetic one, to their end. Only then is the rest
+     * of this known. */
+    bool scans_followed;
+    size_t scans_end;
+    bool has_end_marker, lacks_scans;
+} JpegLayout;
+
+/* What a file's header says. It borrows the file's bytes and owns nothing, so it may be copied or
+ * dropped. All zeros stands for a picture that came from no file. */
+typedef struct {
+    Bytes file;
+    const ImageFormat *format;
+    Shape shape;          /* decoded at full size, before it is turned upright */
+    int orientation;      /* EXIF's 1 to 8, as recorded */
+    bool has_luma;        /* DecodeRequest.luma is allowed */
+    bool can_reduce;      /* DecodeRequest.reduction is allowed */
+    bool is_cmyk;         /* as stored; the decoder gives RGB */
+    bool has_profile;     /* need be set only with `has_luma` */
+    bool converts_colour; /* the host converts what it decodes to sRGB; likewise */
+    const char *loss;     /* what rewriting the file would lose, such as "16-bit depth"; or NULL */
+    size_t decode_memory; /* what the decoder needs beside the file and the rows it is given */
+    Bytes exif;           /* from the TIFF header on; empty if there is none */
+    size_t metadata_size; /* no less than the metadata takes once it is unpacked */
+    bool has_scan;        /* the whole picture is one baseline scan, which `scan` describes */
+    JpegScan scan;
+    JpegLayout jpeg;
+} Probe;
+
+/* A file to be written. */
+typedef struct {
+    const ImageFormat *format;
+    const WriteOptions *options;
+    Shape shape;         /* with alpha only if the format holds it */
+    Transform transform; /* from the upright source to this picture */
+    const Probe *source; /* gives the metadata */
+    bool refuses_loss;   /* it replaces its source, so metadata that cannot be kept fails it */
+    Warnings *warnings;
+} Target;

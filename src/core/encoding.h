@@ -1,0 +1,15 @@
+/* How a picture is to be coded, for a back end that codes it without the format's library. */
+#pragma once
+
+#include "core/base.h"
+
+typedef enum {
+    ENCODING_NONE, /* the pixels are wanted as they are */
+    ENCODING_BASELINE_JPEG,
+} EncodingKind;
+
+typedef struct {
+    EncodingKind kind;
+    int quality;
+    bool subsample; /* 4:2:0 */
+} Encoding;

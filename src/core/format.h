@@ -1,3 +1,0 @@
-#pragma once
-
-typedef enum { FORMAT_UNKNOWN, FORMAT_JPEG, FORMAT_PNG } Format;
