@@ -206,6 +206,7 @@ bool batch_step(Batch *batch, const char *name, double *seconds)
 
 void batch_begin(Batch *batch, const BatchMemory *memory)
 {
+    batch->recording_status = cudaSuccess;
     batch_drop_textures(batch);
     batch->memory = *memory;
     batch->arena_used = batch->arena_peak = round_up(memory->staging_size, ARENA_ALIGNMENT);

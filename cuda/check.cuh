@@ -4,15 +4,17 @@
 
 #include "core/error.h"
 
-/* Turns a CUDA call's status into an error that says what was being done. */
+/* Turns a CUDA call's status into an error that says what was being done. Running out of memory is
+ * ERR_MEMORY, since the card still works. */
 static inline bool cuda_ok(cudaError_t status, const char *doing, Error *err)
 {
-    return status == cudaSuccess || error_set(err, ERR_DEVICE, "CUDA failed while %s: %s", doing,
-                                              cudaGetErrorString(status));
+    ErrorKind kind = status == cudaErrorMemoryAllocation ? ERR_MEMORY : ERR_DEVICE;
+    return status == cudaSuccess ||
+           error_set(err, kind, "CUDA failed while %s: %s", doing, cudaGetErrorString(status));
 }
 
-/* Giving something back only fails on a lost card, which has taken it along. The next call that
- * matters reports that. */
+/* For calls that free something. They fail only when the card is lost, and its memory with it, and
+ * the next checked call reports that. */
 static inline void release_quietly(cudaError_t status)
 {
     if (status != cudaSuccess)

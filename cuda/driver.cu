@@ -34,8 +34,8 @@ bool driver_count_cards(int *count, Error *err)
 
 void gpu_prepare(void)
 {
-    /* Each connection costs milliseconds at the start and at the exit, and few are enough. These
-     * are only wishes: the user's own settings stand, and so does a failure to set them. */
+    /* Each of the driver's work queues costs milliseconds at the start and at the exit, and few are
+     * enough. The user's own settings win, and the run works without these. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 0);
     setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
     setenv("CUDA_MODULE_LOADING", "LAZY", 0);
@@ -55,7 +55,7 @@ bool gpu_may_exist(void)
 #endif
 }
 
-bool gpu_list(GpuInfo infos[MAX_GPUS], int *count, Error *err)
+static bool list_cards(GpuInfo infos[MAX_GPUS], int *count, Error *err)
 {
     if (!driver_count_cards(count, err))
         return false;
@@ -68,4 +68,12 @@ bool gpu_list(GpuInfo infos[MAX_GPUS], int *count, Error *err)
         snprintf(infos[ordinal].name, sizeof infos[ordinal].name, "%s", card.name);
     }
     return true;
+}
+
+bool gpu_list(GpuInfo infos[MAX_GPUS], int *count, Error *err)
+{
+    if (list_cards(infos, count, err))
+        return true;
+    err->kind = ERR_DEVICE;
+    return false;
 }

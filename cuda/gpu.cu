@@ -4,31 +4,35 @@
 #include "check.cuh"
 #include "driver.cuh"
 #include "lane.cuh"
-#include "send.cuh"
 
 struct Gpu {
     Ledgers ledgers;
     Pinned pinned; /* every lane's standing buffers, pinned in one go */
+    Card cards[MAX_GPUS];
+    int card_count;
     Lane *lanes;
     int lane_count;
 };
 
 namespace {
 
-constexpr size_t MEGABYTE = size_t{1} << 20;
-
 /* Smaller batches pay for more launches, and larger ones for more pinning. */
 constexpr LaneSizes FULL_LANE = {12 * MEGABYTE, 4 * MEGABYTE, 8 * MEGABYTE, 512 * MEGABYTE};
-/* Short of host memory, the pinned buffers are halved down to this fraction. */
+/* Short of memory, the pinned buffers are halved down to this fraction. */
 constexpr size_t MAX_SHRINKING = 16;
-/* Short of device memory, fewer lanes that each hold a 12-megapixel picture beat many that don't.
- */
-constexpr size_t SMALLEST_SHARED_ARENA = 192 * MEGABYTE;
 
 /* What one entry of the list of cards can carry. */
 struct Share {
+    Card *card;
     int lanes;
-    size_t arena;
+    size_t arena; /* for each of them */
+};
+
+/* How many lanes there will be, where and how large. Each step of the start may cut it down. */
+struct Layout {
+    int lane_count;
+    LaneSizes sizes;
+    Share shares[MAX_GPUS];
 };
 
 size_t pinned_bytes(const LaneSizes &sizes)
@@ -36,59 +40,82 @@ size_t pinned_bytes(const LaneSizes &sizes)
     return sizes.inbox + sizes.staging + sizes.outbox;
 }
 
-LaneSizes fit_pinned_limit(size_t limit, int *lane_count)
+size_t total_pinned(const Layout *layout)
 {
-    LaneSizes sizes = FULL_LANE;
-    while (pinned_bytes(sizes) * *lane_count > limit &&
-           sizes.inbox > FULL_LANE.inbox / MAX_SHRINKING)
-        sizes = {sizes.inbox / 2, sizes.staging / 2, sizes.outbox / 2, sizes.arena};
-    *lane_count = static_cast<int>(min_size(*lane_count, max_size(limit / pinned_bytes(sizes), 1)));
-    return sizes;
+    return layout->lane_count * pinned_bytes(layout->sizes);
 }
 
-bool has_code_for(int ordinal, Error *err)
+/* False: they are as small as they get. */
+bool halve_pinned_buffers(LaneSizes *sizes)
 {
-    cudaError_t status = send_load_kernel();
-    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction)
-        return error_set(err, ERR_DEVICE,
-                         "this imgkiln has no code for GPU %d; build it with CUDA_ARCH set to the "
-                         "compute capability that --list-devices shows",
-                         ordinal);
-    return cuda_ok(status, "loading a kernel", err);
-}
-
-bool measure_card(const GpuParams *params, int ordinal, int wished_lanes, Share *share, Error *err)
-{
-    size_t free_bytes = 0, total_bytes = 0, namings = 0;
-    if (!cuda_ok(cudaSetDevice(ordinal), "opening the card", err) ||
-        !cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "setting up the card", err) ||
-        !has_code_for(ordinal, err) ||
-        !cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring the card's memory", err))
+    if (sizes->inbox <= FULL_LANE.inbox / MAX_SHRINKING)
         return false;
-    for (int i = 0; i < params->ordinal_count; i++)
-        namings += params->ordinals[i] == ordinal;
-    /* The rest is for kernels' code, for outsize pictures and for the card's other users. */
-    size_t usable = free_bytes / 4 * 3 / max_size(namings, 1);
-    size_t lanes = max_size(min_size(wished_lanes, usable / SMALLEST_SHARED_ARENA), 1);
-    *share = {static_cast<int>(lanes), min_size(usable / lanes, FULL_LANE.arena)};
+    *sizes = {sizes->inbox / 2, sizes->staging / 2, sizes->outbox / 2, sizes->arena};
     return true;
 }
 
-bool measure_cards(const GpuParams *params, int lane_count, Share *shares, Error *err)
+/* After the system has refused the pinned memory. False: there is no less to ask for. */
+bool ask_for_less(Layout *layout)
 {
-    int cards = 0;
-    if (!driver_count_cards(&cards, err))
+    if (layout->lane_count == 1)
+        return halve_pinned_buffers(&layout->sizes);
+    layout->lane_count /= 2;
+    return true;
+}
+
+void fit_pinned_limit(Layout *layout, size_t limit)
+{
+    while (total_pinned(layout) > limit && halve_pinned_buffers(&layout->sizes))
+        continue;
+    size_t affordable = max_size(limit / pinned_bytes(layout->sizes), 1);
+    layout->lane_count = static_cast<int>(min_size(layout->lane_count, affordable));
+}
+
+/* The card of one entry in the list, which may have been named before. NULL: it cannot be used. */
+Card *open_card(Gpu *gpu, const GpuParams *params, int ordinal, int found, Error *err)
+{
+    for (int i = 0; i < gpu->card_count; i++)
+        if (gpu->cards[i].ordinal == ordinal)
+            return &gpu->cards[i];
+    if (ordinal >= found) {
+        error_set(err, ERR_DEVICE, "there is no GPU %d; --list-devices shows the %d found", ordinal,
+                  found);
+        return nullptr;
+    }
+    Card *card = &gpu->cards[gpu->card_count++];
+    size_t limit = params->card_limit ? params->card_limit : SIZE_MAX;
+    bool is_open = params->any_card ? card_open_any(card, found, limit, err)
+                                    : card_open(card, ordinal, limit, err);
+    return is_open ? card : nullptr;
+}
+
+Share share_card(Card *card, const GpuParams *params, int ordinal, int wished_lanes)
+{
+    size_t namings = 0;
+    for (int i = 0; i < params->ordinal_count; i++)
+        namings += params->ordinals[i] == ordinal;
+    size_t usable = card->usable / max_size(namings, 1);
+    size_t lanes = max_size(min_size(wished_lanes, usable / ROOM_FOR_A_LANE), 1);
+    return {card, static_cast<int>(lanes), min_size(usable / lanes, FULL_LANE.arena)};
+}
+
+bool open_cards(Gpu *gpu, const GpuParams *params, Layout *layout, Error *err)
+{
+    int found = 0, carried = 0, wished = ceil_div(layout->lane_count, params->ordinal_count);
+    if (!driver_count_cards(&found, err))
         return false;
     for (int i = 0; i < params->ordinal_count; i++) {
-        int ordinal = params->ordinals[i];
-        if (ordinal >= cards)
-            return error_set(err, ERR_DEVICE,
-                             "there is no GPU %d; --list-devices shows the %d found", ordinal,
-                             cards);
-        if (!measure_card(params, ordinal, ceil_div(lane_count, params->ordinal_count), &shares[i],
-                          err))
+        Card *card = open_card(gpu, params, params->ordinals[i], found, err);
+        if (!card)
             return false;
+        Share share = layout->shares[i] = share_card(card, params, params->ordinals[i], wished);
+        carried += share.lanes;
+        /* An arena holds a copy of the pinned buffers, and needs room for pictures beside it. */
+        while (2 * pinned_bytes(layout->sizes) > share.arena &&
+               halve_pinned_buffers(&layout->sizes))
+            continue;
     }
+    layout->lane_count = min_int(layout->lane_count, carried);
     return true;
 }
 
@@ -99,29 +126,44 @@ void *touch_pages(void *pinned)
 }
 
 /* The pinned pages come in while the driver starts. */
-bool start_driver(Gpu *gpu, const GpuParams *params, int lane_count, Share *shares, Error *err)
+bool start_driver(Gpu *gpu, const GpuParams *params, Layout *layout, Error *err)
 {
+    while (!pinned_map(&gpu->pinned, total_pinned(layout)))
+        if (!ask_for_less(layout))
+            return error_out_of_memory(err);
     pthread_t toucher;
     bool is_touching = pthread_create(&toucher, nullptr, touch_pages, &gpu->pinned) == 0;
-    bool started = measure_cards(params, lane_count, shares, err);
+    bool started = open_cards(gpu, params, layout, err);
     if (is_touching)
         pthread_join(toucher, nullptr);
-    return started && pinned_register(&gpu->pinned, &gpu->ledgers.pinned, err);
+    return started;
 }
 
-/* A lane that finds no memory is left out, as long as another is there. */
-bool open_lanes(Gpu *gpu, const GpuParams *params, int lane_count, LaneSizes sizes,
-                const Share *shares, Error *err)
+/* Some systems, such as Windows' subsystem for Linux, pin far less memory than they have. */
+bool pin_what_is_allowed(Gpu *gpu, Layout *layout, Error *err)
 {
-    for (int i = 0; i < lane_count; i++) {
-        int entry = i % params->ordinal_count;
-        if (i / params->ordinal_count >= shares[entry].lanes)
+    do {
+        pinned_cut(&gpu->pinned, total_pinned(layout));
+        if (pinned_register(&gpu->pinned, &gpu->ledgers.pinned, err))
+            return true;
+        cudaGetLastError();
+    } while (ask_for_less(layout));
+    return false;
+}
+
+/* The lanes go round the cards. One that finds no memory is left out, as long as another is there.
+ */
+bool open_lanes(Gpu *gpu, const GpuParams *params, Layout *layout, Error *err)
+{
+    for (int turn = 0, tried = 0; tried < layout->lane_count; turn++) {
+        const Share &share = layout->shares[turn % params->ordinal_count];
+        if (turn / params->ordinal_count >= share.lanes)
             continue;
-        uint8_t *pinned = gpu->pinned.host + gpu->lane_count * pinned_bytes(sizes);
-        sizes.arena = shares[entry].arena;
+        tried++;
+        layout->sizes.arena = share.arena;
+        uint8_t *pinned = gpu->pinned.host + gpu->lane_count * pinned_bytes(layout->sizes);
         Lane *lane = &gpu->lanes[gpu->lane_count];
-        if (lane_open(lane, params->ordinals[entry], &gpu->ledgers, pinned, sizes, params->timed,
-                      err)) {
+        if (lane_open(lane, share.card, &gpu->ledgers, pinned, layout->sizes, params->timed, err)) {
             gpu->lane_count++;
             continue;
         }
@@ -134,14 +176,13 @@ bool open_lanes(Gpu *gpu, const GpuParams *params, int lane_count, LaneSizes siz
 
 bool set_up(Gpu *gpu, const GpuParams *params, Error *err)
 {
-    int lane_count = params->lane_count;
-    LaneSizes sizes = fit_pinned_limit(params->pinned_limit, &lane_count);
-    gpu->lanes = static_cast<Lane *>(calloc(lane_count, sizeof(Lane)));
-    if (!gpu->lanes || !pinned_map(&gpu->pinned, lane_count * pinned_bytes(sizes)))
+    Layout layout = {params->lane_count, FULL_LANE, {}};
+    fit_pinned_limit(&layout, params->pinned_limit);
+    gpu->lanes = static_cast<Lane *>(calloc(layout.lane_count, sizeof(Lane)));
+    if (!gpu->lanes)
         return error_out_of_memory(err);
-    Share shares[MAX_GPUS];
-    return start_driver(gpu, params, lane_count, shares, err) &&
-           open_lanes(gpu, params, lane_count, sizes, shares, err);
+    return start_driver(gpu, params, &layout, err) && pin_what_is_allowed(gpu, &layout, err) &&
+           open_lanes(gpu, params, &layout, err);
 }
 
 } // namespace

@@ -30,8 +30,8 @@ Pinned carve(Pinned *from, size_t size)
 void prepare_to_free(const Lane *lane)
 {
     if (lane->inbox.outsize.host || lane->staging.outsize.host || lane->outbox.outsize.host ||
-        lane->arena.size > lane->arena.standing_size)
-        release_quietly(cudaSetDevice(lane->ordinal));
+        lane->arena.size > lane->arena.share)
+        release_quietly(cudaSetDevice(lane->card->ordinal));
 }
 
 } // namespace
@@ -40,7 +40,7 @@ bool lane_grow_pinned(Lane *lane, PinnedBuffer *buffer, size_t size)
 {
     lane->late_allocations += lane->batches > 0;
     lane->grew_pinned = true;
-    return cudaSetDevice(lane->ordinal) == cudaSuccess &&
+    return cudaSetDevice(lane->card->ordinal) == cudaSuccess &&
            pinned_grow(buffer, size, &lane->ledgers->pinned);
 }
 
@@ -71,8 +71,7 @@ bool lane_admit(Lane *lane, const LaneTask *task)
         pinned_current(lane->inbox).size + pinned_current(lane->staging).size + outbox_size;
     /* The next picture is taken to be like this one. */
     return ++lane->admitted < LANE_MAX_TASKS && lane->expected.outbox + output <= outbox_size &&
-           mirrors + lane->expected.arena + footprint <=
-               max_size(lane->arena.size, lane->arena.standing_size);
+           mirrors + lane->expected.arena + footprint <= arena_batch_limit(&lane->arena);
 }
 
 void lane_reset(Lane *lane)
@@ -82,7 +81,7 @@ void lane_reset(Lane *lane)
     pinned_trim(&lane->inbox, lane->largest_need.inbox, &ledgers->pinned);
     pinned_trim(&lane->staging, lane->largest_need.staging, &ledgers->pinned);
     pinned_trim(&lane->outbox, lane->largest_need.outbox, &ledgers->pinned);
-    arena_trim(&lane->arena, lane->largest_need.arena, &ledgers->device);
+    arena_trim(&lane->arena, lane->largest_need.arena);
     lane->reserved = lane->reserved_before_last = 0;
     lane->admitted = 0;
     lane->expected = lane->largest_need = {};
@@ -96,19 +95,21 @@ void lane_trim(Lane *lane)
     pinned_free(&lane->outbox.outsize, &lane->ledgers->pinned);
 }
 
-bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, uint8_t *pinned_host, LaneSizes sizes,
+bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, LaneSizes sizes,
                bool timed, Error *err)
 {
     *lane = {};
-    lane->ordinal = ordinal;
+    lane->card = card;
     lane->ledgers = ledgers;
-    lane->arena.standing_size = sizes.arena;
+    lane->arena.card = card;
+    lane->arena.ledger = &ledgers->device;
+    lane->arena.share = sizes.arena;
     lane->coded_bytes_a_block = FIRST_GUESS_BYTES_A_BLOCK;
     lane->batch = batch_create(timed);
     if (!lane->batch)
         return error_out_of_memory(err);
     void *mapped = nullptr; /* each card may see pinned memory at an address of its own */
-    if (!cuda_ok(cudaSetDevice(ordinal), "choosing the card", err) ||
+    if (!cuda_ok(cudaSetDevice(card->ordinal), "choosing the card", err) ||
         !cuda_ok(cudaHostGetDevicePointer(&mapped, pinned_host, 0), "mapping pinned memory", err) ||
         !cuda_ok(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking),
                  "creating a stream", err))
@@ -117,16 +118,15 @@ bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, uint8_t *pinned_host, 
     lane->inbox.standing = carve(&next, sizes.inbox);
     lane->staging.standing = carve(&next, sizes.staging);
     lane->outbox.standing = carve(&next, sizes.outbox);
-    return arena_grow(&lane->arena, sizes.arena, &ledgers->device) ||
-           error_set(err, ERR_MEMORY, "GPU %d has too little free memory", ordinal);
+    return true;
 }
 
 void lane_close(Lane *lane)
 {
-    release_quietly(cudaSetDevice(lane->ordinal));
+    release_quietly(cudaSetDevice(lane->card->ordinal));
     batch_destroy(lane->batch);
     if (lane->stream)
         release_quietly(cudaStreamDestroy(lane->stream));
     lane_trim(lane);
-    arena_free(&lane->arena, &lane->ledgers->device);
+    arena_free(&lane->arena);
 }

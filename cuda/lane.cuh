@@ -1,7 +1,7 @@
 /* A lane's state, which lane.cu fills with a batch and lane_run.cu runs. */
 #pragma once
 
-#include "memory.cuh"
+#include "arena.cuh"
 #include "replay.cuh"
 
 /* Enough for a texture, so that pixels can be used where they land. */
@@ -17,7 +17,7 @@ struct LaneSizes {
 };
 
 struct Lane {
-    int ordinal;
+    Card *card;
     cudaStream_t stream;
     Batch *batch;
     Ledgers *ledgers;
@@ -36,9 +36,9 @@ struct Lane {
     Timings timings;
 };
 
-/* `pinned_host` starts its share of the standing pinned memory. False: ERR_MEMORY if the card is
- * full. */
-bool lane_open(Lane *lane, int ordinal, Ledgers *ledgers, uint8_t *pinned_host, LaneSizes sizes,
+/* `pinned_host` starts its share of the standing pinned memory. `sizes.arena` is its share of
+ * the card, of which it takes nothing yet. */
+bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, LaneSizes sizes,
                bool timed, Error *err);
 void lane_close(Lane *lane); /* accepts one that failed to open */
 

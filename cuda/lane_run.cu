@@ -38,13 +38,17 @@ bool try_recording(Lane *lane, Run *run, LaneSizes *needs)
     tasks_lay_out(run->tasks, run->count, &run->layout);
     run->inputs = find_inputs(lane, run);
     size_t mirror = run->inputs.size;
-    *needs = {0, 0, run->layout.coded_at, mirror + staging.size};
-    if (needs->outbox > outbox.size || needs->arena > lane->arena.size)
+    *needs = {0, 0, run->layout.coded_at, 0};
+    if (needs->outbox > outbox.size)
         return false;
 
-    BatchMemory memory = {lane->arena.memory + mirror, lane->arena.size - mirror, staging.host,
+    /* A recording that cannot run still counts what it needs, so that the arena grows in one step.
+     * Any address but NULL will do for that. */
+    bool has_arena = mirror + staging.size <= lane->arena.size;
+    uint8_t *base = has_arena ? lane->arena.memory : staging.device;
+    BatchMemory memory = {base + mirror, has_arena ? lane->arena.size - mirror : 0, staging.host,
                           staging.size};
-    Inputs inputs = {run->inputs.data, lane->arena.memory};
+    Inputs inputs = {run->inputs.data, base};
     TaskGroup group = {run->tasks, run->count, inputs, &outbox, &run->layout, &lane->timings};
     batch_begin(lane->batch, &memory);
     bool recorded = tasks_record(lane->batch, &group);
@@ -64,7 +68,15 @@ bool grow_towards(Lane *lane, const LaneSizes &needs)
         return false;
     lane->late_allocations += lane->batches > 0;
     lane->grew_arena = true;
-    return arena_grow(&lane->arena, needs.arena, &lane->ledgers->device);
+    return arena_grow(&lane->arena, needs.arena);
+}
+
+/* A batch of several pictures is split sooner than take more than the lane's usual buffers. */
+bool is_ordinary(const Lane *lane, const LaneSizes &needs)
+{
+    return needs.outbox <= pinned_current(lane->outbox).size &&
+           needs.staging <= pinned_current(lane->staging).size &&
+           needs.arena <= arena_batch_limit(&lane->arena);
 }
 
 /* Records as many of the run's tasks as fit. False: not even the first does. */
@@ -72,13 +84,13 @@ bool record_what_fits(Lane *lane, Run *run)
 {
     LaneSizes needs;
     while (!try_recording(lane, run, &needs)) {
-        /* An arena that was cut back comes back before the batch is split. */
-        if (run->count > 1 && lane->arena.memory)
-            run->count = run->count * 2 / 3;
-        else if (!grow_towards(lane, needs))
+        if ((run->count == 1 || is_ordinary(lane, needs)) && grow_towards(lane, needs))
+            continue;
+        if (run->count == 1)
             return false;
+        run->count = run->count * 2 / 3;
     }
-    /* A batch fills whatever buffer it finds, so only its mean says what a picture needs. */
+    /* The needs are those of all the pictures together, so their mean stands for one. */
     LaneSizes *largest = &lane->largest_need;
     largest->staging = max_size(largest->staging, needs.staging / run->count);
     largest->arena = max_size(largest->arena, needs.arena / run->count);
@@ -103,7 +115,7 @@ bool execute(Lane *lane, Bytes inputs, Error *err)
         batch_upload(lane->batch, lane->stream, err) &&
         batch_replay(lane->batch, lane->stream, err))
         return batch_finish(lane->batch, lane->stream, err);
-    /* What did start must not go on using memory that the caller is about to reuse. */
+    /* The kernels that did start have to end before the caller reuses their memory. */
     release_quietly(cudaStreamSynchronize(lane->stream));
     return false;
 }
@@ -164,12 +176,20 @@ int collect(Lane *lane, const Run *run)
 
 int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err)
 {
-    if (!cuda_ok(cudaSetDevice(lane->ordinal), "choosing the card", err))
+    if (!cuda_ok(cudaSetDevice(lane->card->ordinal), "choosing the card", err))
         return 0;
     Run run = {tasks, min_int(count, LANE_MAX_TASKS), {}, {}};
     while (record_what_fits(lane, &run)) {
-        if (!execute(lane, run.inputs, err) || !fetch_coded(lane, &run, err))
-            return 0;
+        if (!execute(lane, run.inputs, err) || !fetch_coded(lane, &run, err)) {
+            if (err->kind != ERR_MEMORY)
+                return 0;
+            /* The card works, but a kernel that is loaded at its first launch found no room. */
+            arena_give_way(&lane->arena);
+            if (run.count == 1)
+                break;
+            run.count /= 2;
+            continue;
+        }
         if (int done = collect(lane, &run))
             return done;
         run.count = 1;
@@ -177,6 +197,9 @@ int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err)
                               run.layout.coded_at + outcomes_of(lane)->coded.end))
             break;
     }
+    /* A card that is lost refuses memory too, and must not pass for a full one. */
+    if (!cuda_ok(cudaStreamSynchronize(lane->stream), "taking memory", err))
+        return 0;
     tasks[0].declined = true;
     return 1;
 }

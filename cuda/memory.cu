@@ -8,13 +8,10 @@ namespace {
 
 constexpr size_t PAGE = 4096, HUGE_PAGE = size_t{2} << 20;
 
-/* An outsize buffer waits this long for another outsize picture before it is cut back. */
-constexpr int PATIENCE = 16;
-/* Pinned memory is not the lane's to sit on, beyond this many times its standing size. */
+/* A buffer of more than this many times its standing size is freed right after its batch. */
 constexpr size_t MAX_KEPT_GROWTH = 8;
 
-/* An outsize arena leaves this much of the card free: kernels take memory when first launched. */
-constexpr size_t CARD_RESERVE = size_t{128} << 20;
+} // namespace
 
 void ledger_add(Ledger *ledger, size_t size)
 {
@@ -32,40 +29,16 @@ void ledger_remove(Ledger *ledger, size_t size)
     pthread_mutex_unlock(&ledger->lock);
 }
 
-/* Room to spare, so that a set of like pictures causes one growth. */
 size_t with_headroom(size_t size)
 {
     return size_add(size, size / 2);
 }
 
-bool has_outlived_need(int *idle_batches, size_t needed, size_t standing_size)
+bool has_outlived_need(int *idle_batches, size_t needed, size_t usual_size)
 {
-    *idle_batches = needed > standing_size ? 0 : *idle_batches + 1;
+    *idle_batches = needed > usual_size ? 0 : *idle_batches + 1;
     return *idle_batches >= PATIENCE;
 }
-
-bool leaves_reserve(size_t size)
-{
-    size_t free_bytes = 0, total_bytes = 0;
-    return cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess &&
-           size_add(size, CARD_RESERVE) <= free_bytes;
-}
-
-bool arena_allocate(Arena *arena, size_t size, Ledger *ledger)
-{
-    if (size > arena->standing_size && !leaves_reserve(size))
-        return false;
-    void *memory = nullptr;
-    if (cudaMalloc(&memory, size) != cudaSuccess) {
-        cudaGetLastError();
-        return false;
-    }
-    *arena = {static_cast<uint8_t *>(memory), size, arena->standing_size, 0};
-    ledger_add(ledger, size);
-    return true;
-}
-
-} // namespace
 
 bool pinned_map(Pinned *pinned, size_t size)
 {
@@ -82,8 +55,15 @@ bool pinned_map(Pinned *pinned, size_t size)
     if (skipped)
         munmap(pages, skipped);
     munmap(pinned->host + size, HUGE_PAGE - skipped);
-    madvise(pinned->host, size, MADV_HUGEPAGE); /* only a wish */
+    madvise(pinned->host, size, MADV_HUGEPAGE); /* small pages work too */
     return true;
+}
+
+void pinned_cut(Pinned *pinned, size_t size)
+{
+    size = round_up(size, PAGE);
+    if (size < pinned->size && munmap(pinned->host + size, pinned->size - size) == 0)
+        pinned->size = size;
 }
 
 void pinned_touch(const Pinned *pinned)
@@ -126,7 +106,7 @@ bool pinned_grow(PinnedBuffer *buffer, size_t size, Ledger *ledger)
     bool is_kept = with_headroom(size) <= MAX_KEPT_GROWTH * buffer->standing.size;
     if (!pinned_map(&buffer->outsize, is_kept ? with_headroom(size) : size))
         return false;
-    /* Here the pages come in parallel with other lanes' work; in the driver they would not. */
+    /* Left to the driver, the page faults would hold up the other lanes. */
     pinned_touch(&buffer->outsize);
     Error ignored;
     if (pinned_register(&buffer->outsize, ledger, &ignored))
@@ -141,28 +121,4 @@ void pinned_trim(PinnedBuffer *buffer, size_t needed, Ledger *ledger)
         (buffer->outsize.host &&
          has_outlived_need(&buffer->idle_batches, needed, buffer->standing.size)))
         pinned_free(&buffer->outsize, ledger);
-}
-
-bool arena_grow(Arena *arena, size_t size, Ledger *ledger)
-{
-    arena_free(arena, ledger);
-    size_t wished = size > arena->standing_size ? with_headroom(size) : arena->standing_size;
-    return arena_allocate(arena, wished, ledger) || arena_allocate(arena, size, ledger);
-}
-
-void arena_trim(Arena *arena, size_t needed, Ledger *ledger)
-{
-    if (arena->size > arena->standing_size &&
-        has_outlived_need(&arena->idle_batches, needed, arena->standing_size))
-        arena_free(arena, ledger);
-}
-
-void arena_free(Arena *arena, Ledger *ledger)
-{
-    if (!arena->memory)
-        return;
-    release_quietly(cudaFree(arena->memory));
-    ledger_remove(ledger, arena->size);
-    arena->memory = nullptr;
-    arena->size = 0;
 }

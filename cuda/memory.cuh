@@ -1,5 +1,5 @@
-/* A lane's pinned and device buffers. Taking either kind is slow and stalls every lane, so each has
- * a standing size that ordinary batches fit, and grows only for a picture that cannot fit alone. */
+/* A lane's pinned buffers. Pinning is slow and stalls every lane, so each buffer has a standing
+ * size that ordinary batches fit, and grows only for a picture that cannot fit alone. */
 #pragma once
 
 #include <pthread.h>
@@ -13,6 +13,18 @@ struct Ledger {
     MemoryStats stats;
 };
 
+void ledger_add(Ledger *ledger, size_t size);
+void ledger_remove(Ledger *ledger, size_t size);
+
+/* Adds room to spare, so that a set of like pictures causes one growth. */
+size_t with_headroom(size_t size);
+
+/* An outsize buffer is kept for this many batches, in case another outsize picture comes. */
+constexpr int PATIENCE = 16;
+
+/* Counts a batch, and says whether a buffer that has outgrown its usual size can go. */
+bool has_outlived_need(int *idle_batches, size_t needed, size_t usual_size);
+
 /* Host memory that the card can reach. */
 struct Pinned {
     uint8_t *host, *device;
@@ -20,8 +32,9 @@ struct Pinned {
 };
 
 /* Pinning huge pages that are already present is many times faster than cudaHostAlloc, and the
- * first two steps need no driver. */
+ * steps before pinned_register need no driver. */
 bool pinned_map(Pinned *pinned, size_t size);
+void pinned_cut(Pinned *pinned, size_t size); /* gives back the end, before it is registered */
 void pinned_touch(const Pinned *pinned);
 bool pinned_register(Pinned *pinned, Ledger *ledger, Error *err);
 void pinned_free(Pinned *pinned, Ledger *ledger); /* accepts one that got no further than mapping */
@@ -41,16 +54,3 @@ static inline const Pinned &pinned_current(const PinnedBuffer &buffer)
 bool pinned_grow(PinnedBuffer *buffer, size_t size, Ledger *ledger);
 /* After each batch, with the most that one picture needed. */
 void pinned_trim(PinnedBuffer *buffer, size_t needed, Ledger *ledger);
-
-struct Arena {
-    uint8_t *memory;
-    size_t size, standing_size;
-    int idle_batches;
-};
-
-/* Makes it at least this large and at least its standing size, if the card has that. On failure it
- * is empty. */
-bool arena_grow(Arena *arena, size_t size, Ledger *ledger);
-/* After each batch, with the most that one picture needed. It may leave the arena empty. */
-void arena_trim(Arena *arena, size_t needed, Ledger *ledger);
-void arena_free(Arena *arena, Ledger *ledger);

@@ -172,7 +172,14 @@ const Option option_table[OPTION_COUNT] = {
         .name = "device", .type = VALUE_DEVICES, .value_name = "LIST",
         .summary = "the GPUs to use, as in 0,1",
         .manual = "The GPUs to use, by the numbers that `--list-devices` shows, with commas "
-                  "between. The default is 0."},
+                  "between. The default is the first card that is not prohibited, taken or full."},
+    [OPTION_GPU_MEMORY] = {
+        .name = "gpu-memory", .type = VALUE_BYTES, .value_name = "SIZE",
+        .summary = "the most to take of each GPU, as in 1G",
+        .manual = "The most memory that pictures may take on each GPU, beside what the driver "
+                  "takes for any process. SIZE is written as for `--max-memory`, and is at least "
+                  "4M. A picture that needs more is done on the CPU. Without it, a run takes what "
+                  "its files need."},
     [OPTION_JOBS] = {
         .name = "jobs", .letter = 'j', .type = VALUE_NUMBER, .value_name = "N",
         .min = 1, .max = 1024,

@@ -80,6 +80,8 @@ RunParams settings_for_run(const Options *options)
         .timed = option_given(options, OPTION_STATS),
         .backend = (Backend)option_number(options, OPTION_BACKEND),
         .device_count = devices->given ? devices->list_count : 1,
+        .any_device = !devices->given,
+        .gpu_memory = option_number(options, OPTION_GPU_MEMORY),
         .jobs = (int)option_number(options, OPTION_JOBS),
         .max_memory = option_number(options, OPTION_MAX_MEMORY),
     };

@@ -26,8 +26,11 @@ bool gpu_list(GpuInfo infos[MAX_GPUS], int *count, Error *err);
 typedef struct {
     const int *ordinals; /* lanes go round these cards; one may be named twice */
     int ordinal_count;
+    bool
+        any_card; /* the user named no card, so the one ordinal stands for the first that is free */
     int lane_count;
     size_t pinned_limit; /* for the standing buffers of all lanes together */
+    size_t card_limit;   /* the most device memory that lanes take of each card; 0 for no limit */
     bool timed;          /* measures each step on the card, which costs a little */
 } GpuParams;
 

@@ -40,6 +40,8 @@ static GpuParams gpu_params(const RunParams *params, int jobs, size_t budget)
     int lanes = params->jobs ? jobs : jobs * LANES_PER_CORE;
     return (GpuParams){.ordinals = params->devices,
                        .ordinal_count = params->device_count,
+                       .any_card = params->any_device,
+                       .card_limit = params->gpu_memory,
                        .lane_count = min_int(lanes, LANES_PER_GPU * params->device_count),
                        .pinned_limit = budget / PINNED_PARTS,
                        .timed = params->timed};

@@ -46,6 +46,8 @@ typedef struct {
     Backend backend;
     int devices[MAX_GPUS];
     int device_count;  /* at least 1 */
+    bool any_device;   /* none was named, so any one card will do */
+    size_t gpu_memory; /* the most to take of each card; 0 for no limit */
     int jobs;          /* 0: the cores that affinity and cgroup allow */
     size_t max_memory; /* 0: half of what is available */
     Reporter reporter;

@@ -42,6 +42,8 @@ enum cudaError_t {
     cudaErrorInvalidDevice,
     cudaErrorInvalidDeviceFunction,
     cudaErrorNoKernelImageForDevice,
+    cudaErrorUnsupportedPtxVersion,
+    cudaErrorDevicesUnavailable,
     cudaErrorLaunchFailure,
 };
 
@@ -96,6 +98,8 @@ cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal);
 cudaError_t cudaSetDevice(int ordinal);
+cudaError_t cudaGetDevice(int *ordinal);
+cudaError_t cudaDeviceReset();
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel);

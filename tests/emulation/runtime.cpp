@@ -1,20 +1,25 @@
 /* The CUDA runtime's calls on the host, with the faults that tests ask for:
  *   EMULATED_FAIL_CALL=N        the Nth call fails, and so does every later one
  *   EMULATED_FAIL_ALLOCATION=N  the Nth device or pinned allocation fails
- *   EMULATED_DEVICE_MEMORY=N    the card has N bytes
+ *   EMULATED_REFUSED_LOADS=N    the first N kernels to be loaded find no room on the card
+ *   EMULATED_REFUSED_LAUNCHES=N the same, but found out at the launch
+ *   EMULATED_PINNING_LIMIT=N    no more than N bytes are pinned in one call
  *   EMULATED_DRIVER=none|old    there is no driver, or one that is too old
  *   EMULATED_DRIVER=foreign     the program has no machine code for the card
- *   EMULATED_CALL_COUNT=FILE    FILE is kept holding "CALLS ALLOCATIONS" */
+ *   EMULATED_CALL_COUNT=FILE    FILE is kept holding "CALLS ALLOCATIONS"
+ * The cards and their memory are in cards.cpp. */
 #include <atomic>
 #include <cuda_runtime.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/clock.h"
+#include "faults.h"
+
+using namespace emulation;
 
 struct EmulatedStream {};
 
@@ -24,33 +29,9 @@ struct EmulatedEvent {
 
 namespace {
 
-constexpr size_t PAGE = 4096;
-
 pthread_mutex_t count_lock = PTHREAD_MUTEX_INITIALIZER;
 size_t calls, allocations;
-std::atomic<size_t> device_bytes;
-
-/* The page before each device allocation. */
-struct Allocation {
-    size_t size;
-};
-
-size_t setting(const char *name, size_t fallback)
-{
-    const char *text = getenv(name);
-    return text ? strtoull(text, nullptr, 10) : fallback;
-}
-
-bool driver_is(const char *kind)
-{
-    const char *driver = getenv("EMULATED_DRIVER");
-    return driver && strcmp(driver, kind) == 0;
-}
-
-size_t device_capacity()
-{
-    return setting("EMULATED_DEVICE_MEMORY", size_t{16} << 30);
-}
+std::atomic<size_t> loads, launches;
 
 void publish_counts()
 {
@@ -63,21 +44,6 @@ void publish_counts()
     if (write(fd, line, length) != length)
         abort();
     close(fd);
-}
-
-cudaError_t count_call(bool allocates = false)
-{
-    pthread_mutex_lock(&count_lock);
-    calls++;
-    allocations += allocates;
-    publish_counts();
-    cudaError_t status = cudaSuccess;
-    if (calls >= setting("EMULATED_FAIL_CALL", SIZE_MAX))
-        status = cudaErrorLaunchFailure;
-    else if (allocates && allocations == setting("EMULATED_FAIL_ALLOCATION", 0))
-        status = cudaErrorMemoryAllocation;
-    pthread_mutex_unlock(&count_lock);
-    return status;
 }
 
 template <class Object>
@@ -108,11 +74,40 @@ size_t texel_size(const cudaResourceDesc *resource)
 
 } // namespace
 
+size_t emulation::setting(const char *name, size_t fallback)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, nullptr, 10) : fallback;
+}
+
+bool emulation::driver_is(const char *kind)
+{
+    const char *driver = getenv("EMULATED_DRIVER");
+    return driver && strcmp(driver, kind) == 0;
+}
+
+cudaError_t emulation::count_call(bool allocates)
+{
+    pthread_mutex_lock(&count_lock);
+    calls++;
+    allocations += allocates;
+    publish_counts();
+    cudaError_t status = cudaSuccess;
+    if (calls >= setting("EMULATED_FAIL_CALL", SIZE_MAX))
+        status = cudaErrorLaunchFailure;
+    else if (allocates && allocations == setting("EMULATED_FAIL_ALLOCATION", 0))
+        status = cudaErrorMemoryAllocation;
+    pthread_mutex_unlock(&count_lock);
+    return status;
+}
+
 const char *cudaGetErrorString(cudaError_t status)
 {
     switch (status) {
     case cudaErrorMemoryAllocation:
         return "out of memory";
+    case cudaErrorDevicesUnavailable:
+        return "CUDA-capable device(s) is/are busy or unavailable";
     case cudaErrorLaunchFailure:
         return "unspecified launch failure";
     default:
@@ -133,82 +128,22 @@ cudaError_t cudaDriverGetVersion(int *version)
     return count_call();
 }
 
-cudaError_t cudaGetDeviceCount(int *count)
-{
-    *count = 1;
-    return driver_is("none") || driver_is("old") ? cudaErrorInsufficientDriver : count_call();
-}
-
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal)
-{
-    *properties = {"Host emulation", 9, 0, device_capacity()};
-    return cudaSetDevice(ordinal);
-}
-
-cudaError_t cudaSetDevice(int ordinal)
-{
-    return ordinal == 0 ? count_call() : cudaErrorInvalidDevice;
-}
-
-cudaError_t cudaSetDeviceFlags(unsigned /*flags*/)
-{
-    return count_call();
-}
-
 cudaError_t cudaDeviceSynchronize()
 {
     return count_call();
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes * /*attributes*/, const void * /*kernel*/)
-{
-    return driver_is("foreign") ? cudaErrorNoKernelImageForDevice : count_call();
-}
-
 cudaError_t cudaFuncSetAttribute(const void * /*kernel*/, cudaFuncAttribute /*attribute*/,
                                  int /*value*/)
 {
-    return count_call();
+    return loads++ < setting("EMULATED_REFUSED_LOADS", 0) ? cudaErrorMemoryAllocation
+                                                          : count_call();
 }
 
-cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+cudaError_t cudaHostRegister(void * /*memory*/, size_t size, unsigned /*flags*/)
 {
-    *total_bytes = device_capacity();
-    *free_bytes = *total_bytes - min(*total_bytes, device_bytes.load());
-    return count_call();
-}
-
-cudaError_t cudaMalloc(void **memory, size_t size)
-{
-    if (cudaError_t status = count_call(true))
-        return status;
-    void *pages = MAP_FAILED;
-    if (device_bytes.fetch_add(size) + size <= device_capacity())
-        pages = mmap(nullptr, PAGE + size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages == MAP_FAILED) {
-        device_bytes -= size;
+    if (size > setting("EMULATED_PINNING_LIMIT", SIZE_MAX))
         return cudaErrorMemoryAllocation;
-    }
-    static_cast<Allocation *>(pages)->size = size;
-    *memory = static_cast<uint8_t *>(pages) + PAGE;
-    return cudaSuccess;
-}
-
-cudaError_t cudaFree(void *memory)
-{
-    if (memory) {
-        void *pages = static_cast<uint8_t *>(memory) - PAGE;
-        size_t size = static_cast<Allocation *>(pages)->size;
-        ASAN_UNPOISON_MEMORY_REGION(memory, size);
-        munmap(pages, PAGE + size);
-        device_bytes -= size;
-    }
-    return count_call();
-}
-
-cudaError_t cudaHostRegister(void * /*memory*/, size_t /*size*/, unsigned /*flags*/)
-{
     return count_call(true);
 }
 
@@ -323,6 +258,8 @@ cudaError_t emulation::launch(dim3 grid, dim3 block, size_t shared_bytes, Thread
 {
     if (cudaError_t status = count_call())
         return status;
+    if (launches++ < setting("EMULATED_REFUSED_LAUNCHES", 0))
+        return cudaErrorMemoryAllocation;
     if (grid.x - 1 >= INT32_MAX || block.x - 1 >= 1024 || shared_bytes > size_t{48} * 1024)
         return cudaErrorInvalidConfiguration;
     run_grid(grid, block, shared_bytes, body, context);
