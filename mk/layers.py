@@ -49,7 +49,7 @@ def read_layers() -> dict[Path, int]:
 def includes_of(source: Path) -> Iterator[Include]:
     for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), start=1):
         if match := re.match(r'\s*#\s*include\s*"([^"]+)"', line):
-            places = (Path(folder, match[1]) for folder in [source.parent, *CHECKED_FOLDERS])
+            places = (Path(folder, match[1]) for folder in [str(source.parent), *CHECKED_FOLDERS])
             if target := next(filter(Path.is_file, places), None):
                 yield Include(source, number, Path(os.path.normpath(target)))
 

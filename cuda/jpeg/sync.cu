@@ -4,8 +4,8 @@
  * before it is left in another state than it assumed. The first starts right, so when nothing
  * changes any more, all are right.
  *
- * A thread block settles one segment of subsequences. A second kernel mends the few seams between
- * segments that are wrong, and a third skims once more to write the positions down. */
+ * A thread block settles one section of subsequences. A second kernel mends the few seams between
+ * sections that are wrong, and a third skims once more to write the positions down. */
 #include "jpeg/blank.cuh"
 
 namespace {
@@ -13,13 +13,13 @@ namespace {
 /* Longer runs mean fewer guesses to put right, but fewer threads. */
 constexpr uint32_t THREADS = 256, RUN = 4, MAX_SPAN = THREADS * RUN;
 
-/* A segment starts by skimming the end of the one before, so that most seams come out right. */
-constexpr uint32_t LEAD_IN = 8, SEGMENT = MAX_SPAN - LEAD_IN;
+/* A section starts by skimming the end of the one before, so that most seams come out right. */
+constexpr uint32_t LEAD_IN = 8, SECTION = MAX_SPAN - LEAD_IN;
 
 constexpr uint32_t INDEX_THREADS = 256;
 
-/* Mending is serial at worst, at some 10 us a round. No segment is begun after this many, since the
- * CPU is then the better choice. One segment never takes more rounds than it has subsequences. */
+/* Mending is serial at worst, at some 10 us a round. No section is begun after this many, since the
+ * CPU is then the better choice. One section never takes more rounds than it has subsequences. */
 constexpr uint32_t MAX_MENDING_ROUNDS = 1024;
 
 /* A span of subsequences, in shared memory. */
@@ -124,13 +124,13 @@ DEVICE void copy_subsequences(Subsequence *to, const Subsequence *from, uint32_t
         to[i] = from[i];
 }
 
-__global__ void __launch_bounds__(THREADS) settle_segments(ScanParams params)
+__global__ void __launch_bounds__(THREADS) settle_sections(ScanParams params)
 {
     __shared__ ScanTables tables;
     __shared__ Workspace work;
     Tile tile = this_tile(params.map);
     const ScanJob &job = params.jobs[tile.picture];
-    Span own = span_of(job, tile.index, SEGMENT);
+    Span own = span_of(job, tile.index, SECTION);
     if (!own.count)
         return;
     block_copy(&tables, job.huffman.tables);
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(THREADS) settle_segments(ScanParams params)
     copy_subsequences(job.subsequences + own.first, work.subsequences + lead_in, own.count);
 }
 
-/* The first segment from `from` on that does not start as its predecessor ends; 0 for none. */
+/* The first section from `from` on that does not start as its predecessor ends; 0 for none. */
 DEVICE uint32_t find_wrong_seam(const ScanJob &job, uint32_t from)
 {
     __shared__ uint32_t first_wrong;
@@ -158,12 +158,12 @@ DEVICE uint32_t find_wrong_seam(const ScanJob &job, uint32_t from)
         first_wrong = UINT32_MAX;
     __syncthreads();
     uint32_t total = subsequence_count(job);
-    for (; from * SEGMENT < total; from += THREADS) {
-        uint32_t segment = from + threadIdx.x, first = segment * SEGMENT;
+    for (; from * SECTION < total; from += THREADS) {
+        uint32_t section = from + threadIdx.x, first = section * SECTION;
         bool is_wrong =
             first < total && job.subsequences[first].entry != job.subsequences[first - 1].exit;
         if (is_wrong)
-            atomicMin(&first_wrong, segment);
+            atomicMin(&first_wrong, section);
         if (__syncthreads_or(is_wrong))
             return first_wrong;
     }
@@ -176,11 +176,11 @@ __global__ void __launch_bounds__(THREADS) mend_seams(ScanParams params)
     __shared__ ScanTables tables;
     __shared__ Workspace work;
     ScanJob &job = params.jobs[blockIdx.x];
-    uint32_t rounds = 0, segment = find_wrong_seam(job, 1);
-    if (segment)
+    uint32_t rounds = 0, section = find_wrong_seam(job, 1);
+    if (section)
         block_copy(&tables, job.huffman.tables);
-    for (; segment && rounds < MAX_MENDING_ROUNDS; segment = find_wrong_seam(job, segment + 1)) {
-        Span span = span_of(job, segment, SEGMENT);
+    for (; section && rounds < MAX_MENDING_ROUNDS; section = find_wrong_seam(job, section + 1)) {
+        Span span = span_of(job, section, SECTION);
         copy_subsequences(work.subsequences, job.subsequences + span.first, span.count);
         __syncthreads();
         if (threadIdx.x == 0)
@@ -189,7 +189,7 @@ __global__ void __launch_bounds__(THREADS) mend_seams(ScanParams params)
         rounds += 1 + settle(job, tables, span, work);
         copy_subsequences(job.subsequences + span.first, work.subsequences, span.count);
     }
-    if (segment && threadIdx.x == 0)
+    if (section && threadIdx.x == 0)
         job.bit_count = 0; /* no block is then found, and dc.cu declines the scan */
 }
 
@@ -242,10 +242,10 @@ bool sync_record(Batch *batch, Staged<ScanJob> jobs, int count)
         /* One more takes the ends of blocks that should not be there. */
         job.block_ends = batch_take<uint32_t>(batch, size_t{job.block_count} + 1);
     }
-    ScanParams segments, spans;
-    return scan_params(batch, jobs, count, spans_of<SEGMENT>, &segments) &&
+    ScanParams sections, spans;
+    return scan_params(batch, jobs, count, spans_of<SECTION>, &sections) &&
            scan_params(batch, jobs, count, spans_of<INDEX_THREADS>, &spans) &&
-           batch_launch(batch, settle_segments, {segments.map.blocks, THREADS}, segments) &&
-           batch_launch(batch, mend_seams, {static_cast<uint32_t>(count), THREADS}, segments) &&
+           batch_launch(batch, settle_sections, {sections.map.blocks, THREADS}, sections) &&
+           batch_launch(batch, mend_seams, {static_cast<uint32_t>(count), THREADS}, sections) &&
            batch_launch(batch, index_blocks, {spans.map.blocks, INDEX_THREADS}, spans);
 }

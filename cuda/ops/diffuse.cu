@@ -1,5 +1,5 @@
-/* The heat equation, several steps to a launch. A block loads its tile with a halo as wide as the
- * steps are many, and each step spoils one more ring of the halo. Launches ping-pong between two
+/* The heat equation, several steps to a launch. A block loads its tile with a halo of one ring for
+ * each step, since each step leaves one more ring out of date. Launches ping-pong between two
  * buffers of int32 samples; the first reads the input instead, and the last writes the output. The
  * colours take turns, and so share the buffers.
  *
@@ -88,7 +88,7 @@ struct EvenFlow {
     }
 };
 
-/* And with alpha. */
+/* How heat flows into each cell of a picture with alpha. */
 struct WeighedFlow {
     uint16_t conductances[CELLS][4];
 

@@ -2,8 +2,8 @@
  * is cut into tiles of one size, and each thread block makes one tile. */
 #pragma once
 
-#include "ops.cuh"
 #include "words.cuh"
+#include "work.cuh"
 
 /* An op with values that differ from picture to picture derives its own. */
 struct Job {

@@ -53,7 +53,7 @@ static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
         atomicAdd(&job.levels->histogram[threadIdx.x], (unsigned long long)counts[threadIdx.x]);
 }
 
-/* otsu_threshold, with each thread scoring its own level, and then a knockout. */
+/* otsu_threshold, with each thread scoring one level. A reduction then finds the best. */
 DEVICE uint32_t find_otsu_threshold(uint64_t count)
 {
     __shared__ OtsuScore scores[LEVEL_COUNT];

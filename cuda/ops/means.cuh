@@ -1,4 +1,5 @@
-/* What the filters that average share: how a pixel enters their sums, and how it leaves them. */
+/* The filters that average add pixels to their sums, and turn sums into pixels, with these
+ * functions. They weigh colour by alpha. */
 #pragma once
 
 #include "ops/filters.h"

@@ -1,4 +1,6 @@
-/* Which ops share a launch, and who records it. */
+/* Decides which ops share a launch, and calls each op's recorder. */
+#include "ops.cuh"
+
 #include <string.h>
 
 #include "records.cuh"

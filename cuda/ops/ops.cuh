@@ -1,14 +1,8 @@
-/* The ops as batched kernels. */
+/* A lane runs its ops through these two functions. It groups the pictures whose ops can share a
+ * launch, and records one launch for each group. */
 #pragma once
 
-#include "batch.cuh"
-
-/* One picture's op. Both pictures are on the card, laid out as by batch_take_image, except that
- * the stride may be any larger multiple of LANE_ROW_ALIGNMENT. They never overlap. */
-struct OpWork {
-    const Op *op;
-    Image in, out;
-};
+#include "work.cuh"
 
 /* Whether two ops can run in one launch: they need the same kernel and the same constants. */
 bool ops_share_launch(const Op *a, const Op *b);

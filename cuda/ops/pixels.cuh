@@ -1,4 +1,5 @@
-/* Single pixels, each in a word, for ops that give every thread a pixel of its own. */
+/* Ops that give each thread one pixel load and store it with these functions. A pixel is held in
+ * one word. */
 #pragma once
 
 #include "ops/coordinates.h"

@@ -1,4 +1,5 @@
-/* The one or two passes of a resampling, whatever kernels run them. */
+/* A resampling has one or two passes. This lays out what each reads and writes, whatever kernels
+ * run them. */
 #pragma once
 
 #include "jobs.cuh"

@@ -1,7 +1,7 @@
-/* The fast path of the separable and box filters: few taps, and no alpha. */
+/* The separable and box filters take this faster path when they have few taps and no alpha. */
 #pragma once
 
-#include "ops.cuh"
+#include "work.cuh"
 
 constexpr int MAX_SMALL_RADIUS = 4;
 constexpr int SMALL_FILTER_SHIFT = 24;

@@ -72,7 +72,7 @@ DEVICE uint32_t linear(const StencilOp &op, Window window)
     return pack_word(bytes);
 }
 
-/* Of gray with alpha. */
+/* The gradient of gray with alpha. */
 DEVICE uint32_t gradient(Window window)
 {
     uint32_t centre = window.at(1, 1);

@@ -1,5 +1,6 @@
-/* Decides which band of a chain can run next, and runs it. Threads that share a chain hold
- * one lock round all of this but band_task_compute. */
+/* A task is one band of one node of a chain. These functions find a task whose input is ready,
+ * claim it, compute it and record that it is done. Threads that share a chain hold one lock around
+ * all of them but band_task_compute. */
 #pragma once
 
 #include "cpu/chain.h"
@@ -14,8 +15,8 @@ typedef struct {
 /* Whether the node's next band has its input, and room for its output. */
 bool node_is_ready(const Chain *chain, const Node *node);
 /* A ready node, or NULL. The search starts just after `last`, which may be NULL, and goes
- * upstream, so that rows move on while they are warm and few slots are ever in use. With no task
- * under way, some node is ready until the chain is complete. */
+ * upstream, so that rows move on while they are in cache and few slots are ever in use. With no
+ * task under way, some node is ready until the chain is complete. */
 Node *find_ready_node(Chain *chain, const Node *last, bool passes_only);
 BandTask band_task_claim(Chain *chain, Node *node);
 /* Runs the task of a pass. */

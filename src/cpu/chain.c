@@ -7,11 +7,11 @@
 
 enum {
     BAND_BYTES = 64 << 10, /* several bands fit the second cache level */
-    /* Slots beyond the fewest that work let helpers run ahead. Without helpers they stay untouched.
+    /* Spare slots let helpers run ahead. Without helpers their memory is never touched.
      */
     SPARE_BYTES_PER_NODE = 2 << 20,
     SPARE_BYTES_PER_CHAIN = 8 << 20,
-    SMALL_CHAIN_BYTES = 16 << 20, /* not worth ending early */
+    SMALL_CHAIN_BYTES = 16 << 20, /* a chain that holds less is never split to save memory */
 };
 
 static size_t stride_for(Shape shape)
@@ -87,7 +87,7 @@ static bool should_end_before(const Chain *chain, const Pass *pass, size_t held)
            held > max_size(SMALL_CHAIN_BYTES, image_bytes(&picture));
 }
 
-/* Appends passes until the chain should end. False: it ended before the plan did. */
+/* Appends passes until the chain should end. Returns whether the plan ended too. */
 static bool append_passes(PlanCursor *cursor, Chain *chain)
 {
     size_t held = 0;

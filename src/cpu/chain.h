@@ -1,6 +1,8 @@
-/* A plan runs as chains: chains of nodes through which bands stream, each node keeping only the
- * rows that the next still needs. Between two chains the whole picture is held. A chain ends
- * where a pass needs that, or where it would take less memory than a longer chain. */
+/* A plan runs as one or more chains of nodes. Bands of rows stream along a chain, and each node
+ * keeps only the rows that the next still needs.
+ *
+ * Between two chains the whole picture is held. A chain ends where the next pass needs the whole
+ * picture, or where holding it takes less memory than a longer chain would. */
 #pragma once
 
 #include "cpu/pass.h"
@@ -13,7 +15,7 @@ typedef struct {
     NodeKind kind;
     Pass pass;  /* a source or a sink has the shapes only */
     int shift;  /* a band has 2^shift rows, but for the last */
-    Span bands; /* those that something needs */
+    Span bands; /* the bands that a later node reads */
 
     /* Room for the bands that wait for the next node. The last node has no slots. */
     int slot_count;
@@ -21,16 +23,16 @@ typedef struct {
     uint8_t **slots; /* by band */
 
     /* Progress. Bands are claimed in order, and may finish in any. */
-    int claimed, finished, released; /* all bands before these have been */
+    int claimed, finished, released; /* each is the first band that has not been */
     bool *is_done;                   /* by band */
-    uint8_t **free_slots;            /* a stack, so that the warmest is used next */
+    uint8_t **free_slots;            /* a stack, so that a slot is reused while it is in cache */
     int free_count;
     double seconds;
 } Node;
 
 typedef struct {
     int count;
-    Image in, out;        /* the whole pictures at its ends, in the lack of a source or a sink */
+    Image in, out;        /* the whole picture, at an end without a source or a sink */
     size_t scratch_bytes; /* the most that a pass needs */
     Node nodes[MAX_NODES];
 } Chain;
@@ -42,12 +44,12 @@ typedef struct {
     int op, pass;
 } PlanCursor;
 
-/* Lays out the next chain, but for its memory. False: there is none. */
+/* Lays out the next chain, without giving it memory. Returns false after the last. */
 bool chain_next(PlanCursor *cursor, Chain *chain);
 /* Gives the nodes their share of `memory`, and returns its size. NULL only measures. */
 size_t chain_place(Chain *chain, void *memory);
 
-/* A picture between chains. An end with a source or a sink has none, and this is 0. */
+/* The size of a picture between chains. It is 0 for an end with a source or a sink. */
 static inline size_t image_bytes(const Image *image)
 {
     return size_mul(image->stride, (size_t)image->shape.height);

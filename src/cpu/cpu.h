@@ -1,4 +1,5 @@
-/* The CPU back end: runs a plan from a source of rows to a sink, in bands that stay in cache. */
+/* This is the CPU back end, as the scheduler sees it. It runs a plan from a source of rows to a
+ * sink, in bands that are small enough to stay in cache. */
 #pragma once
 
 #include "core/error.h"

@@ -70,7 +70,7 @@ struct Pass {
     size_t scratch_bytes;
     int min_rows;    /* shorter bands would waste time */
     double cost;     /* rough nanoseconds for an output byte */
-    double row_cost; /* and for a row of any width, which is nearly all that a narrow one takes */
+    double row_cost; /* and for each row, whatever its width */
 
     /* An output row reads the input rows within `halo` of it, unless one of the next two says
      * otherwise. Neither end of a reach may move up as the rows move down. */

@@ -106,7 +106,7 @@ bool share_begin(Share *share, BandPool *pool, Chain *chain, bool timed)
     return true;
 }
 
-/* The ends come first, since nobody else can take them. */
+/* The owner prefers the sink and the source, since helpers cannot run those. */
 static Node *find_for_owner(Chain *chain)
 {
     Node *first = chain->nodes;

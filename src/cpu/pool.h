@@ -1,4 +1,5 @@
-/* The owner's side of sharing a chain with a pool's helpers. */
+/* The thread that runs a chain is its owner. With these functions it offers the chain to idle
+ * threads, the helpers of a BandPool, and works on it beside them. */
 #pragma once
 
 #include <pthread.h>
@@ -18,7 +19,8 @@ typedef struct Share {
     struct Share *next;
 } Share;
 
-/* Offers the chain if the pool, which may be NULL, has helpers; it takes no lock to say no. */
+/* Offers the chain to the pool, which may be NULL. Without helpers it returns false, and takes no
+ * lock. */
 bool share_begin(Share *share, BandPool *pool, Chain *chain, bool timed);
 /* Claims the owner's next task, and waits for one if it must. False: the chain is complete. */
 bool share_claim(Share *share, BandTask *task);

@@ -1,4 +1,5 @@
-/* How the ops that mix neighbours weigh colour by alpha. */
+/* Ops that mix neighbouring pixels weigh colour by alpha, so that hidden colour does not bleed.
+ * This is their arithmetic, for the two rules that op.h defines and for resampling. */
 #pragma once
 
 #include "ops/op.h"
@@ -12,8 +13,8 @@ PORTABLE uint8_t averaged_colour(uint32_t colour_sum, uint32_t alpha_sum, uint32
     return out_alpha ? (uint8_t)round_divide(colour_sum, alpha_sum) : 0;
 }
 
-/* The mean that an unsharp mask or an adaptive threshold compares a sample with. Where nothing
- * around it shows, that is the sample itself. */
+/* The mean that an unsharp mask or an adaptive threshold compares a sample with. Where all around
+ * it is transparent, that is the sample itself. */
 PORTABLE uint8_t averaged_surround(uint32_t colour_sum, uint32_t alpha_sum, uint32_t mean_alpha,
                                    uint8_t centre)
 {

@@ -1,4 +1,5 @@
-/* Laying one pixel over another. */
+/* The arithmetic that lays one pixel over another. Flattening and compositing use it on both back
+ * ends. */
 #pragma once
 
 #include "core/image.h"

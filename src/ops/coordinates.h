@@ -1,4 +1,5 @@
-/* Which input pixels an output pixel reads. */
+/* These functions find the input pixel that an output pixel reads: past a picture's border, or
+ * after a turn. */
 #pragma once
 
 #include "ops/op.h"

@@ -1,4 +1,5 @@
-/* One step of the heat equation. Samples never leave the range that they start in. */
+/* The arithmetic of one step of the heat equation, for both back ends. Samples never leave the
+ * range that they start in. */
 #pragma once
 
 #include "ops/op.h"

@@ -1,4 +1,5 @@
-/* The last step of each neighbourhood filter, from its sums to a byte. */
+/* Each neighbourhood filter ends by turning its sums into a byte. Both back ends do that with these
+ * functions, so they round alike. */
 #pragma once
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* Fixed-point numbers and vectors of three, for the ray tracer. */
+/* The ray tracer computes with these fixed-point numbers and vectors, since floating point would
+ * differ between processors. */
 #pragma once
 
 #include <math.h>

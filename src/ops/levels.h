@@ -1,4 +1,5 @@
-/* Tables made from a histogram of 256 counts, which total less than 2^42. */
+/* The levels op makes its table from a histogram with these functions, on both back ends. A
+ * histogram has 256 counts, which total less than 2^42. */
 #pragma once
 
 #include "ops/op.h"

@@ -1,4 +1,4 @@
-/* Rounding, as every op does it. */
+/* Every op rounds with these functions, so that all back ends round alike. */
 #pragma once
 
 #include "core/base.h"

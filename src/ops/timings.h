@@ -1,4 +1,4 @@
-/* Where a back end's time went, in seconds. */
+/* A back end adds up here how many seconds each op and each phase took, for --stats. */
 #pragma once
 
 #include "ops/op.h"

@@ -1,4 +1,4 @@
-/* Bilinear sampling, in integers. */
+/* The warp op samples its input bilinearly with these functions, in integers, on both back ends. */
 #pragma once
 
 #include "ops/alpha.h"

@@ -1,4 +1,5 @@
-/* A parsed pipeline, and the plans that it gives for each kind of input. */
+/* A pipeline is the user's list of stages. It is parsed once for a run, and then gives a plan for
+ * each kind of input. */
 #pragma once
 
 #include "pipeline/diagnostic.h"

@@ -1,4 +1,5 @@
-/* The tables for one axis of a resample. Plans share them through the cache. */
+/* A resample needs, for each axis, a table of which inputs each output reads and with what weights.
+ * This makes those tables, and plans share them through the cache. */
 #pragma once
 
 #include "ops/op.h"

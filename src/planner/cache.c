@@ -12,7 +12,8 @@
 
 enum { BUCKET_COUNT = 4096, STRIPE_COUNT = 64, CACHE_LINE = 64 };
 
-/* One round to age a value, one to drop it, and one to drop what it held. */
+/* The hand needs one round to mark a value as unused, one to drop it, and one to drop the values
+ * that it held. */
 enum { MAX_ROUNDS = 3 };
 
 /* While the cache is over its budget, the hand goes round this often for each budget's worth of
@@ -24,7 +25,7 @@ typedef struct Entry {
     CacheKey key; /* its bytes follow the value */
     size_t bytes;
     void (*on_drop)(void *value);
-    atomic_int holders; /* only rises under the lock, so 0 is safe to act on there */
+    atomic_int holders; /* rises only under the lock, so a 0 seen there stays 0 */
     bool recent;
     max_align_t value[];
 } Entry;
@@ -127,7 +128,7 @@ void cache_destroy(Cache *cache)
 {
     if (!cache)
         return;
-    /* Values let go of one another before any is freed. */
+    /* Values point to one another, so all release what they hold before any is freed. */
     for (int i = 0; i < BUCKET_COUNT; i++)
         for (Entry *entry = cache->buckets[i]; entry; entry = entry->next)
             if (entry->on_drop)

@@ -1,5 +1,6 @@
-/* Values that threads share and that never change once made: plans, and the weights and pictures
- * that plans point to. A value is made outside any lock, and then published. */
+/* The cache holds values that threads share and that never change once made: plans, and the weights
+ * and pictures that plans point to. A thread makes a value outside any lock, and then publishes
+ * it. */
 #pragma once
 
 #include "core/error.h"

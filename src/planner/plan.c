@@ -175,8 +175,8 @@ static const Plan *pack(const Plan *plan, Planner *planner, CacheKey key)
     return cache_publish(planner->cache, store);
 }
 
-/* Of simplified steps: nothing but a turn is left, and that is the turn which the orientation asks
- * for, since the stages have moved no point. */
+/* The steps must be simplified. If only a turn is left and the stages have moved no point, that
+ * turn is the one which makes the picture upright. */
 static bool keeps_pixels(const Plan *plan, const Planner *planner, Shape stored)
 {
     for (int i = 0; i < planner->step_count; i++)

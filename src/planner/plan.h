@@ -1,5 +1,5 @@
-/* What the holder of a finished plan can do with it. The Plan itself is in ops/op.h, where the back
- * ends can see it. */
+/* These functions show a finished plan and release it. The Plan itself is in ops/op.h, where the
+ * back ends can see it. */
 #pragma once
 
 #include <stdio.h>

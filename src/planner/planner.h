@@ -1,5 +1,5 @@
-/* What stages plan with. They add ops as if each ran just as it is given; planner_finish then
- * finds a cheaper way to the same pixels. */
+/* A stage adds its ops to a Planner, as if each would run just as it is given. planner_finish then
+ * finds a cheaper way to the same pixels, and makes the plan. */
 #pragma once
 
 #include "planner/axis.h"
@@ -48,7 +48,8 @@ bool planner_allows(Planner *planner, int64_t width, int64_t height);
 bool planner_table(Planner *planner, const uint8_t levels[256]);
 /* Converts to 1 or 3 colours, and adds opaque alpha if `needs_alpha`. Alpha is never dropped. */
 bool planner_convert(Planner *planner, int colours, bool needs_alpha);
-/* Adds the channels that `colour` needs, and writes it as a pixel of the result. */
+/* Gives the picture the channels that `colour` needs, and writes `colour` to `pixel` in that
+ * layout. */
 bool planner_admit(Planner *planner, Colour colour, uint8_t pixel[4]);
 bool planner_flatten(Planner *planner, Colour background);
 /* `part` lies within the picture. */

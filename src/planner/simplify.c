@@ -10,7 +10,7 @@ typedef struct {
     int count;       /* how many are finished */
     Shape shape;     /* what they give */
     int stage;       /* the latest that has been seen */
-    ReorientOp turn; /* still owed */
+    ReorientOp turn; /* has been put off, and is still to be done */
 } Rewrite;
 
 static void swap_ints(int *a, int *b)
@@ -83,7 +83,8 @@ static void move_before_turn(Step *step, ReorientOp turn)
         op->canvas.y = op->out.height - op->in.height - op->canvas.y;
 }
 
-/* There is room for it, since the steps that it came from were left out. */
+/* Appends the turn that was put off. There is room, since the steps that it came from were left
+ * out. */
 static void settle_turn(Rewrite *rewrite)
 {
     ReorientOp turn = rewrite->turn;

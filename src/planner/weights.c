@@ -95,7 +95,8 @@ static void estimate_lanczos(const Kernel *kernel, TapWindow window, double *sam
     }
 }
 
-/* Returns whether every weight was so far from a tie that an estimate rounds as the truth does. */
+/* Returns whether every weight was so far from a tie that its estimate rounds as the exact value
+ * does. */
 static bool round_weights(const double *samples, int count, int32_t *weights)
 {
     const double safe_error = 0.4999; /* leaves 500 times the estimate's error */

@@ -1,4 +1,4 @@
-/* The resampling filters, and the integer weights that Pillow derives from them, bit for bit. */
+/* This computes the integer weights of the resampling filters. They equal Pillow's, bit for bit. */
 #pragma once
 
 #include "core/base.h"

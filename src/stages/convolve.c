@@ -100,7 +100,7 @@ static const Param convolve_params[] = {
 
 static double natural_divisor(const Matrix *matrix)
 {
-    const double rounding_noise = 1e-12; /* 0.1 + 0.2 - 0.3 is meant to be 0 */
+    const double rounding_noise = 1e-12; /* so that a sum such as 0.1 + 0.2 - 0.3 counts as 0 */
     double sum = 0;
     double magnitude = 0;
     for (int i = 0; i < matrix->width * matrix->height; i++) {

@@ -7,7 +7,7 @@
 typedef struct {
     int steps;
     double rate;
-    int hold; /* "none" comes after 255, as DiffuseOp has it */
+    int hold; /* "none" is parsed as 256, which holds no sample */
 } DiffuseArgs;
 
 static const char *const hold_names[] = {"none", NULL};

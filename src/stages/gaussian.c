@@ -6,7 +6,8 @@
 
 enum { TAP_SUM = 1 << TAP_SHIFT, MAX_RADIUS = MAX_FILTER_SIZE / 2, FIXED_RADIUS = 4 };
 
-/* What small sizes take when no sigma is given: by radius, then by distance from the centre. */
+/* OpenCV's fixed taps for small sizes without a sigma: by radius, then by distance from the centre.
+ */
 static const int fixed_taps[FIXED_RADIUS + 1][FIXED_RADIUS + 1] = {
     {256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4},
 };

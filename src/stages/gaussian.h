@@ -1,4 +1,5 @@
-/* The taps of OpenCV's 8-bit Gaussian blur, bit for bit. */
+/* This computes the taps for blur and sharpen. They equal those of OpenCV's 8-bit Gaussian blur,
+ * bit for bit. */
 #pragma once
 
 #include "ops/op.h"

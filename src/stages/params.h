@@ -1,4 +1,5 @@
-/* The kinds of value that stages take, each with the C type that it is read into. */
+/* A stage's parameters name one of these types, which parses the value and describes it in the
+ * help. Each comment gives the C type that the value is read into. */
 #pragma once
 
 #include "stages/stage.h"

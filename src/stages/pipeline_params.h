@@ -1,4 +1,4 @@
-/* The options of a run that bear on its stages and their plans. */
+/* These options of a run bear on its stages and their plans. */
 #pragma once
 
 #include "core/base.h"

@@ -30,7 +30,7 @@ static bool touches_another(const Scene *scene, const Sphere *sphere)
     return false;
 }
 
-/* The large ones stand side by side at the back, the first in the middle. */
+/* The large spheres stand side by side at the back, the first in the middle. */
 static void place_large(Sphere *sphere, int index, uint64_t *state)
 {
     static const int32_t columns[LARGE_SPHERES] = {0, FIXED(-2.5), FIXED(2.5)};
@@ -40,7 +40,7 @@ static void place_large(Sphere *sphere, int index, uint64_t *state)
     sphere->centre.z = draw(state, FIXED(-0.4), FIXED(1.6));
 }
 
-/* The small ones are strewn over what the camera sees, and shrink until they find room. */
+/* The small spheres are strewn over what the camera sees, and shrink until they find room. */
 static void place_small(Sphere *sphere, const Scene *scene, uint64_t *state)
 {
     sphere->radius = draw(state, FIXED(0.2), FIXED(0.45));

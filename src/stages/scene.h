@@ -1,3 +1,4 @@
+/* This arranges the spheres that the spheres stage draws. */
 #pragma once
 
 #include "ops/spheres.h"

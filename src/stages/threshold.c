@@ -2,7 +2,7 @@
 #include "stages/params.h"
 #include "stages/setup.h"
 
-/* The methods follow the highest level. */
+/* A method's name is parsed as a number above the highest level, 255. */
 enum { LEVEL_OTSU = 256, LEVEL_ADAPTIVE };
 
 typedef struct {

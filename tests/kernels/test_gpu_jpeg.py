@@ -40,7 +40,7 @@ def test_damaged_scans_get_the_library_s_verdict(max_side, batches):
 @pytest.mark.parametrize("optimize", [False, True])
 @pytest.mark.parametrize(("mode", "subsampling"), [("L", 0), ("RGB", 0), ("RGB", 2)])
 def test_a_large_blank_page_stays_on_the_gpu(tmp_path, mode, subsampling, optimize):
-    """Its bits repeat across several segments, where a wrong guess would never right itself."""
+    """Its bits repeat across several sections, where a wrong guess would never right itself."""
     page = Image.new(mode, (8000, 6000), "white")
     page.paste(picture(333, 90).convert(mode), (1000, 1500))
     page.save("page.jpg", subsampling=subsampling, optimize=optimize)
@@ -53,7 +53,7 @@ def test_a_large_blank_page_stays_on_the_gpu(tmp_path, mode, subsampling, optimi
 
 @pytest.mark.parametrize(("side", "decoder"), [(400, "cuda"), (700, "cpu")])
 def test_dense_noise_is_mended_until_the_cpu_would_be_quicker(side, decoder):
-    """With codes of nearly one length, a wrong guess outlasts its segment."""
+    """With codes of nearly one length, a wrong guess outlasts its section."""
     static(side, side).save("noise.png")
     imgkiln("-o", "noise.jpg", "-q", 100, "--optimize", "copy", "noise.png")
     on_gpu = convert("-f", "png", "copy", "noise.jpg", backend="cuda", status=0)

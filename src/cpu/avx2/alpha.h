@@ -1,12 +1,12 @@
-/* Eight samples in 32 bits each: two pixels of RGBA, four of gray and alpha, or any without alpha.
- */
+/* The AVX2 code weighs colour by alpha with these functions. A vector holds eight samples of 32
+ * bits: two pixels of RGBA, four of gray and alpha, or any samples without alpha. */
 #pragma once
 
 #include "cpu/avx2/twins.h"
 
 enum { VECTOR_SAMPLES = 8 };
 
-/* Each sample gives way to its pixel's alpha. */
+/* Replaces each sample by its pixel's alpha. */
 AVX2_INLINE __m256i spread_alpha(int channels, __m256i samples)
 {
     return channels == 2 ? _mm256_shuffle_epi32(samples, 0xF5)

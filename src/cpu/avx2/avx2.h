@@ -1,5 +1,5 @@
-/* Twins of the hot passes in AVX2 intrinsics. They write the same bytes as plain C, and like it
- * touch nothing outside the rows that they are given. */
+/* A pass that takes much time has a twin: the same function, written in AVX2 intrinsics. A twin
+ * writes the same bytes as the plain C, and touches nothing outside the rows that it is given. */
 #pragma once
 
 #include "cpu/pass.h"

@@ -13,7 +13,8 @@ AVX2_INLINE void order(__m256i *low, __m256i *high)
     *low = least;
 }
 
-/* Sorts 3, 4 or 5 vectors that lie `step` apart. What goes unused, the compiler drops. */
+/* Sorts 3, 4 or 5 vectors that lie `step` apart. The compiler drops comparisons whose results are
+ * unused. */
 AVX2_INLINE void sort(__m256i *values, int count, ptrdiff_t step)
 {
     static const int network[][2] = {{0, 1}, {3, 4}, {2, 4}, {2, 3}, {1, 4},

@@ -15,7 +15,7 @@ typedef struct {
     __m256i samples, weights;
 } WeighedPair;
 
-/* In a vector of words, each gives way to its pixel's alpha. */
+/* Replaces each sample in a vector of words by its pixel's alpha. */
 AVX2_INLINE __m256i spread_alpha_words(int channels, __m256i words)
 {
     if (channels == 2)
@@ -50,7 +50,8 @@ AVX2_INLINE __m256i bisect_weighed(const WeighedPair *pairs, int count)
         const __m256i trial = _mm256_add_epi8(median, _mm256_set1_epi8((char)bit));
         __m256i below = _mm256_setzero_si256();
         for (int k = 0; k < count; k++) {
-            __m256i is_below = _mm256_cmpgt_epi8(trial, pairs[k].samples); /* true is -1 */
+            __m256i is_below =
+                _mm256_cmpgt_epi8(trial, pairs[k].samples); /* a comparison that holds gives -1 */
             below = _mm256_sub_epi16(below, _mm256_maddubs_epi16(pairs[k].weights, is_below));
         }
         __m256i holds = _mm256_cmpeq_epi16(_mm256_min_epu16(below, half), below);
@@ -74,7 +75,8 @@ AVX2_INLINE void filter_weighed(int channels, const Tile *restrict tile, uint8_t
         WeighedPair pairs[MAX_PAIRS];
         for (int k = 0; k < count; k++) {
             pairs[k] = load_pair(channels, square[k][0] + i, square[k][1] + i);
-            if (k == count - 1) /* the area is odd, and the last sample's partner weighs nothing */
+            if (k ==
+                count - 1) /* the area is odd, so the last sample is paired with a weight of 0 */
                 pairs[k].weights = _mm256_and_si256(pairs[k].weights, _mm256_set1_epi16(0xFF));
         }
         __m256i medians = bisect_weighed(pairs, count);

@@ -1,3 +1,4 @@
+/* The AVX2 median hands its tiles that are not opaque to this. */
 #pragma once
 
 #include "cpu/ops/tile.h"

@@ -158,7 +158,7 @@ AVX2_INLINE void resample_across(int channels, const Pass *pass, const Band *ban
         const uint8_t *in[ROWS];
         uint8_t *out[ROWS];
         for (int k = 0; k < ROWS; k++) {
-            int row = min_int(y + k, band->rows.end - 1); /* a short band repeats its last */
+            int row = min_int(y + k, band->rows.end - 1); /* a short band repeats its last row */
             in[k] = window_row(&band->in, row);
             out[k] = band_row(band, row);
         }

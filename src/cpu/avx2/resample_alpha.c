@@ -83,7 +83,7 @@ AVX2_INLINE __m256i load_column(int channels, const int32_t *const rows[MAX_ROWS
     return _mm256_setr_epi64x(pixels[0], pixels[1], pixels[2], pixels[3]);
 }
 
-/* Does the rows from y on that fill a vector. A short band repeats its last. */
+/* Does the rows from y on that fill a vector. A short band repeats its last row. */
 AVX2_INLINE void resample_across(int channels, ResampleAxis axis, const Band *band, int y,
                                  int width)
 {

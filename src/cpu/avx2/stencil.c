@@ -23,7 +23,7 @@ AVX2 void filter_stencil(const Pass *pass, const Tile *restrict tile, uint8_t *r
             count += weights[count] != 0;
         }
     }
-    samples[count] = tile->rows[0]; /* partners an odd one out */
+    samples[count] = tile->rows[0]; /* pairs with the last tap of an odd count */
     weights[count] = 0;
 
     WeightPair pairs[MAX_PAIRS];

@@ -1,5 +1,6 @@
-/* What the twins share. Only functions marked AVX2 use its instructions, so no file needs flags of
- * its own and the program runs on any x86-64. */
+/* This declares the AVX2 twins, and the small vector functions that they share. Only functions
+ * marked AVX2 use its instructions, so no file needs flags of its own and the program runs on any
+ * x86-64. */
 #pragma once
 
 #include <immintrin.h>

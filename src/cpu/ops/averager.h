@@ -1,4 +1,5 @@
-/* Weighted means of pixels, with alpha by the averaged rule, over runs of `count` samples. */
+/* An Averager takes weighted means of `count` samples at a time, with alpha by the averaged rule of
+ * op.h. The filters call it through pointers, so that each instruction set can bring its own. */
 #pragma once
 
 #include "core/base.h"

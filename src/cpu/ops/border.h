@@ -1,4 +1,5 @@
-/* Rows that continue past the edges of their picture. */
+/* A filter reads past the ends of a row. These functions supply those pixels, by the op's border
+ * rule. */
 #pragma once
 
 #include "cpu/ops/ops.h"

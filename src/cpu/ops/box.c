@@ -1,5 +1,5 @@
-/* The mean of a rectangle, by sums that slide down and then across, so that its size costs
- * nothing. Sums wrap round on the way, and their differences are still right. */
+/* The mean of a rectangle, by sums that slide down and then across, so that its cost does not
+ * depend on its size. Sums wrap round on the way, and their differences are still right. */
 #include <string.h>
 
 #include "cpu/ops/averager.h"

@@ -1,5 +1,6 @@
 /* The heat equation, as a pass for each step between one that widens the samples and one that
- * narrows them. A wide colour carries the mark of being held; a wide alpha is the byte itself. */
+ * narrows them. A wide colour sample also has a flag that says whether it is held. A wide alpha
+ * sample is the byte, unscaled. */
 #include "ops/diffuse.h"
 
 #include "cpu/ops/ops.h"

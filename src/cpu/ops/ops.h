@@ -1,4 +1,5 @@
-/* The ops in plain C, which is their specification. */
+/* This declares the ops in plain C, which is their specification, and the helpers that they
+ * share. */
 #pragma once
 
 #include "cpu/pass.h"

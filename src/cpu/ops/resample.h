@@ -1,4 +1,4 @@
-/* What the parts of resampling share. */
+/* Resampling runs as up to four passes. This names them, for the plain C and for its AVX2 twins. */
 #pragma once
 
 #include "cpu/ops/ops.h"

@@ -119,7 +119,7 @@ ALWAYS_INLINE void sharpen_with_alpha(int channels, const uint8_t *restrict in,
 {
     const int alpha = channels - 1;
     for (int x = 0; x < width; x++, in += channels, filtered += channels) {
-        /* Masks in the place of branches, so that this vectorises. */
+        /* This uses masks and not branches, so that it vectorises. */
         const int32_t amount = sharpen & -(filtered[alpha] > 0);
         const int shown = -(in[alpha] > 0);
         for (int c = 0; c < alpha; c++)

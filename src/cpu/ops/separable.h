@@ -1,4 +1,5 @@
-/* What the separable filter shares with its twin. */
+/* The separable filter's plain C and its AVX2 twin both get their taps and their scratch memory
+ * from here. */
 #pragma once
 
 #include "cpu/ops/border.h"

@@ -1,5 +1,6 @@
-/* Serves the filters that read a small rectangle: a stretch of an output row at a time, with its
- * surroundings copied out, so that they meet no border and no end of a row. */
+/* Stencils and medians read a small rectangle around each pixel. They work on tiles: a stretch of
+ * one output row, for which all the input is copied out with its border filled in. So their loops
+ * need no test for an edge. */
 #pragma once
 
 #include "cpu/ops/ops.h"
@@ -25,9 +26,9 @@ static inline const uint8_t *tile_samples(const Tile *tile, int column, int row)
 
 typedef void TileFilter(const Pass *pass, const Tile *restrict tile, uint8_t *restrict out);
 
-/* Runs a band of a stencil or a median. Where alpha is 255 throughout a tile it weighs nothing, so
- * `opaque`, unless NULL, takes such tiles as if they had no alpha, and those that have none. */
+/* Runs a band of a stencil or a median. `opaque`, unless it is NULL, filters the tiles that have no
+ * alpha or whose alpha is 255 throughout. `general` filters the others. */
 void filter_tiles(const Pass *pass, const Band *band, TileFilter *general, TileFilter *opaque);
 
-/* Plain C, for the tiles that a twin leaves. */
+/* The plain C filters. A twin calls them for the tiles that it cannot do. */
 TileFilter filter_stencil_tile, filter_median_tile;

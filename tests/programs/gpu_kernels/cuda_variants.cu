@@ -3,6 +3,7 @@
 
 #include "../../solo_batch.cuh"
 #include "draw.h"
+#include "ops/ops.cuh"
 #include "ops/records.cuh"
 #include "variant.h"
 
