@@ -56,6 +56,7 @@ static WriteOptions write_options(const Options *options)
         .compression = (int)option_number(options, OPTION_COMPRESSION),
         .density = (int)option_number(options, OPTION_DENSITY),
         .keep = keeps_all ? KEEP_ALL : (unsigned)option_number(options, OPTION_KEEP),
+        .in_place = option_given(options, OPTION_IN_PLACE),
     };
 }
 

@@ -107,7 +107,7 @@ bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Err
     if (!probe->format->probe(options, probe, warnings, err) ||
         !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
         return false;
-    if (probe->exif.size || !probe->orientation)
+    if (!probe->orientation)
         probe->orientation = exif_orientation(probe->exif);
     return rule_out_luma(codec, probe, warnings, err);
 }

@@ -36,6 +36,7 @@ typedef struct {
 /* As the encode_ functions of codec.h. */
 typedef struct {
     StateType state;
+    const MetadataRoom *metadata_room;      /* NULL if it holds none; it gets only what fits */
     size_t (*memory)(const Target *target); /* without the metadata */
     bool (*start)(void *state, const Target *target, const Metadata *metadata, Error *err);
     bool (*rows)(void *state, const Image *rows, Error *err);

@@ -20,6 +20,7 @@ typedef struct {
     int compression;
     int density; /* dots an inch; 0 carries the input's over */
     unsigned keep;
+    bool in_place; /* the source will be gone, so even metadata that is not understood is kept */
 } WriteOptions;
 
 /* The options that mean something to some formats only. */

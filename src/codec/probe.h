@@ -13,6 +13,7 @@ typedef enum { JPEG_GRAY, JPEG_YCBCR, JPEG_RGB, JPEG_CMYK, JPEG_YCCK } JpegColou
 /* What the JPEG probe leaves for the JPEG decoder. */
 typedef struct {
     JpegColour colour;
+    bool has_split_exif; /* Probe.exif is only its first segment */
     /* The probe follows several scans, or an arithmetic one, to their end. Only then is the rest
      * of this known. */
     bool scans_followed;

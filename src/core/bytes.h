@@ -30,6 +30,12 @@ static inline bool bytes_equal(Bytes a, Bytes b)
     return a.size == b.size && bytes_start_with(a, b);
 }
 
+static inline bool bytes_are_zero(Bytes bytes)
+{
+    return bytes.size == 0 ||
+           (bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
+}
+
 /* The first occurrence, or NULL. */
 static inline const uint8_t *bytes_find(Bytes bytes, Bytes wanted)
 {

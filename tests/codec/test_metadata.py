@@ -141,11 +141,12 @@ def test_no_orient_leaves_the_orientation_as_recorded():
 
 @both_ways
 def test_the_position_is_gone_unless_it_is_kept(source, to):
-    out = convert(camera_file(source), "--keep", "exif,xmp,text", to=to)
+    iptc = "IPTC was left out" if (source, to) == ("jpg", "png") else None
+    out = convert(camera_file(source), "--keep", "exif,xmp,text", to=to, warning=iptc)
     assert jpeg.GPS_DIRECTORY not in opened(out).getexif()
     assert not any(trace in out for trace in [LATITUDE_BYTES[:4], b"4711", *POSITION_IN_XMP])
 
-    out = convert(camera_file(source), "--keep", "all", to=to)
+    out = convert(camera_file(source), "--keep", "all", to=to, warning=iptc)
     assert opened(out).getexif().get_ifd(jpeg.GPS_DIRECTORY)[1] == "N"
     assert LATITUDE_BYTES in out and all(trace in xmp_of(out) for trace in POSITION_IN_XMP)
 
@@ -188,7 +189,8 @@ def test_extended_xmp_is_kept_without_its_position():
 
 @both_ways
 def test_text_is_kept(source, to):
-    out = convert(camera_file(source), "--keep", "text", to=to)
+    iptc = "IPTC was left out" if (source, to) == ("jpg", "png") else None
+    out = convert(camera_file(source), "--keep", "text", to=to, warning=iptc)
     comments = payloads(out, COM) if to == "jpg" else [opened(out).text["Comment"].encode()]
     assert comments == [b"a comment"]
     assert b"Kiln" not in out and jpeg.THUMBNAIL not in out

@@ -19,6 +19,7 @@ static void check_head(Codec *codec, const Probe *source, const WriteOptions *op
                      .options = options,
                      .shape = shape,
                      .source = source,
+                     .transform = transform_identity(),
                      .warnings = &warnings};
     Bytes head;
     require(encode_head(codec, &target, &head, &err));

@@ -25,7 +25,7 @@ static void carry_metadata_of(const Probe *probe)
     Error err;
     REQUIRE(png_read_metadata(probe, KEEP_ALL, &metadata, &warnings, &err));
     if (probe->file.size % 2)
-        metadata.png_text.size = 0; /* so that the comment is written as a JPEG's would be */
+        metadata.texts.size = 0; /* so that the comment is written as a JPEG's would be */
     REQUIRE(head_write(&head, probe->shape, &metadata, &err));
     ChunkWalk walk = chunk_walk(buffer_bytes(&head));
     for (Chunk chunk; chunk_next(&walk, &chunk);)

@@ -113,8 +113,51 @@ def camera_exif(orientation: int = 6, order: str = "<") -> bytes:
     return data + values
 
 
+BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED = 1, 2, 3, 4, 5, 7
+Entries = dict[int, "tuple[int, bytes | tuple[int, ...]] | Entries"]
+
+
+def exif_of(entries: Entries, order: str = "<", links: bool = True, share: bool = False) -> bytes:
+    """Each tag has a type and a value, or a directory. Without `links`, inner directories end as
+    piexif writes them. With `share`, equal values are stored once."""
+    data = bytearray((b"II*\0" if order == "<" else b"MM\0*") + struct.pack(order + "I", 8))
+    places: dict[bytes, int] = {}
+
+    def field(content: tuple[int, bytes | tuple[int, ...]]) -> bytes:
+        kind, value = content
+        if not isinstance(value, bytes):
+            value = struct.pack(f"{order}{len(value)}{'H' if kind == SHORT else 'I'}", *value)
+        head = struct.pack(order + "HI", kind, len(value) // {3: 2, 4: 4, 5: 8}.get(kind, 1))
+        if len(value) <= 4:
+            return head + value.ljust(4, b"\0")
+        if not share or value not in places:
+            places[value] = len(data)
+            data.extend(value + bytes(len(value) % 2))
+        return head + struct.pack(order + "I", places[value])
+
+    def directory(entries: Entries, has_link: bool) -> int:
+        at = len(data)
+        data.extend(
+            struct.pack(order + "H", len(entries)) + bytes(12 * len(entries) + 4 * has_link)
+        )
+        for index, (tag, content) in enumerate(sorted(entries.items())):
+            if isinstance(content, dict):
+                content = (LONG, (directory(content, links),))
+            entry_at = at + 2 + 12 * index
+            data[entry_at : entry_at + 12] = struct.pack(order + "H", tag) + field(content)
+        return at
+
+    directory(entries, True)
+    return bytes(data)
+
+
+def exif_segments(exif: bytes, size: int = 65527) -> list[bytes]:
+    return [segment(APP1, EXIF_ID + exif[at : at + size]) for at in range(0, len(exif), size)]
+
+
 def xmp_packet(attributes: str = "", elements: str = "") -> bytes:
     prefixes = ["dc", "exif", "tiff", "xmp", "xmpNote", "drone-dji", "GImage"]
+    prefixes += ["GPano", "mwg-rs", "stArea", "stDim", "MPReg", "crs", "Iptc4xmpExt"]
     namespaces = " ".join(f'xmlns:{prefix}="urn:{prefix}"' for prefix in prefixes)
     return f"""<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="urn:rdf">

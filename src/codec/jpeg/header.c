@@ -124,8 +124,10 @@ static void note_metadata(JpegHeader *header, const JpegSegment *segment)
         header->adobe_transform = payload.data[ADOBE_TRANSFORM_AT];
     } else if (segment_is(segment, MARKER_APP2, PROFILE_ID)) {
         header->has_profile = true;
-    } else if (segment_is(segment, MARKER_APP1, LITERAL("Exif\0")) && header->exif.size == 0) {
-        header->exif = bytes_after(payload, EXIF_LABEL.size); /* whose last byte varies */
+    } else if (segment_is(segment, MARKER_APP1, EXIF_ID)) {
+        header->has_split_exif = header->exif.size;
+        if (!header->has_split_exif)
+            header->exif = bytes_after(payload, EXIF_LABEL.size);
     }
 }
 

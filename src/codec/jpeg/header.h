@@ -27,7 +27,7 @@ typedef struct {
     int restart_interval;
     bool irregular; /* libjpeg-turbo has to judge the tables */
 
-    bool has_jfif, has_adobe, has_profile;
+    bool has_jfif, has_adobe, has_profile, has_split_exif;
     int adobe_transform;
     Bytes exif;
     size_t metadata_size;

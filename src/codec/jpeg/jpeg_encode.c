@@ -190,6 +190,7 @@ static bool write_head(void *state, const Target *target, const Metadata *metada
 
 const FormatEncoder jpeg_encoder = {
     .state = {sizeof(JpegEncoder), release},
+    .metadata_room = &jpeg_metadata_room,
     .memory = memory_needed,
     .start = start_picture,
     .rows = take_rows,

@@ -1,4 +1,5 @@
 #include "codec/jpeg/header.h"
+#include "codec/metadata/exif.h"
 #include "codec/picture_size.h"
 #include "codec/sniff.h"
 
@@ -146,7 +147,16 @@ static void describe_picture(const JpegHeader *header, Probe *probe)
                            (size_t)header->width * (size_t)header->component_count * DECODER_ROWS;
     probe->is_cmyk = colour == JPEG_CMYK || colour == JPEG_YCCK;
     probe->has_profile = header->has_profile;
-    probe->jpeg = (JpegLayout){.colour = colour};
+    probe->jpeg = (JpegLayout){.colour = colour, .has_split_exif = header->has_split_exif};
+}
+
+static bool find_split_orientation(Probe *probe, Error *err)
+{
+    Buffer exif = {0};
+    bool ok = segments_join_exif(probe->file, &exif, err);
+    probe->orientation = exif_orientation(buffer_bytes(&exif));
+    buffer_free(&exif);
+    return ok;
 }
 
 bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
@@ -160,6 +170,8 @@ bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
         return error_set(err, ERR_INPUT, "damaged JPEG: its scan header has the wrong length");
     describe_picture(&header, probe);
     if (!check_picture_size(probe->shape, options->max_pixels, JPEG_MAX_SIDE, err))
+        return false;
+    if (header.has_split_exif && !find_split_orientation(probe, err))
         return false;
     if (reader.skipped)
         warnings_add(warnings, "%zu stray bytes in the header", reader.skipped);

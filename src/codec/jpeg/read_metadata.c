@@ -1,5 +1,7 @@
 #include "codec/jpeg/jpeg_codec.h"
+#include "codec/jpeg/other_segments.h"
 #include "codec/jpeg/segments.h"
+#include "codec/metadata/exif.h"
 #include "codec/metadata/xmp.h"
 #include "core/byte_order.h"
 
@@ -58,7 +60,7 @@ static bool read_profile(Bytes file, Buffer *profile, Warnings *warnings, Error 
 }
 
 /* Each part opens with the whole's identifier and size, and its own offset. */
-static bool read_extended_xmp(Bytes file, Metadata *metadata, Warnings *warnings, Error *err)
+static bool read_extended_xmp(Bytes file, Metadata *metadata, Error *err)
 {
     enum { SIZE_AT = XMP_GUID_SIZE, OFFSET_AT = SIZE_AT + 4, TEXT_AT = OFFSET_AT + 4 };
     Buffer *whole = &metadata->extended_xmp;
@@ -83,75 +85,31 @@ static bool read_extended_xmp(Bytes file, Metadata *metadata, Warnings *warnings
         }
     }
     if (found != size) {
-        warn_of_damaged(warnings, "XMP");
+        omit_damaged(&metadata->omissions, "XMP");
         whole->size = 0;
     }
     return true;
 }
 
-static bool read_xmp(Bytes file, Metadata *metadata, Warnings *warnings, Error *err)
+static bool read_xmp(Bytes file, Metadata *metadata, Error *err)
 {
     SegmentReader reader = segment_reader(file);
     Bytes packet;
     if (!next_body(&reader, MARKER_APP1, XMP_ID, &packet))
         return true;
     return buffer_append_bytes(&metadata->xmp, packet, err) &&
-           read_extended_xmp(file, metadata, warnings, err);
+           read_extended_xmp(file, metadata, err);
 }
 
-static bool read_comments(Bytes file, Metadata *metadata, Error *err)
+static bool read_exif(Bytes file, unsigned keep, Metadata *metadata, Error *err)
 {
-    SegmentReader reader = segment_reader(file);
-    for (Bytes text; next_body(&reader, MARKER_COM, (Bytes){0}, &text);) {
-        if (!segment_append(&metadata->jpeg_text, MARKER_COM, (Bytes){0}, text, err))
-            return false;
-        if (metadata->comment.size || text.size == 0)
-            continue;
-        text.size = strnlen((const char *)text.data, text.size);
-        if (!buffer_append_bytes(&metadata->comment, text, err))
-            return false;
-    }
+    if (!segments_join_exif(file, &metadata->exif, err))
+        return false;
+    if (metadata->density.x == 0)
+        metadata->density = exif_density(buffer_bytes(&metadata->exif));
+    if (!(keep & KEEP_EXIF))
+        metadata->exif.size = 0;
     return true;
-}
-
-/* The size of the Photoshop resource that opens `rest`, with its padding; 0 if there is none. */
-static size_t resource_size(Bytes rest)
-{
-    enum { NAME_AT = 6 };
-    if (rest.size <= NAME_AT)
-        return 0;
-    size_t size_at = NAME_AT + round_up(1 + (size_t)rest.data[NAME_AT], 2);
-    if (size_at + 4 > rest.size)
-        return 0;
-    size_t size = size_add(size_at + 4, load_be32(rest.data + size_at));
-    return size <= rest.size ? min_size(round_up(size, 2), rest.size) : 0;
-}
-
-/* IPTC is one of Photoshop's resources. Others hold thumbnails, and copies of the EXIF and XMP. */
-static bool append_iptc(Bytes resources, Buffer *out, Error *err)
-{
-    size_t size;
-    while ((size = resource_size(resources)) && !bytes_start_with(resources, LITERAL("8BIM\4\4")))
-        resources = bytes_after(resources, size);
-    for (Bytes rest = {resources.data, size}; rest.size;) {
-        Bytes part = {rest.data, min_size(rest.size, MAX_PAYLOAD - PHOTOSHOP_ID.size)};
-        if (!segment_append(out, MARKER_APP13, PHOTOSHOP_ID, part, err))
-            return false;
-        rest = bytes_after(rest, part.size);
-    }
-    return true;
-}
-
-static bool read_iptc(Bytes file, Buffer *out, Error *err)
-{
-    SegmentReader reader = segment_reader(file);
-    Buffer resources = {0};
-    bool ok = true;
-    for (Bytes part; ok && next_body(&reader, MARKER_APP13, PHOTOSHOP_ID, &part);)
-        ok = buffer_append_bytes(&resources, part, err);
-    ok = ok && append_iptc(buffer_bytes(&resources), out, err);
-    buffer_free(&resources);
-    return ok;
 }
 
 bool jpeg_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
@@ -161,11 +119,9 @@ bool jpeg_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, W
     metadata->density = read_density(file);
     if (!read_profile(file, &metadata->profile, warnings, err))
         return false;
-    if ((keep & KEEP_EXIF) && !buffer_append_bytes(&metadata->exif, probe->exif, err))
+    if (((keep & KEEP_EXIF) || probe->jpeg.has_split_exif) && !read_exif(file, keep, metadata, err))
         return false;
-    if ((keep & KEEP_XMP) && !read_xmp(file, metadata, warnings, err))
+    if ((keep & KEEP_XMP) && !read_xmp(file, metadata, err))
         return false;
-    if (keep & KEEP_TEXT)
-        return read_iptc(file, &metadata->jpeg_text, err) && read_comments(file, metadata, err);
-    return true;
+    return !keep || jpeg_read_other_segments(file, keep, metadata, err);
 }

@@ -1,5 +1,7 @@
 #include "codec/jpeg/segments.h"
 
+#include "codec/metadata/exif.h"
+#include "codec/metadata/ifd.h"
 #include "core/byte_order.h"
 
 /* Every other byte after 0xff is stuffing, a restart marker, or reserved and so taken for stray. */
@@ -69,10 +71,36 @@ size_t coded_data_size(Bytes data)
     return data.size;
 }
 
+bool segments_join_exif(Bytes file, Buffer *exif, Error *err)
+{
+    SegmentReader reader = segment_reader(file);
+    for (JpegSegment segment; segment_read_in_header(&reader, &segment);) {
+        if (!segment_is(&segment, MARKER_APP1, EXIF_ID))
+            continue;
+        Bytes part = bytes_after(segment.payload, EXIF_LABEL.size);
+        if (exif->size && ifd_has_header(part))
+            break;
+        if (!buffer_append_bytes(exif, part, err))
+            return false;
+    }
+    return true;
+}
+
 bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err)
 {
     uint8_t start[MARKER_SIZE + LENGTH_SIZE] = {0xff, (uint8_t)marker};
     store_be16(start + MARKER_SIZE, (unsigned)(LENGTH_SIZE + head.size + body.size));
     return buffer_append(out, start, sizeof start, err) && buffer_append_bytes(out, head, err) &&
            buffer_append_bytes(out, body, err);
+}
+
+bool segments_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err)
+{
+    while (body.size) {
+        Bytes part = {body.data, min_size(body.size, MAX_PAYLOAD - head.size)};
+        if (!segment_append(out, marker, head, part, err))
+            return false;
+        body = bytes_after(body, part.size);
+    }
+    return true;
 }

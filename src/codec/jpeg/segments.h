@@ -20,6 +20,8 @@ enum {
     MARKER_APP0 = 0xe0,
     MARKER_APP1 = 0xe1,
     MARKER_APP2 = 0xe2,
+    MARKER_APP11 = 0xeb,
+    MARKER_APP12 = 0xec,
     MARKER_APP13 = 0xed,
     MARKER_APP14 = 0xee,
     MARKER_APP15 = 0xef,
@@ -34,7 +36,9 @@ enum { AC_FLAG = 0x10 };
 
 /* What opens the payloads of the application segments. */
 #define JFIF_ID LITERAL("JFIF\0")
-#define XMP_ID LITERAL("http://ns.adobe.com/xap/1.0/\0")
+#define EXIF_ID LITERAL("Exif\0") /* and one more byte, which varies */
+#define XMP_NAMESPACE "http://ns.adobe.com/xap/1.0/"
+#define XMP_ID LITERAL(XMP_NAMESPACE "\0")
 #define EXTENDED_XMP_ID LITERAL("http://ns.adobe.com/xmp/extension/\0")
 #define PROFILE_ID LITERAL("ICC_PROFILE\0")
 #define PHOTOSHOP_ID LITERAL("Photoshop 3.0\0")
@@ -86,5 +90,11 @@ static inline bool marker_is_metadata(int marker)
     return (marker >= MARKER_APP0 && marker <= MARKER_APP15) || marker == MARKER_COM;
 }
 
+/* Appends the first EXIF in the file's header. Beyond 64 kB, it goes on in further segments that
+ * have no TIFF header of their own, as ExifTool writes it. */
+bool segments_join_exif(Bytes file, Buffer *exif, Error *err);
+
 /* Appends a segment whose payload is `head`, then `body`: at most MAX_PAYLOAD together. */
 bool segment_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err);
+/* Appends as many segments as `body` needs, each opening with `head`. */
+bool segments_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err);

@@ -6,6 +6,14 @@
 #include "codec/metadata/xmp.h"
 #include "core/byte_order.h"
 
+const MetadataRoom jpeg_metadata_room = {
+    .exif = MAX_PAYLOAD - sizeof "Exif\0",
+    .xmp = MAX_PAYLOAD - sizeof XMP_NAMESPACE,
+    .extended_xmp = SIZE_MAX,
+    .photoshop = SIZE_MAX,
+    .comment = MAX_PAYLOAD,
+};
+
 /* JFIF must say something, so it says that pixels are square. */
 static const Density no_density = {DENSITY_ASPECT, 1, 1};
 
@@ -39,21 +47,6 @@ static bool append_jfif(Buffer *out, Density density, Error *err)
     return segment_append(out, MARKER_APP0, JFIF_ID, (Bytes){body, sizeof body}, err);
 }
 
-/* Whether there is something to write, and room for it. */
-static bool is_writable(const Buffer *part, size_t room, const char *name, Warnings *warnings)
-{
-    if (part->size > room)
-        warnings_add(warnings, "the %s is too large for JPEG, and was left out", name);
-    return part->size && part->size <= room;
-}
-
-static bool append_single(Buffer *out, int marker, Bytes id, const Buffer *part, const char *name,
-                          Warnings *warnings, Error *err)
-{
-    return !is_writable(part, MAX_PAYLOAD - id.size, name, warnings) ||
-           segment_append(out, marker, id, buffer_bytes(part), err);
-}
-
 static bool append_extended_xmp(Buffer *out, const Metadata *metadata, Error *err)
 {
     enum {
@@ -83,8 +76,10 @@ static bool append_extended_xmp(Buffer *out, const Metadata *metadata, Error *er
 static bool append_profile(Buffer *out, const Buffer *profile, Warnings *warnings, Error *err)
 {
     enum { NUMBER_AT = 12, COUNT_AT, HEAD_SIZE, PART_SIZE = MAX_PAYLOAD - HEAD_SIZE };
-    if (!is_writable(profile, (size_t)PART_SIZE * MAX_PROFILE_PARTS, "colour profile", warnings))
+    if (profile->size > (size_t)PART_SIZE * MAX_PROFILE_PARTS) {
+        warn_of_too_large(warnings, "colour profile", "JPEG");
         return true;
+    }
     uint8_t head[HEAD_SIZE] = {[COUNT_AT] = (uint8_t)ceil_div((int)profile->size, PART_SIZE)};
     memcpy(head, PROFILE_ID.data, NUMBER_AT);
     for (size_t offset = 0; offset < profile->size; offset += PART_SIZE) {
@@ -96,21 +91,24 @@ static bool append_profile(Buffer *out, const Buffer *profile, Warnings *warning
     return true;
 }
 
-static bool append_text(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err)
+static bool append_text(Buffer *out, const Metadata *metadata, Error *err)
 {
-    if (metadata->jpeg_text.size)
-        return buffer_append(out, metadata->jpeg_text.data, metadata->jpeg_text.size, err);
-    return append_single(out, MARKER_COM, (Bytes){0}, &metadata->comment, "comment", warnings, err);
+    if (metadata->texts.size)
+        return buffer_append_bytes(out, buffer_bytes(&metadata->texts), err);
+    return segments_append(out, MARKER_COM, (Bytes){0}, buffer_bytes(&metadata->comment), err);
 }
 
 bool jpeg_append_metadata(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err)
 {
     return append_jfif(out, metadata->density, err) &&
-           append_single(out, MARKER_APP1, EXIF_LABEL, &metadata->exif, "EXIF", warnings, err) &&
-           append_single(out, MARKER_APP1, XMP_ID, &metadata->xmp, "XMP", warnings, err) &&
+           segments_append(out, MARKER_APP1, EXIF_LABEL, buffer_bytes(&metadata->exif), err) &&
+           segments_append(out, MARKER_APP1, XMP_ID, buffer_bytes(&metadata->xmp), err) &&
            append_extended_xmp(out, metadata, err) &&
            append_profile(out, &metadata->profile, warnings, err) &&
-           append_text(out, metadata, warnings, err);
+           segments_append(out, MARKER_APP13, PHOTOSHOP_ID, buffer_bytes(&metadata->photoshop),
+                           err) &&
+           buffer_append_bytes(out, buffer_bytes(&metadata->unknown), err) &&
+           append_text(out, metadata, err);
 }
 
 static bool append_table(Buffer *out, int marker, int slot, Bytes table, Error *err)

@@ -3,7 +3,9 @@
 
 #include "codec/jpeg/jpeg_codec.h"
 
-/* JFIF's segment and the metadata. A part that JPEG cannot hold is left out with a warning. */
+extern const MetadataRoom jpeg_metadata_room;
+
+/* JFIF's segment, and metadata that fits that room. */
 bool jpeg_append_metadata(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err);
 /* The tables, frame header and scan header of a baseline file, just as libjpeg-turbo writes them.
  */

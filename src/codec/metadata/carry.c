@@ -1,16 +1,17 @@
 #include "codec/metadata/carry.h"
 
 #include "codec/colour/colour.h"
-#include "codec/formats.h"
 #include "codec/metadata/exif.h"
+#include "codec/metadata/exif_rewrite.h"
+#include "codec/metadata/fit.h"
+#include "codec/metadata/photoshop.h"
 #include "codec/metadata/xmp.h"
-
-enum { FIRST_TRANSPOSED_ORIENTATION = 5 };
 
 bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                    Error *err)
 {
     metadata_clear(metadata);
+    metadata->omissions.warnings = warnings;
     if (probe->format && !probe->format->read_metadata(probe, keep, metadata, warnings, err))
         return false;
 
@@ -26,59 +27,92 @@ static bool is_converted(const ReadOptions *reading, const Probe *source, const 
     return source->is_cmyk || (reading->to_srgb && metadata->profile.size);
 }
 
-static bool is_transposed(const ReadOptions *reading, const Probe *source)
-{
-    return source->orientation >= FIRST_TRANSPOSED_ORIENTATION && !reading->ignore_orientation;
-}
-
-static Density carried_density(const ReadOptions *reading, const Target *target, Density density)
+static MetadataEdits edits_for(const ReadOptions *reading, const Target *target)
 {
     const Probe *source = target->source;
-    uint32_t given = (uint32_t)target->options->density;
+    bool upright = !reading->ignore_orientation;
+    Mapping turn = mapping_of_orientation(source->shape, upright ? source->orientation : 1);
+    return (MetadataEdits){
+        .stored = {turn.from, target->shape, transform_then(turn.map, target->transform)},
+        .shown = {turn.to, target->shape, target->transform},
+        .keep = target->options->keep,
+        .upright = upright,
+        .in_place = target->options->in_place,
+        .density = target->options->density,
+    };
+}
+
+static Density carried_density(const Probe *source, const MetadataEdits *edits, Density density)
+{
+    uint32_t given = (uint32_t)edits->density;
     if (given)
         return (Density){DENSITY_PER_INCH, given, given};
     if (density.x == 0)
         density = exif_density(source->exif);
-    if (is_transposed(reading, source))
+    if (mapping_swaps_axes(&edits->stored))
         return (Density){density.unit, density.y, density.x};
     return density;
 }
 
-static void carry_xmp(const Target *target, const MetadataEdits *edits, Buffer *xmp)
+/* Alone, `gps` asks for an EXIF that holds the position. */
+static unsigned parts_to_read(unsigned keep)
 {
-    if (xmp_rewrite(xmp, edits))
-        return;
-    xmp->size = 0;
-    warn_of_damaged(target->warnings, "XMP");
+    bool only_position = (keep & (KEEP_GPS | KEEP_EXIF | KEEP_XMP)) == KEEP_GPS;
+    return keep | (only_position ? KEEP_EXIF : 0);
+}
+
+/* EXIF that was a TIFF's may hold XMP and IPTC, which are usually copies of the file's own. */
+static void check_nested_parts(Metadata *metadata, unsigned keep)
+{
+    static const char reason[] = "it is stored inside the EXIF";
+    Bytes exif = buffer_bytes(&metadata->exif);
+    if ((keep & KEEP_XMP) && !metadata->xmp.size && exif_value(exif, EXIF_IN_MAIN, EXIF_XMP).size)
+        omit(&metadata->omissions, "XMP", reason);
+    if ((keep & KEEP_TEXT) && !metadata->photoshop.size &&
+        exif_value(exif, EXIF_IN_MAIN, EXIF_PHOTOSHOP).size)
+        omit(&metadata->omissions, "Photoshop data", reason);
+}
+
+static bool rewrite_parts(Metadata *metadata, const MetadataEdits *edits, Error *err)
+{
+    check_nested_parts(metadata, edits->keep);
+    photoshop_rewrite(&metadata->photoshop, edits);
+    return xmp_rewrite(&metadata->xmp, edits, err) &&
+           xmp_rewrite(&metadata->extended_xmp, edits, err) &&
+           exif_rewrite(&metadata->exif, edits, err);
+}
+
+static bool judge_omissions(const Target *target, const Omissions *omissions, Error *err)
+{
+    if (omissions->loss[0] && target->refuses_loss) {
+        target->warnings->count = 0; /* they tell of changes that now do not happen */
+        return error_set(err, ERR_INPUT, "replacing it would lose its %s; --force allows that",
+                         omissions->loss);
+    }
+    if (omissions->preview && target->options->in_place)
+        warnings_add(target->warnings, "the embedded preview (thumbnail) was removed");
+    return true;
 }
 
 bool carry_metadata(const ReadOptions *reading, const Target *target, Metadata *metadata,
                     Error *err)
 {
     const Probe *source = target->source;
-    unsigned keep = target->options->keep;
-    bool only_position = (keep & (KEEP_GPS | KEEP_EXIF | KEEP_XMP)) == KEEP_GPS;
-    if (!read_metadata(source, keep | (only_position ? KEEP_EXIF : 0), metadata, target->warnings,
-                       err))
+    MetadataEdits edits = edits_for(reading, target);
+    edits.omissions = &metadata->omissions;
+    if (!read_metadata(source, parts_to_read(edits.keep), metadata, target->warnings, err))
         return false;
 
-    MetadataEdits edits = {.shape = target->shape,
-                           .upright = !reading->ignore_orientation,
-                           .transposed = is_transposed(reading, source),
-                           .keep_position = keep & KEEP_GPS,
-                           .only_position = only_position,
-                           .is_srgb = is_converted(reading, source, metadata),
-                           .density = target->options->density};
+    edits.is_srgb = is_converted(reading, source, metadata);
     if (edits.is_srgb)
         metadata->png_colour.size = 0;
     if (edits.is_srgb ||
         !profile_suits(buffer_bytes(&metadata->profile), (PixelLayout)target->shape.channels))
         metadata->profile.size = 0;
-    metadata->density = carried_density(reading, target, metadata->density);
+    metadata->density = carried_density(source, &edits, metadata->density);
 
-    carry_xmp(target, &edits, &metadata->xmp);
-    carry_xmp(target, &edits, &metadata->extended_xmp);
-    if (metadata->extended_xmp.size && target->format != &format_jpeg)
-        warnings_add(target->warnings, "extended XMP was left out: only JPEG holds it");
-    return exif_rewrite(&metadata->exif, &edits, target->warnings, err);
+    if (!rewrite_parts(metadata, &edits, err))
+        return false;
+    fit_metadata(target, metadata);
+    return judge_omissions(target, &metadata->omissions, err);
 }

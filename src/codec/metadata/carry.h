@@ -8,6 +8,7 @@
 bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                    Error *err);
 
-/* Replaces `metadata` with all that the target is to hold. */
+/* Replaces `metadata` with all that the target is to hold, and warns of what it cannot. Where the
+ * target refuses a loss, that is an error. */
 bool carry_metadata(const ReadOptions *reading, const Target *target, Metadata *metadata,
                     Error *err);

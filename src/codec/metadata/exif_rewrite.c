@@ -1,19 +1,28 @@
 /* Rewriting starts from zeros and copies only what the kept entries lead to, so whatever is left
- * out is gone, not merely unlinked. Nothing moves, because maker notes hold offsets of their own.
- */
-#include "codec/metadata/exif.h"
+ * out is gone, not merely unlinked. Things stay at their offsets, because maker notes hold offsets
+ * of their own.
+ *
+ * Values and directories may share bytes, as when a directory lacks the link that should end it.
+ * So the directories are walked twice: first to count the users of each byte, and then to write.
+ * What changes while it shares its bytes moves to the end. */
+#include "codec/metadata/exif_rewrite.h"
 
-#include "codec/metadata/ifd.h"
+#include "codec/metadata/exif_entry.h"
+#include "codec/metadata/exif_tags.h"
+#include "codec/metadata/preview.h"
 
-enum { MAX_DEPTH = 2 };
+enum { MAX_DEPTH = 2 }; /* the main directory, the photograph's, interoperability's */
+/* What is known of each byte of the source. */
+enum { USED = 1, SHARED = 2, STARTS_PART = 4 };
 
 typedef struct {
     IfdFile source;
     const MetadataEdits *edits;
-    uint8_t *out;
-    size_t end;      /* of what was written */
+    uint8_t *marks;
+    Buffer out;      /* has no memory during the first walk */
+    size_t movable;  /* the room that is needed if all moves that can */
     size_t work;     /* bytes visited: entries may overlap, or lead in circles */
-    size_t position; /* the GPS directory that was left out, or 0 */
+    size_t position; /* the GPS directory that is left out, or 0 */
     bool kept_any;
 } Rewriter;
 
@@ -23,165 +32,230 @@ static bool afford(Rewriter *rewriter, size_t size)
     return rewriter->work / 4 <= rewriter->source.bytes.size;
 }
 
-static void store(Rewriter *rewriter, size_t at, int size, uint32_t value)
+static void mark(Rewriter *rewriter, IfdSpan span)
 {
-    for (int i = 0; i < size; i++, value >>= 8)
-        rewriter->out[at + (size_t)(rewriter->source.big_endian ? size - 1 - i : i)] =
-            (uint8_t)value;
-    rewriter->end = max_size(rewriter->end, at + (size_t)size);
+    uint8_t *marks = rewriter->marks + span.at;
+    for (size_t i = 0; i < span.size; i++)
+        marks[i] |= (uint8_t)(USED | (marks[i] & USED) * SHARED);
+    marks[0] |= STARTS_PART;
+    rewriter->out.size = max_size(rewriter->out.size, span.at + span.size);
+}
+
+static bool any_marked(const Rewriter *rewriter, IfdSpan span, int mark)
+{
+    for (size_t i = 0; i < span.size; i++)
+        if (rewriter->marks[span.at + i] & mark)
+            return true;
+    return false;
+}
+
+/* Returns where a part that changes is to be written. */
+static size_t place(Rewriter *rewriter, IfdSpan old, size_t size)
+{
+    if (!rewriter->out.data) {
+        rewriter->movable += size + 1;
+        if (size <= old.size)
+            mark(rewriter, (IfdSpan){old.at, size});
+        return old.at;
+    }
+    if (size <= old.size && !any_marked(rewriter, (IfdSpan){old.at, size}, SHARED))
+        return old.at;
+    size_t at = round_up(rewriter->out.size, 2);
+    rewriter->out.size = at + size;
+    return at;
+}
+
+/* Wiping may have changed the directories since the first walk, so its count is not relied on. */
+static bool can_write(const Rewriter *rewriter, size_t at, size_t size)
+{
+    return rewriter->out.data && at + size <= rewriter->out.capacity;
+}
+
+static void store(Rewriter *rewriter, size_t at, size_t size, size_t value)
+{
+    for (size_t i = 0; i < size && can_write(rewriter, at, size); i++, value >>= 8)
+        rewriter->out.data[at + (rewriter->source.big_endian ? size - 1 - i : i)] = (uint8_t)value;
 }
 
 static void copy(Rewriter *rewriter, size_t to, IfdSpan from)
 {
-    if (!afford(rewriter, from.size))
+    if (can_write(rewriter, to, from.size))
+        memcpy(rewriter->out.data + to, rewriter->source.bytes.data + from.at, from.size);
+}
+
+static void keep_value(Rewriter *rewriter, IfdSpan value)
+{
+    if (value.size <= IFD_INLINE_SIZE || !afford(rewriter, value.size))
         return;
-    memcpy(rewriter->out + to, rewriter->source.bytes.data + from.at, from.size);
-    rewriter->end = max_size(rewriter->end, to + from.size);
+    if (rewriter->out.data)
+        copy(rewriter, value.at, value);
+    else
+        mark(rewriter, value);
 }
 
-static void set_integer(Rewriter *rewriter, size_t entry_at, int value)
+/* Some cameras store a note's values beyond the size that they give for it. */
+static void keep_maker_values(Rewriter *rewriter, IfdSpan note)
 {
-    bool is_short = value <= UINT16_MAX;
-    store(rewriter, entry_at + IFD_TYPE_AT, 2, is_short ? IFD_SHORT : IFD_LONG);
-    store(rewriter, entry_at + IFD_COUNT_AT, 4, 1);
-    store(rewriter, entry_at + IFD_VALUE_AT, 4, 0);
-    store(rewriter, entry_at + IFD_VALUE_AT, is_short ? 2 : 4, (uint32_t)value);
-}
-
-/* What the tag has to say of the output; 0 leaves it. */
-static int new_value(const MetadataEdits *edits, unsigned tag)
-{
-    switch (tag) {
-    case EXIF_WIDTH:
-    case EXIF_PIXEL_WIDTH:
-        return edits->shape.width;
-    case EXIF_HEIGHT:
-    case EXIF_PIXEL_HEIGHT:
-        return edits->shape.height;
-    case EXIF_ORIENTATION:
-        return edits->upright ? 1 : 0;
-    case EXIF_X_RESOLUTION:
-    case EXIF_Y_RESOLUTION:
-        return edits->density;
-    case EXIF_RESOLUTION_UNIT:
-        return edits->density ? EXIF_UNIT_INCH : 0;
-    case EXIF_COLOUR_SPACE:
-        return edits->is_srgb ? EXIF_SRGB : 0;
-    default:
-        return 0;
+    size_t directory = exif_maker_directory(&rewriter->source, note);
+    size_t end = note.at + note.size, room = rewriter->source.bytes.size - note.at;
+    for (size_t i = 0; i < ifd_entry_count(&rewriter->source, directory); i++) {
+        IfdSpan value = ifd_entry(&rewriter->source, directory, i).value;
+        if (value.at < note.at || value.at + value.size <= end || value.size > room)
+            continue;
+        room -= value.size;
+        keep_value(rewriter, value);
     }
 }
 
-/* Stale pictures, and second copies of metadata that would escape the edits. */
-static bool is_left_out(unsigned tag)
+static void replace_value(Rewriter *rewriter, IfdEntry entry, const EntryEdit *edit, size_t to)
 {
-    return tag == EXIF_STRIP_OFFSETS || tag == EXIF_STRIP_SIZES || tag == EXIF_SUB_PICTURES ||
-           tag == EXIF_THUMBNAIL_OFFSET || tag == EXIF_THUMBNAIL_SIZE || tag == EXIF_XMP ||
-           tag == EXIF_PHOTOSHOP || tag == EXIF_PROFILE;
+    size_t parts = edit->type == IFD_RATIONAL ? 2 : 1;
+    size_t unit = ifd_type_size(edit->type) / parts, size = unit * parts * edit->count;
+    size_t at = size > IFD_INLINE_SIZE ? place(rewriter, entry.value, size) : 0;
+    store(rewriter, to + IFD_TYPE_AT, 2, edit->type);
+    store(rewriter, to + IFD_COUNT_AT, 4, edit->count);
+    store(rewriter, to + IFD_VALUE_AT, 4, at);
+    for (size_t i = 0; i < size / unit; i++)
+        store(rewriter, (at ? at : to + IFD_VALUE_AT) + i * unit, unit, edit->numbers[i]);
 }
 
-static bool is_one_rational(IfdEntry entry)
+static EntryEdit edit_of(Rewriter *rewriter, const EntryList *directory, IfdEntry entry, int depth)
 {
-    return entry.type == IFD_RATIONAL && entry.value.size == IFD_RATIONAL_SIZE;
-}
-
-static void copy_entry(Rewriter *rewriter, IfdEntry entry, size_t to)
-{
-    rewriter->kept_any = true;
-    copy(rewriter, to, (IfdSpan){entry.at, IFD_ENTRY_SIZE});
-    int value = new_value(rewriter->edits, entry.tag);
-    if (value && is_one_rational(entry)) {
-        store(rewriter, entry.value.at, 4, (uint32_t)value);
-        store(rewriter, entry.value.at + 4, 4, 1);
-    } else if (value) {
-        set_integer(rewriter, to, value);
-    } else if (entry.value.size > IFD_INLINE_SIZE) {
-        copy(rewriter, entry.value.at, entry.value);
-    }
+    EntryEdit edit = exif_edit_entry(directory, entry, rewriter->edits);
+    size_t target = ifd_target(&rewriter->source, entry);
+    if (entry.tag == EXIF_GPS_DIRECTORY && edit.action == ENTRY_DROP)
+        rewriter->position = target;
+    if (edit.action == ENTRY_FOLLOW && (depth == MAX_DEPTH || !ifd_exists(directory->file, target)))
+        edit.action = ENTRY_DROP;
+    return edit;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
-static bool copy_directory(Rewriter *rewriter, size_t directory, int depth);
+static size_t copy_directory(Rewriter *rewriter, const EntryList *directory, int depth);
 
-/* Decides whether an entry stays, and copies the directory that it leads to, if any. */
-static bool follow_entry(Rewriter *rewriter, IfdEntry entry, int depth)
+static void copy_entry(Rewriter *rewriter, IfdEntry entry, const EntryEdit *edit, size_t to,
+                       int depth)
 {
-    size_t target = ifd_load(&rewriter->source, entry.at + IFD_VALUE_AT, 4);
-    if (entry.tag == EXIF_GPS_DIRECTORY && !rewriter->edits->keep_position) {
-        rewriter->position = target;
-        return false;
+    rewriter->kept_any = true;
+    copy(rewriter, to, (IfdSpan){entry.at, IFD_ENTRY_SIZE});
+    if (edit->action == ENTRY_FOLLOW) {
+        EntryList inner = {&rewriter->source, ifd_target(&rewriter->source, entry), entry.tag};
+        store(rewriter, to + IFD_VALUE_AT, 4, copy_directory(rewriter, &inner, depth + 1));
+    } else if (edit->action == ENTRY_REPLACE) {
+        replace_value(rewriter, entry, edit, to);
+    } else {
+        keep_value(rewriter, entry.value);
+        if (entry.tag == EXIF_MAKER_NOTE && afford(rewriter, 0))
+            keep_maker_values(rewriter, entry.value);
     }
-    if (rewriter->edits->only_position && depth == 0 && entry.tag != EXIF_GPS_DIRECTORY)
-        return false;
-    if (entry.tag == EXIF_GPS_DIRECTORY || entry.tag == EXIF_PHOTO_DIRECTORY ||
-        entry.tag == EXIF_INTEROP_DIRECTORY)
-        return depth < MAX_DEPTH && copy_directory(rewriter, target, depth + 1);
-    return entry.value.at && !is_left_out(entry.tag);
 }
 
-/* The link to the next directory, which is the thumbnail's, stays 0. */
-static bool copy_directory(Rewriter *rewriter, size_t directory, int depth)
+/* Returns where it was written. Its link to the next directory, the thumbnail's, is 0. */
+static size_t copy_directory(Rewriter *rewriter, const EntryList *directory, int depth)
 {
-    size_t count = ifd_entry_count(&rewriter->source, directory);
-    if (!ifd_exists(&rewriter->source, directory) || !afford(rewriter, count * IFD_ENTRY_SIZE))
-        return false;
-    size_t kept = 0;
+    size_t count = ifd_entry_count(directory->file, directory->at), kept = 0;
+    if (!afford(rewriter, count * IFD_ENTRY_SIZE))
+        return 0;
     for (size_t i = 0; i < count; i++) {
-        IfdEntry entry = ifd_entry(&rewriter->source, directory, i);
-        if (follow_entry(rewriter, entry, depth))
-            copy_entry(rewriter, entry, ifd_entry_offset(directory, kept++));
+        IfdEntry entry = ifd_entry(directory->file, directory->at, i);
+        kept += edit_of(rewriter, directory, entry, depth).action != ENTRY_DROP;
     }
-    store(rewriter, directory, IFD_COUNT_SIZE, (uint32_t)kept);
-    store(rewriter, ifd_entry_offset(directory, kept), IFD_LINK_SIZE, 0);
-    return true;
+    size_t size = ifd_entry_offset(0, kept) + IFD_LINK_SIZE;
+    size_t at = place(rewriter, (IfdSpan){directory->at, size}, size);
+    store(rewriter, at, IFD_COUNT_SIZE, kept);
+    for (size_t i = 0, written = 0; i < count; i++) {
+        IfdEntry entry = ifd_entry(directory->file, directory->at, i);
+        EntryEdit edit = edit_of(rewriter, directory, entry, depth);
+        if (edit.action != ENTRY_DROP)
+            copy_entry(rewriter, entry, &edit, ifd_entry_offset(at, written++), depth);
+    }
+    return at;
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static void swap_resolutions(Rewriter *rewriter, size_t directory)
+/* Where sizes are overstated, a byte belongs to the part that starts nearest before it. */
+static void wipe(const Rewriter *rewriter, uint8_t *source, IfdSpan span)
 {
-    IfdEntry x = ifd_find(&rewriter->source, directory, EXIF_X_RESOLUTION);
-    IfdEntry y = ifd_find(&rewriter->source, directory, EXIF_Y_RESOLUTION);
-    if (!is_one_rational(x) || !is_one_rational(y))
-        return;
-    copy(rewriter, x.value.at, y.value);
-    copy(rewriter, y.value.at, x.value);
+    for (size_t at = span.at; at < span.at + span.size && !(rewriter->marks[at] & STARTS_PART);
+         at++)
+        source[at] = 0;
 }
 
-/* A kept value whose size is overstated may have brought the position along. */
-static void wipe_position(Rewriter *rewriter)
+/* A kept value whose size is overstated would bring the position along. */
+static void wipe_position(Rewriter *rewriter, uint8_t *source)
 {
-    size_t count = ifd_entry_count(&rewriter->source, rewriter->position);
+    size_t directory = rewriter->position, count = ifd_entry_count(&rewriter->source, directory);
     for (size_t i = 0; i < count; i++) {
-        IfdEntry entry = ifd_entry(&rewriter->source, rewriter->position, i);
-        memset(rewriter->out + entry.at, 0, IFD_ENTRY_SIZE);
-        if (afford(rewriter, entry.value.size))
-            memset(rewriter->out + entry.value.at, 0, entry.value.size);
+        IfdSpan value = ifd_entry(&rewriter->source, directory, i).value;
+        if (value.size > IFD_INLINE_SIZE && afford(rewriter, value.size))
+            wipe(rewriter, source, value);
+    }
+    if (count)
+        wipe(rewriter, source, (IfdSpan){directory, ifd_entry_offset(0, count)});
+}
+
+static void wipe_previews(Rewriter *rewriter, uint8_t *source)
+{
+    Omissions *omissions = rewriter->edits->omissions;
+    Bytes rest = rewriter->source.bytes;
+    for (Bytes preview; (preview = preview_find_jpeg(rest)).size;) {
+        IfdSpan span = {(size_t)(preview.data - source), preview.size};
+        if (any_marked(rewriter, (IfdSpan){span.at + span.size / 2, 1}, USED))
+            warnings_add(omissions->warnings, "the preview in the EXIF's maker note was removed");
+        else
+            omissions->preview = true;
+        rewriter->marks[span.at] &= (uint8_t)~STARTS_PART;
+        wipe(rewriter, source, span);
+        rest = bytes_after(rewriter->source.bytes, span.at + span.size);
     }
 }
 
-bool exif_rewrite(Buffer *exif, const MetadataEdits *edits, Warnings *warnings, Error *err)
+static bool has_next_directory(const IfdFile *file, size_t directory)
+{
+    size_t link_at = ifd_entry_offset(directory, ifd_entry_count(file, directory));
+    return link_at + IFD_LINK_SIZE <= file->bytes.size &&
+           ifd_entry_count(file, ifd_load(file, link_at, IFD_LINK_SIZE));
+}
+
+static bool walk_twice(Rewriter *rewriter, uint8_t *source, const EntryList *first, Error *err)
+{
+    rewriter->edits->omissions->preview |= has_next_directory(first->file, first->at);
+    copy_directory(rewriter, first, 0);
+    wipe_position(rewriter, source);
+    if (!afford(rewriter, 0))
+        return true;
+    wipe_previews(rewriter, source);
+
+    size_t end = rewriter->out.size;
+    if (!buffer_reset(&rewriter->out, end + rewriter->movable, err))
+        return false;
+    memset(rewriter->out.data, 0, rewriter->out.capacity);
+    rewriter->out.size = end;
+    rewriter->work = 0;
+    copy(rewriter, 0, (IfdSpan){0, IFD_HEADER_SIZE});
+    store(rewriter, IFD_HEADER_SIZE - IFD_LINK_SIZE, IFD_LINK_SIZE,
+          copy_directory(rewriter, first, 0));
+    return true;
+}
+
+bool exif_rewrite(Buffer *exif, const MetadataEdits *edits, Error *err)
 {
     size_t size = exif->size;
     if (size == 0)
         return true;
-    /* The original moves behind the result, whose last directory may gain the link it lacked. */
-    size_t room = size + IFD_LINK_SIZE;
-    if (!buffer_reserve(exif, room + size, err))
+    /* The marks lie behind the source. Its last directory may gain the link that it lacked. */
+    if (!buffer_reserve(exif, 2 * size + IFD_LINK_SIZE, err))
         return false;
-    Bytes original = {memcpy(exif->data + room, exif->data, size), size};
-    Rewriter rewriter = {.edits = edits, .out = memset(exif->data, 0, room)};
-
-    size_t directory = ifd_open(original, &rewriter.source);
-    bool readable = copy_directory(&rewriter, directory, 0);
-    if (readable) {
-        copy(&rewriter, 0, (IfdSpan){0, IFD_HEADER_SIZE});
-        if (edits->transposed && !edits->density && !edits->only_position)
-            swap_resolutions(&rewriter, directory);
-        wipe_position(&rewriter);
-    }
-    bool sound = readable && afford(&rewriter, 0);
-    if (!sound)
-        warn_of_damaged(warnings, "EXIF");
-    exif->size = sound && rewriter.kept_any ? rewriter.end : 0;
-    return true;
+    Rewriter rewriter = {.edits = edits,
+                         .marks = memset(exif->data + size, 0, size + IFD_LINK_SIZE)};
+    EntryList first = {&rewriter.source, ifd_open(buffer_bytes(exif), &rewriter.source), 0};
+    bool ok = !ifd_exists(first.file, first.at) || walk_twice(&rewriter, exif->data, &first, err);
+    bool is_sound = can_write(&rewriter, 0, rewriter.out.size) && afford(&rewriter, 0);
+    exif->size = 0;
+    if (ok && !is_sound)
+        omit_damaged(edits->omissions, "EXIF");
+    else if (ok && rewriter.kept_any)
+        ok = buffer_append_bytes(exif, buffer_bytes(&rewriter.out), err);
+    buffer_free(&rewriter.out);
+    return ok;
 }

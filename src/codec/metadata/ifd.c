@@ -5,7 +5,7 @@ static bool holds(const IfdFile *file, uint64_t at, uint64_t size)
     return at >= IFD_HEADER_SIZE && at + size <= file->bytes.size;
 }
 
-static size_t type_size(unsigned type)
+size_t ifd_type_size(unsigned type)
 {
     static const uint8_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
     enum { TYPE_UTF8 = 129 };
@@ -50,7 +50,7 @@ IfdEntry ifd_entry(const IfdFile *file, size_t directory, size_t index)
     size_t at = ifd_entry_offset(directory, index);
     IfdEntry entry = {
         .tag = ifd_load(file, at, 2), .type = ifd_load(file, at + IFD_TYPE_AT, 2), .at = at};
-    uint64_t size = (uint64_t)type_size(entry.type) * ifd_load(file, at + IFD_COUNT_AT, 4);
+    uint64_t size = (uint64_t)ifd_type_size(entry.type) * ifd_load(file, at + IFD_COUNT_AT, 4);
     size_t value_at = size <= IFD_INLINE_SIZE ? at + IFD_VALUE_AT : ifd_target(file, entry);
     if (holds(file, value_at, size))
         entry.value = (IfdSpan){value_at, (size_t)size};
@@ -75,16 +75,16 @@ size_t ifd_number_count(IfdEntry entry)
 {
     bool is_number =
         entry.type == IFD_SHORT || entry.type == IFD_LONG || entry.type == IFD_RATIONAL;
-    return is_number ? entry.value.size / type_size(entry.type) : 0;
+    return is_number ? entry.value.size / ifd_type_size(entry.type) : 0;
 }
 
 double ifd_number(const IfdFile *file, IfdEntry entry, size_t index)
 {
     if (index >= ifd_number_count(entry))
         return 0;
-    size_t at = entry.value.at + index * type_size(entry.type);
+    size_t at = entry.value.at + index * ifd_type_size(entry.type);
     if (entry.type != IFD_RATIONAL)
-        return ifd_load(file, at, (int)type_size(entry.type));
+        return ifd_load(file, at, (int)ifd_type_size(entry.type));
     uint32_t denominator = ifd_load(file, at + 4, 4);
     return denominator ? (double)ifd_load(file, at, 4) / denominator : 0;
 }

@@ -7,7 +7,8 @@
 enum { IFD_HEADER_SIZE = 8, IFD_COUNT_SIZE = 2, IFD_ENTRY_SIZE = 12, IFD_LINK_SIZE = 4 };
 /* Where an entry's fields lie after its tag, and the largest value that it holds itself. */
 enum { IFD_TYPE_AT = 2, IFD_COUNT_AT = 4, IFD_VALUE_AT = 8, IFD_INLINE_SIZE = 4 };
-enum { IFD_SHORT = 3, IFD_LONG = 4, IFD_RATIONAL = 5, IFD_POINTER = 13, IFD_RATIONAL_SIZE = 8 };
+enum { IFD_ASCII = 2, IFD_SHORT = 3, IFD_LONG = 4, IFD_RATIONAL = 5, IFD_POINTER = 13 };
+enum { IFD_RATIONAL_SIZE = 8 };
 
 typedef struct {
     Bytes bytes;
@@ -23,6 +24,9 @@ typedef struct {
     size_t at;
     IfdSpan value; /* empty if the type is unknown; all zeros if it lies out of bounds */
 } IfdEntry;
+
+/* 0 for an unknown type. */
+size_t ifd_type_size(unsigned type);
 
 bool ifd_has_header(Bytes bytes);
 /* Returns where the main directory lies, or 0. */

@@ -1,9 +1,9 @@
 #include "codec/metadata/metadata.h"
 
 static const size_t part_offsets[] = {
-    offsetof(Metadata, profile),   offsetof(Metadata, exif),         offsetof(Metadata, xmp),
-    offsetof(Metadata, comment),   offsetof(Metadata, png_colour),   offsetof(Metadata, png_text),
-    offsetof(Metadata, jpeg_text), offsetof(Metadata, extended_xmp),
+    offsetof(Metadata, profile), offsetof(Metadata, exif),       offsetof(Metadata, xmp),
+    offsetof(Metadata, comment), offsetof(Metadata, png_colour), offsetof(Metadata, texts),
+    offsetof(Metadata, unknown), offsetof(Metadata, photoshop),  offsetof(Metadata, extended_xmp),
 };
 
 static Buffer *part(Metadata *metadata, size_t index)
@@ -14,6 +14,8 @@ static Buffer *part(Metadata *metadata, size_t index)
 void metadata_clear(Metadata *metadata)
 {
     metadata->density = (Density){0};
+    metadata->has_more_text = false;
+    metadata->omissions = (Omissions){0};
     for (size_t i = 0; i < COUNT(part_offsets); i++)
         part(metadata, i)->size = 0;
 }
@@ -36,11 +38,6 @@ bool metadata_over_limit(Error *err)
 {
     return error_set(err, ERR_INPUT, "metadata is over the limit of %d MB",
                      MAX_METADATA_BYTES >> 20);
-}
-
-void warn_of_damaged(Warnings *warnings, const char *part_name)
-{
-    warnings_add(warnings, "the %s is damaged, and was left out", part_name);
 }
 
 static uint32_t convert(uint32_t value, DensityUnit from, DensityUnit to)

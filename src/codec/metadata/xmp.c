@@ -1,169 +1,94 @@
-/* An XMP property is an XML attribute or element. This reads just enough XML to tell where each
- * begins and ends, and copies the packet onto itself without the unwanted ones. */
+/* What becomes of each property of an XMP packet. */
 #include "codec/metadata/xmp.h"
 
-#include "codec/metadata/xmp_property.h"
+#include <stdio.h>
+
+#include "codec/metadata/xmp_geometry.h"
 #include "core/bytes.h"
 
-typedef struct {
-    PropertyRules rules;
-    uint8_t *text;
-    size_t size;
-    size_t at;      /* where reading has come to */
-    size_t written; /* never past `at` */
-    size_t hidden;  /* open elements, from the one that is being dropped inwards */
-} Editor;
+/* NULL ends each list. */
+static const char *const size_names[] = {"tiff:ImageWidth", "tiff:ImageLength",
+                                         "exif:PixelXDimension", "exif:PixelYDimension", NULL};
+static const char *const thumbnail_names[] = {"xmp:Thumbnails", "xap:Thumbnails", "xmpGImg:image",
+                                              NULL};
+static const char *const picture_names[] = {"GImage:*", "GDepth:*", "GCamera:RelitInputImageData",
+                                            NULL};
+/* These lead to a gain map or a video after the picture. */
+static const char *const pointer_names[] = {"GCamera:MotionPhoto*", "GCamera:MicroVideo*",
+                                            "Container:Directory", "hdrgm:*", NULL};
+static const char *const density_names[] = {"tiff:XResolution", "tiff:YResolution",
+                                            "tiff:ResolutionUnit", NULL};
+static const char *const colour_names[] = {"photoshop:ICCProfile", "photoshop:ColorMode",
+                                           "exif:ColorSpace", NULL};
+static const char *const orientation_names[] = {"tiff:Orientation", "exif:Orientation", NULL};
 
-static Bytes unread(const Editor *editor)
+static bool is_any(const XmpNode *node, const char *const *names)
 {
-    return (Bytes){editor->text + editor->at, editor->size - editor->at};
+    while (*names && !xmp_is(node, *names))
+        names++;
+    return *names;
 }
 
-/* 0 at the end. */
-static uint8_t peek(const Editor *editor)
+/* Any namespace may hold a position. The misspelling is DJI's. */
+static bool is_position(const XmpNode *node)
 {
-    return editor->at < editor->size ? editor->text[editor->at] : 0;
+    static const char *const words[] = {"gps", "latitude", "longitude", "longtitude", "altitude"};
+    char name[128];
+    snprintf(name, sizeof name, "%.*s", (int)node->name.size,
+             node->name.size ? (const char *)node->name.data : "");
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strcasestr(name, words[i]))
+            return true;
+    return false;
 }
 
-static bool is_one_of(uint8_t character, const char *set)
+static bool is_left_out(const XmpNode *node, const MetadataEdits *edits)
 {
-    return character && strchr(set, character);
-}
-
-static void skip_all_of(Editor *editor, const char *set)
-{
-    while (is_one_of(peek(editor), set))
-        editor->at++;
-}
-
-static bool skip_past(Editor *editor, Bytes end)
-{
-    const uint8_t *found = bytes_find(unread(editor), end);
-    if (found)
-        editor->at = (size_t)(found - editor->text) + end.size;
-    return found;
-}
-
-static Bytes read_name(Editor *editor)
-{
-    size_t start = editor->at;
-    while (peek(editor) && !is_one_of(peek(editor), " \t\r\n=/<>\"'"))
-        editor->at++;
-    return (Bytes){editor->text + start, editor->at - start};
-}
-
-/* Writes what was read since `start`. */
-static void emit(Editor *editor, size_t start)
-{
-    if (editor->hidden)
-        return;
-    memmove(editor->text + editor->written, editor->text + start, editor->at - start);
-    editor->written += editor->at - start;
-}
-
-/* An orientation is one digit, in the text up to `end`. */
-static void set_upright(Editor *editor, size_t start, uint8_t end)
-{
-    for (size_t i = start; i < editor->size && editor->text[i] != end; i++)
-        if (is_one_of(editor->text[i], "2345678"))
-            editor->text[i] = '1';
-}
-
-/* `start` is where the space before the attribute begins. */
-static bool edit_attribute(Editor *editor, size_t start)
-{
-    Bytes name = read_name(editor);
-    skip_all_of(editor, " \t\r\n=");
-    uint8_t quote = peek(editor);
-    if (name.size == 0 || !is_one_of(quote, "\"'"))
-        return false;
-    size_t value_at = ++editor->at;
-    if (!skip_past(editor, (Bytes){&quote, 1}))
-        return false;
-    /* A value cannot hold markup: a lost quote must not hide properties from us. */
-    if (memchr(editor->text + value_at, '<', editor->at - value_at))
-        return false;
-
-    Treatment treatment = property_treatment(&editor->rules, name);
-    if (treatment == PROPERTY_UPRIGHT)
-        set_upright(editor, value_at, quote);
-    if (treatment != PROPERTY_DROP)
-        emit(editor, start);
-    return true;
-}
-
-static bool edit_start_tag(Editor *editor)
-{
-    size_t start = editor->at++;
-    Treatment treatment = property_treatment(&editor->rules, read_name(editor));
-    if (editor->hidden || treatment == PROPERTY_DROP)
-        editor->hidden++;
-    emit(editor, start);
-
-    for (;;) {
-        start = editor->at;
-        skip_all_of(editor, " \t\r\n");
-        if (is_one_of(peek(editor), "/>"))
-            break;
-        /* Without a space, it would join the name before it if the one between were dropped. */
-        if (editor->at == start || !edit_attribute(editor, start))
-            return false;
+    if (is_any(node, thumbnail_names)) {
+        edits->omissions->preview = true;
+        return true;
     }
-    bool is_empty = peek(editor) == '/';
-    editor->at += is_empty;
-    if (peek(editor) != '>')
-        return false;
-    editor->at++;
-    emit(editor, start);
-    if (is_empty && editor->hidden)
-        editor->hidden--;
-    if (!is_empty && treatment == PROPERTY_UPRIGHT)
-        set_upright(editor, editor->at, '<');
-    return true;
-}
-
-static bool copy_through(Editor *editor, Bytes end)
-{
-    size_t start = editor->at;
-    if (!skip_past(editor, end))
-        return false;
-    emit(editor, start);
-    return true;
-}
-
-static bool edit_markup(Editor *editor)
-{
-    Bytes rest = unread(editor);
-    if (bytes_start_with(rest, LITERAL("<!--"))) /* dropped: it may hold former properties */
-        return skip_past(editor, LITERAL("-->"));
-    if (bytes_start_with(rest, LITERAL("<![CDATA[")))
-        return copy_through(editor, LITERAL("]]>"));
-    if (bytes_start_with(rest, LITERAL("<?")))
-        return copy_through(editor, LITERAL("?>"));
-    if (!bytes_start_with(rest, LITERAL("</")))
-        return edit_start_tag(editor);
-    bool closed = copy_through(editor, LITERAL(">"));
-    if (editor->hidden)
-        editor->hidden--;
-    return closed;
-}
-
-bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits)
-{
-    Editor editor = {.text = xmp->data, .size = xmp->size};
-    property_rules_init(&editor.rules, buffer_bytes(xmp), edits);
-    while (editor.size && editor.text[editor.size - 1] == 0)
-        editor.size--;
-    while (editor.at < editor.size) {
-        size_t start = editor.at;
-        while (peek(&editor) && peek(&editor) != '<')
-            editor.at++;
-        emit(&editor, start);
-        if (editor.at < editor.size && (peek(&editor) != '<' || !edit_markup(&editor)))
-            return false;
+    if (is_any(node, picture_names)) {
+        omit(edits->omissions, "embedded picture or depth map", "it would not match the output");
+        return true;
     }
-    xmp->size = editor.written;
-    return editor.hidden == 0;
+    return is_any(node, size_names) || is_any(node, pointer_names) ||
+           (edits->density && is_any(node, density_names)) ||
+           (edits->is_srgb && is_any(node, colour_names)) ||
+           (!(edits->keep & KEEP_GPS) && is_position(node));
+}
+
+static void edit_properties(XmpTree *tree, const MetadataEdits *edits)
+{
+    XmpNode *root = xmp_root(tree);
+    for (XmpNode *node = root + 1; node < xmp_after(root);
+         node = node->is_dropped ? xmp_after(node) : node + 1) {
+        double orientation;
+        node->is_dropped = node->is_dropped || is_left_out(node, edits);
+        if (edits->upright && is_any(node, orientation_names) &&
+            xmp_numbers(tree, node, &orientation, 1) && orientation >= 2 && orientation <= 8)
+            xmp_set(tree, node, "1");
+    }
+    xmp_move_geometry(tree, edits);
+}
+
+bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits, Error *err)
+{
+    if (xmp->size == 0)
+        return true;
+    XmpTree tree;
+    Buffer edited = {0};
+    bool ok = xmp_parse(buffer_bytes(xmp), &tree, err);
+    if (ok && tree.is_well_formed) {
+        edit_properties(&tree, edits);
+        ok = xmp_write(&tree, &edited, err);
+    } else if (ok) {
+        omit_damaged(edits->omissions, "XMP");
+    }
+    xmp_tree_free(&tree);
+    buffer_free(xmp);
+    *xmp = edited;
+    return ok;
 }
 
 Bytes xmp_extension_guid(Bytes xmp)
@@ -173,7 +98,7 @@ Bytes xmp_extension_guid(Bytes xmp)
     if (!found)
         return (Bytes){0};
     Bytes rest = bytes_after(xmp, (size_t)(found - xmp.data) + name.size);
-    while (rest.size && is_one_of(rest.data[0], " \t\r\n=\"'>"))
+    while (rest.size && rest.data[0] && strchr(" \t\r\n=\"'>", rest.data[0]))
         rest = bytes_after(rest, 1);
     return rest.size >= XMP_GUID_SIZE ? (Bytes){rest.data, XMP_GUID_SIZE} : (Bytes){0};
 }

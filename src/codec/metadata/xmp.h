@@ -1,10 +1,10 @@
 #pragma once
 
-#include "codec/metadata/metadata.h"
+#include "codec/metadata/edits.h"
 
-/* Edits an XMP packet in place: it loses its thumbnails, its stale sizes and whatever `edits` rule
- * out. False means that it is not well-formed UTF-8 XML, and must not be written. */
-bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits);
+/* Applies `edits`, and removes thumbnails and stale sizes. A packet that is not well-formed XML is
+ * left out, since a position could hide in it. */
+bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits, Error *err);
 
 enum { XMP_GUID_SIZE = 32 };
 

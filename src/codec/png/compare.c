@@ -25,7 +25,8 @@ static bool same_metadata(const Metadata *a, const Metadata *b)
     return a->density.unit == b->density.unit && a->density.x == b->density.x &&
            a->density.y == b->density.y && same_bytes(&a->profile, &b->profile) &&
            same_bytes(&a->exif, &b->exif) && same_bytes(&a->xmp, &b->xmp) &&
-           same_bytes(&a->png_colour, &b->png_colour) && same_bytes(&a->png_text, &b->png_text);
+           same_bytes(&a->png_colour, &b->png_colour) && same_bytes(&a->texts, &b->texts) &&
+           same_bytes(&a->unknown, &b->unknown);
 }
 
 static bool read_head(Side *side, Error *err)

@@ -95,6 +95,7 @@ static bool finish_picture(void *state, Bytes *file, Error *err)
 
 const FormatEncoder png_encoder = {
     .state = {sizeof(PngEncoder), release},
+    .metadata_room = &png_metadata_room,
     .memory = memory_needed,
     .start = start_picture,
     .rows = take_rows,

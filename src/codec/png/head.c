@@ -11,6 +11,8 @@
 
 enum { PROFILE_LEVEL = 6 };
 
+const MetadataRoom png_metadata_room = {.exif = SIZE_MAX, .xmp = SIZE_MAX, .comment = SIZE_MAX};
+
 /* A string literal's bytes, with the zero that ends it. */
 #define WITH_ZERO(literal) ((Bytes){(const uint8_t *)(literal), sizeof(literal)})
 /* The keyword, then: not compressed, method 0, no language and no translated keyword. */
@@ -114,8 +116,8 @@ static bool write_texts(Buffer *file, const Metadata *metadata, Error *err)
         xmp.size--;
     if (!write_text(file, "iTXt", INTERNATIONAL(XMP_KEYWORD), xmp, err))
         return false;
-    if (metadata->png_text.size)
-        return buffer_append(file, metadata->png_text.data, metadata->png_text.size, err);
+    if (metadata->texts.size)
+        return buffer_append_bytes(file, buffer_bytes(&metadata->texts), err);
     return write_comment(file, buffer_bytes(&metadata->comment), err);
 }
 
@@ -125,5 +127,6 @@ bool head_write(Buffer *file, Shape shape, const Metadata *metadata, Error *err)
     return write_header(file, shape, err) && write_colour(file, metadata, err) &&
            write_density(file, metadata->density, err) &&
            (!exif->size || chunk_append(file, "eXIf", exif->data, exif->size, err)) &&
-           write_texts(file, metadata, err);
+           write_texts(file, metadata, err) &&
+           buffer_append_bytes(file, buffer_bytes(&metadata->unknown), err);
 }

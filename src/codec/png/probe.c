@@ -36,6 +36,8 @@ static bool note_metadata(Probe *probe, Error *err)
     bool ok = true;
     for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
         ok = !is_metadata(&chunk) || note_chunk(&reader, &chunk, probe, err);
+    if (probe->exif.size) /* it overrules EXIF in a text */
+        probe->orientation = exif_orientation(probe->exif);
     probe->metadata_size = reader.counted;
     text_reader_free(&reader);
     return ok;

@@ -3,8 +3,11 @@
 #include <strings.h>
 
 #include "codec/metadata/exif.h"
+#include "codec/metadata/preview.h"
+#include "codec/png/other_chunks.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/text.h"
+#include "codec/sniff.h"
 #include "core/byte_order.h"
 
 enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8, LAST_RENDERING_INTENT = 3 };
@@ -33,9 +36,23 @@ static bool leave_out(MetadataReader *reader, const Chunk *chunk)
     return true;
 }
 
+static bool lose(MetadataReader *reader, const Chunk *chunk, const char *name)
+{
+    note_loss(&reader->metadata->omissions, name);
+    return leave_out(reader, chunk);
+}
+
 static bool set_once(Buffer *part, Bytes bytes, Error *err)
 {
     return part->size || buffer_append_bytes(part, bytes, err);
+}
+
+static bool read_packet(MetadataReader *reader, Buffer *part, Bytes bytes, const char *second_name,
+                        Error *err)
+{
+    if (part->size && bytes.size && !bytes_equal(buffer_bytes(part), bytes))
+        omit_second(&reader->metadata->omissions, second_name);
+    return set_once(part, bytes, err);
 }
 
 static bool read_density(MetadataReader *reader, const Chunk *chunk)
@@ -68,13 +85,23 @@ static bool read_colour(MetadataReader *reader, const Chunk *chunk, size_t kind,
     return buffer_append_bytes(&reader->metadata->png_colour, chunk->whole, err);
 }
 
+static bool is_stale_field(const char *keyword)
+{
+    static const char *const words[] = {"Orientation", "thumbnail", "Dimension", "ImageWidth",
+                                        "ImageLength"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strcasestr(keyword, words[i]))
+            return true;
+    return false;
+}
+
 /* ImageMagick also copies each EXIF field to a text, such as "exif:GPSLatitude". */
 static bool keeps_text(const MetadataReader *reader, const char *keyword)
 {
     static const char exif_prefix[] = "exif:";
     bool is_exif = strncasecmp(keyword, exif_prefix, sizeof exif_prefix - 1) == 0;
-    if (is_exif && (strcasestr(keyword, "Orientation") || strcasestr(keyword, "thumbnail")))
-        return false; /* stale once the picture changes */
+    if (is_exif && is_stale_field(keyword))
+        return false;
     bool is_position = strcasestr(keyword, "GPS") != NULL;
     return keeps(reader, KEEP_TEXT | (is_exif ? KEEP_EXIF : 0) | (is_position ? KEEP_GPS : 0));
 }
@@ -84,10 +111,21 @@ static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Te
 {
     if (!keeps_text(reader, text->keyword))
         return true;
-    if (strcasecmp(text->keyword, COMMENT_KEYWORD) == 0 &&
-        !set_once(&reader->metadata->comment, text->value, err))
+    Metadata *metadata = reader->metadata;
+    if (strcasecmp(text->keyword, COMMENT_KEYWORD) != 0 || metadata->comment.size)
+        metadata->has_more_text = true;
+    else if (!buffer_append_bytes(&metadata->comment, text->value, err))
         return false;
-    return buffer_append_bytes(&reader->metadata->png_text, chunk->whole, err);
+    return buffer_append_bytes(&metadata->texts, chunk->whole, err);
+}
+
+static bool read_opaque_text(MetadataReader *reader, const Chunk *chunk, const Text *text,
+                             Error *err)
+{
+    if (preview_is_within(text->value))
+        warnings_add(reader->warnings, "a raw profile holds a preview of the picture as it was");
+    reader->metadata->has_more_text = true;
+    return buffer_append_bytes(&reader->metadata->texts, chunk->whole, err);
 }
 
 static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
@@ -102,15 +140,18 @@ static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
     case TEXT_PROFILE:
         return set_once(&metadata->profile, text.value, err);
     case TEXT_EXIF:
-        return !keeps(reader, KEEP_EXIF) || set_once(&metadata->exif, text.value, err);
+        return !keeps(reader, KEEP_EXIF) ||
+               read_packet(reader, &metadata->exif, text.value, "EXIF", err);
     case TEXT_XMP:
-        return !keeps(reader, KEEP_XMP) || set_once(&metadata->xmp, text.value, err);
+        return !keeps(reader, KEEP_XMP) ||
+               read_packet(reader, &metadata->xmp, text.value, "XMP", err);
     case TEXT_OPAQUE:
-        return !keeps(reader, KEEP_ALL) ||
-               buffer_append_bytes(&metadata->png_text, chunk->whole, err);
+        return !keeps(reader, KEEP_ALL) || read_opaque_text(reader, chunk, &text, err);
     default:
+        if (chunk_is(chunk, "iCCP"))
+            return leave_out(reader, chunk);
         /* A text that was not wanted is not missed. */
-        return !(reader->keep || chunk_is(chunk, "iCCP")) || leave_out(reader, chunk);
+        return !reader->keep || lose(reader, chunk, "damaged text");
     }
 }
 
@@ -118,13 +159,18 @@ static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
 static bool read_exif(MetadataReader *reader, const Chunk *chunk, Error *err)
 {
     Bytes exif = exif_without_label(chunk->data);
-    if (!keeps(reader, KEEP_EXIF) || reader->seen_exif || !exif.size)
+    Buffer *kept = &reader->metadata->exif;
+    if (!keeps(reader, KEEP_EXIF) || !exif.size)
         return true;
     if (!chunk_is_intact(chunk))
-        return leave_out(reader, chunk);
+        return lose(reader, chunk, "damaged EXIF");
+    if (!read_packet(reader, kept, exif, "EXIF", err))
+        return false;
+    if (reader->seen_exif)
+        return true;
     reader->seen_exif = true;
-    reader->metadata->exif.size = 0;
-    return buffer_append_bytes(&reader->metadata->exif, exif, err);
+    kept->size = 0;
+    return buffer_append_bytes(kept, exif, err);
 }
 
 static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
@@ -138,17 +184,20 @@ static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
     for (size_t kind = 0; kind < COUNT(colour_chunks); kind++)
         if (chunk_is(chunk, colour_chunks[kind].type))
             return read_colour(reader, chunk, kind, err);
-    return true;
+    return !keeps(reader, KEEP_ALL) || png_read_other_chunk(chunk, reader->metadata, err);
 }
 
 bool png_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                        Error *err)
 {
     MetadataReader reader = {.keep = keep, .metadata = metadata, .warnings = warnings};
+    metadata->omissions.warnings = warnings; /* a comparison calls this directly */
     ChunkWalk walk = chunk_walk(probe->file);
     bool ok = true;
     for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
         ok = read_chunk(&reader, &chunk, err);
+    if (keeps(&reader, KEEP_ALL) && walk.state == WALK_AT_END_CHUNK)
+        warn_of_trailer(warnings, sniff_trailer(walk.rest));
     text_reader_free(&reader.texts);
     return ok;
 }

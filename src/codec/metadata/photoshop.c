@@ -1,0 +1,110 @@
+#include "codec/metadata/photoshop.h"
+
+#include <math.h>
+
+#include "core/byte_order.h"
+#include "core/bytes.h"
+
+enum {
+    RESOURCE_CAPTION = 0x03f0,
+    RESOURCE_WORK_PATH = 0x0401,
+    RESOURCE_IPTC = 0x0404,
+    RESOURCE_OLD_THUMBNAIL = 0x0409,
+    RESOURCE_COPYRIGHT_FLAG = 0x040a,
+    RESOURCE_URL = 0x040b,
+    RESOURCE_THUMBNAIL = 0x040c,
+    RESOURCE_FIRST_PATH = 0x07d0,
+    RESOURCE_LAST_PATH = 0x0bb6,
+    RESOURCE_CLIPPING_PATH_NAME = 0x0bb7,
+};
+
+typedef struct {
+    unsigned id; /* 0 for another program's */
+    size_t data_at, data_size;
+    size_t size; /* of the whole, with its padding */
+} Resource;
+
+static bool read_resource(Bytes rest, Resource *resource)
+{
+    enum { ID_AT = 4, NAME_AT = 6 };
+    if (rest.size <= NAME_AT)
+        return false;
+    size_t size_at = NAME_AT + round_up(1 + (size_t)rest.data[NAME_AT], 2);
+    if (size_at + 4 > rest.size)
+        return false;
+    resource->id = bytes_start_with(rest, LITERAL("8BIM")) ? load_be16(rest.data + ID_AT) : 0;
+    resource->data_at = size_at + 4;
+    resource->data_size = load_be32(rest.data + size_at);
+    size_t end = size_add(resource->data_at, resource->data_size);
+    if (end > rest.size)
+        return false;
+    resource->size = min_size(round_up(end, 2), rest.size);
+    return true;
+}
+
+static bool is_path(unsigned id)
+{
+    return id == RESOURCE_WORK_PATH || (id >= RESOURCE_FIRST_PATH && id <= RESOURCE_LAST_PATH);
+}
+
+/* A point is its y and its x, as fractions of the sides with 24 bits after the binary point. */
+static void move_point(uint8_t *point, const Mapping *mapping)
+{
+    const double one = 1 << 24;
+    double y = (int32_t)load_be32(point) / one, x = (int32_t)load_be32(point + 4) / one;
+    mapping_move_fractions(mapping, &x, &y);
+    store_be32(point, (uint32_t)(int32_t)fmin(fmax(round(y * one), INT32_MIN), INT32_MAX));
+    store_be32(point + 4, (uint32_t)(int32_t)fmin(fmax(round(x * one), INT32_MIN), INT32_MAX));
+}
+
+/* A path is a row of records. Four of their kinds are a knot, with a control point on each side. */
+static void move_path(uint8_t *path, size_t size, const Mapping *mapping)
+{
+    enum { RECORD_SIZE = 26, POINTS_AT = 2, POINT_SIZE = 8 };
+    for (size_t at = 0; at + RECORD_SIZE <= size; at += RECORD_SIZE) {
+        unsigned kind = load_be16(path + at);
+        if (kind == 1 || kind == 2 || kind == 4 || kind == 5)
+            for (size_t point = POINTS_AT; point < RECORD_SIZE; point += POINT_SIZE)
+                move_point(path + at + point, mapping);
+    }
+}
+
+/* Edits a resource other than the IPTC, and says whether it stays. */
+static bool edit_resource(uint8_t *data, const Resource *resource, const MetadataEdits *edits)
+{
+    unsigned id = resource->id;
+    edits->omissions->preview |= id == RESOURCE_THUMBNAIL || id == RESOURCE_OLD_THUMBNAIL;
+    bool is_note = id == RESOURCE_CAPTION || id == RESOURCE_URL || id == RESOURCE_COPYRIGHT_FLAG;
+    bool says_something = is_note && resource->data_size && data[0];
+    if (!says_something && !is_path(id) && id != RESOURCE_CLIPPING_PATH_NAME)
+        return false;
+    if (!edits->in_place) {
+        if (edits->keep == KEEP_ALL)
+            omit(edits->omissions, "Photoshop's path or note", "only --in-place keeps it");
+        return false;
+    }
+    if (is_path(id) && !mapping_keeps_frame(&edits->stored))
+        move_path(data, resource->data_size, &edits->stored);
+    return true;
+}
+
+void photoshop_rewrite(Buffer *resources, const MetadataEdits *edits)
+{
+    Bytes all = buffer_bytes(resources), iptc = {0};
+    size_t at = 0;
+    resources->size = 0;
+    for (Resource resource; read_resource(bytes_after(all, at), &resource); at += resource.size) {
+        uint8_t *whole = resources->data + at, *to = resources->data + resources->size;
+        if (resource.id == RESOURCE_IPTC) {
+            if (bytes_equal(iptc, (Bytes){whole, resource.size}))
+                continue;
+            iptc = (Bytes){to, resource.size};
+        } else if (!edit_resource(whole + resource.data_at, &resource, edits)) {
+            continue;
+        }
+        memmove(to, whole, resource.size);
+        resources->size += resource.size;
+    }
+    if (!bytes_are_zero(bytes_after(all, at)))
+        omit_damaged(edits->omissions, "IPTC or another Photoshop resource");
+}
