@@ -37,6 +37,7 @@ bool has_code_for(int ordinal, Error *err)
 bool open_with_room(Card *card, int ordinal, size_t limit, size_t room, Error *err)
 {
     size_t free_bytes = 0, total_bytes = 0;
+    /* Waits block. Spinning is 4% faster on an H100, but keeps every core busy. */
     if (!cuda_ok(cudaSetDevice(ordinal), "opening the card", err) ||
         !cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "setting up the card", err) ||
         !has_code_for(ordinal, err) ||

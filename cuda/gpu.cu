@@ -16,7 +16,9 @@ struct Gpu {
 
 namespace {
 
-/* Smaller batches pay for more launches, and larger ones for more pinning. */
+/* Smaller batches pay for more launches, and larger ones for more pinning. For thumbnails of 12 MP
+ * on an H100, inboxes of 6 to 24 MB are within 3% of this. Pinning 14 MB a lane in place of 24 is 4
+ * to 5% faster there, but full-size results and small files need the room. */
 constexpr LaneSizes FULL_LANE = {12 * MEGABYTE, 4 * MEGABYTE, 8 * MEGABYTE, 512 * MEGABYTE};
 /* Short of memory, the pinned buffers are halved down to this fraction. */
 constexpr size_t MAX_SHRINKING = 16;

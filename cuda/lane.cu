@@ -26,7 +26,7 @@ Pinned carve(Pinned *from, size_t size)
     return part;
 }
 
-/* A thread that frees memory without having chosen a card would open card 0. */
+/* Chooses the lane's card if there is memory to free. Otherwise CUDA would open card 0. */
 void prepare_to_free(const Lane *lane)
 {
     if (lane->inbox.outsize.host || lane->staging.outsize.host || lane->outbox.outsize.host ||
@@ -69,7 +69,7 @@ bool lane_admit(Lane *lane, const LaneTask *task)
     size_t outbox_size = pinned_current(lane->outbox).size;
     size_t mirrors =
         pinned_current(lane->inbox).size + pinned_current(lane->staging).size + outbox_size;
-    /* The next picture is taken to be like this one. */
+    /* There is room for more if another picture of this size would fit. */
     return ++lane->admitted < LANE_MAX_TASKS && lane->expected.outbox + output <= outbox_size &&
            mirrors + lane->expected.arena + footprint <= arena_batch_limit(&lane->arena);
 }
@@ -105,8 +105,8 @@ bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, L
     lane->arena.ledger = &ledgers->device;
     lane->arena.share = sizes.arena;
     lane->coded_bytes_a_block = FIRST_GUESS_BYTES_A_BLOCK;
-    lane->batch = batch_create(timed);
-    if (!lane->batch)
+    lane->recorder = recorder_create(timed);
+    if (!lane->recorder)
         return error_out_of_memory(err);
     void *mapped = nullptr; /* each card may see pinned memory at an address of its own */
     if (!cuda_ok(cudaSetDevice(card->ordinal), "choosing the card", err) ||
@@ -124,7 +124,7 @@ bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, L
 void lane_close(Lane *lane)
 {
     release_quietly(cudaSetDevice(lane->card->ordinal));
-    batch_destroy(lane->batch);
+    recorder_destroy(lane->recorder);
     if (lane->stream)
         release_quietly(cudaStreamDestroy(lane->stream));
     lane_trim(lane);

@@ -19,7 +19,7 @@ struct LaneSizes {
 struct Lane {
     Card *card;
     cudaStream_t stream;
-    Batch *batch;
+    Recorder *recorder;
     Ledgers *ledgers;
     PinnedBuffer inbox, staging, outbox;
     Arena arena;

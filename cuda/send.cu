@@ -5,7 +5,7 @@
 
 namespace {
 
-/* A few blocks fill the bus, and more would only sit on multiprocessors that others could use. */
+/* A few blocks saturate the bus. More would only occupy multiprocessors that other lanes need. */
 constexpr uint32_t THREADS = 512, MAX_BLOCKS_FOR_PARCEL = 8, MIN_BYTES_FOR_BLOCK = 64 << 10;
 
 struct SendParams {
@@ -38,9 +38,9 @@ cudaError_t send_load_kernel()
     return cudaFuncGetAttributes(&unused, reinterpret_cast<const void *>(send_parcels));
 }
 
-bool send_record(Batch *batch, const Parcel *parcels, int count)
+bool send_record(Recorder *recorder, const Parcel *parcels, int count)
 {
-    Staged<Parcel> staged = batch_stage<Parcel>(batch, count);
+    Staged<Parcel> staged = recorder_stage<Parcel>(recorder, count);
     if (!staged.host)
         return false;
     uint32_t blocks[MAX_PARCELS];
@@ -49,8 +49,8 @@ bool send_record(Batch *batch, const Parcel *parcels, int count)
         blocks[i] = blocks_for(parcels[i]);
     }
     SendParams params = {staged.device, {}};
-    return batch_map_tiles(batch, blocks, count, &params.map) &&
-           batch_launch(batch, send_parcels, {params.map.blocks, THREADS}, params);
+    return recorder_map_tiles(recorder, blocks, count, &params.map) &&
+           recorder_launch(recorder, send_parcels, {params.map.blocks, THREADS}, params);
 }
 
 bool send_fetch(void *host, const void *from, size_t size, cudaStream_t stream, Error *err)

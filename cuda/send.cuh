@@ -1,10 +1,10 @@
-/* Brings results home to pinned memory. A download that is queued behind kernels holds up other
- * lanes' uploads while it waits, so a kernel sends what has a known size. But its writes over the
- * bus stall other kernels, so coded data, which can be much, is fetched once the batch has
- * finished. */
+/* Copies a batch's results to pinned memory, in two steps. A copy that is queued behind kernels
+ * holds up other lanes' uploads while it waits, so results of a known size are written by a kernel.
+ * But a kernel's writes over the bus stall other kernels, so the coded data, which can be large, is
+ * copied once the batch has finished. */
 #pragma once
 
-#include "batch.cuh"
+#include "recorder.cuh"
 
 /* Both ends are aligned to 16 bytes, and have room up to a multiple of that. */
 struct Parcel {
@@ -19,7 +19,7 @@ constexpr int MAX_PARCELS = LANE_MAX_TASKS + 1;
 cudaError_t send_load_kernel();
 
 /* False: no room. */
-bool send_record(Batch *batch, const Parcel *parcels, int count);
+bool send_record(Recorder *recorder, const Parcel *parcels, int count);
 
 /* Copies from the card on an idle stream, and waits. */
 bool send_fetch(void *host, const void *from, size_t size, cudaStream_t stream, Error *err);

@@ -51,14 +51,14 @@ uint8_t *on_card(const Inputs &inputs, const uint8_t *host)
     return inputs.device + (host - inputs.host);
 }
 
-Progress begin_task(Batch *batch, const LaneTask *task, const Inputs &inputs)
+Progress begin_task(Recorder *recorder, const LaneTask *task, const Inputs &inputs)
 {
     const Plan *plan = task->plan;
     Progress progress = {{}, {}, 0, plan->ops, plan->ops + plan->op_count};
     size_t sizes[2];
     size_buffers(task, sizes);
     for (int i = 0; i < 2; i++)
-        progress.buffers[i] = batch_take<uint8_t>(batch, sizes[i]);
+        progress.buffers[i] = recorder_take<uint8_t>(recorder, sizes[i]);
     if (!task->scan && task->pixels)
         progress.picture = {on_card(inputs, task->pixels), lane_stride(plan->decoded),
                             plan->decoded};
@@ -78,7 +78,7 @@ OpWork apply(Progress *progress, const Op *op)
 }
 
 /* Records one launch for each group of works that can share it. It reorders them. */
-bool record_works(Batch *batch, OpWork *works, int count, Timings *timings)
+bool record_works(Recorder *recorder, OpWork *works, int count, Timings *timings)
 {
     for (int first = 0, end = 0; first < count; first = end) {
         const Op *op = works[first].op;
@@ -90,16 +90,17 @@ bool record_works(Batch *batch, OpWork *works, int count, Timings *timings)
             works[i] = works[end];
             works[end++] = joining;
         }
-        size_t mark = batch_mark(batch);
-        if (!batch_step(batch, op_name(op->kind), &timings->ops[op->kind]) ||
-            !ops_record(batch, works + first, end - first))
+        size_t mark = recorder_mark(recorder);
+        if (!recorder_step(recorder, op_name(op->kind), &timings->ops[op->kind]) ||
+            !ops_record(recorder, works + first, end - first))
             return false;
-        batch_release(batch, mark);
+        recorder_release(recorder, mark);
     }
     return true;
 }
 
-bool record_decoding(Batch *batch, const TaskGroup *group, Progress *progress, Outcome *outcomes)
+bool record_decoding(Recorder *recorder, const TaskGroup *group, Progress *progress,
+                     Outcome *outcomes)
 {
     DecodeWork works[LANE_MAX_TASKS];
     int count = 0;
@@ -110,16 +111,16 @@ bool record_decoding(Batch *batch, const TaskGroup *group, Progress *progress, O
                 task->scan, on_card(group->inputs, task->scan->data.data), &task->plan->decode,
                 next_picture(&progress[i], raw_shape(task->plan)), &outcomes[i].declined};
     }
-    size_t mark = batch_mark(batch);
-    if (count && !(batch_step(batch, "decode", &group->timings->decode) &&
-                   jpeg_decode_record(batch, works, count)))
+    size_t mark = recorder_mark(recorder);
+    if (count && !(recorder_step(recorder, "decode", &group->timings->decode) &&
+                   jpeg_decode_record(recorder, works, count)))
         return false;
-    batch_release(batch, mark);
+    recorder_release(recorder, mark);
     return true;
 }
 
 /* Cuts off what the decoder added to the left of each region and above it. */
-bool record_trims(Batch *batch, const TaskGroup *group, Progress *progress)
+bool record_trims(Recorder *recorder, const TaskGroup *group, Progress *progress)
 {
     Op trims[LANE_MAX_TASKS];
     OpWork works[LANE_MAX_TASKS];
@@ -135,11 +136,11 @@ bool record_trims(Batch *batch, const TaskGroup *group, Progress *progress)
         trim->canvas = {trim->out.width - trim->in.width, trim->out.height - trim->in.height, {}};
         works[count++] = apply(&progress[i], trim);
     }
-    return record_works(batch, works, count, group->timings);
+    return record_works(recorder, works, count, group->timings);
 }
 
-/* Plans differ, so the batch moves on stage by stage: those that are furthest behind go next. */
-bool record_ops(Batch *batch, const TaskGroup *group, Progress *progress)
+/* Plans differ. Each round takes the pictures at the earliest stage, so like ops share launches. */
+bool record_ops(Recorder *recorder, const TaskGroup *group, Progress *progress)
 {
     for (;;) {
         int stage = INT32_MAX;
@@ -154,12 +155,12 @@ bool record_ops(Batch *batch, const TaskGroup *group, Progress *progress)
                 works[count++] = apply(&progress[i], progress[i].next++);
         if (!count)
             return true;
-        if (!record_works(batch, works, count, group->timings))
+        if (!record_works(recorder, works, count, group->timings))
             return false;
     }
 }
 
-bool record_results(Batch *batch, const TaskGroup *group, const Progress *progress,
+bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *progress,
                     Outcome *outcomes)
 {
     uint8_t *outbox = group->outbox->device;
@@ -179,13 +180,13 @@ bool record_results(Batch *batch, const TaskGroup *group, const Progress *progre
     }
     if (work_count) {
         size_t capacity = group->outbox->size - group->layout->coded_at;
-        group->layout->coded = batch_take<uint8_t>(batch, capacity);
-        if (!batch_step(batch, "encode", &group->timings->encode) ||
-            !jpeg_encode_record(batch, works, work_count, group->layout->coded, capacity))
+        group->layout->coded = recorder_take<uint8_t>(recorder, capacity);
+        if (!recorder_step(recorder, "encode", &group->timings->encode) ||
+            !jpeg_encode_record(recorder, works, work_count, group->layout->coded, capacity))
             return false;
     }
-    return batch_step(batch, "download", &group->timings->download) &&
-           send_record(batch, parcels, parcel_count);
+    return recorder_step(recorder, "download", &group->timings->download) &&
+           send_record(recorder, parcels, parcel_count);
 }
 
 } // namespace
@@ -222,15 +223,15 @@ size_t task_footprint(const LaneTask *task)
     return sizes[0] + sizes[1] + scratch;
 }
 
-bool tasks_record(Batch *batch, const TaskGroup *group)
+bool tasks_record(Recorder *recorder, const TaskGroup *group)
 {
-    Outcome *outcomes = batch_stage<Outcome>(batch, group->count).device;
+    Outcome *outcomes = recorder_stage<Outcome>(recorder, group->count).device;
     if (!outcomes)
         return false;
     Progress progress[LANE_MAX_TASKS];
     for (int i = 0; i < group->count; i++)
-        progress[i] = begin_task(batch, &group->tasks[i], group->inputs);
-    return record_decoding(batch, group, progress, outcomes) &&
-           record_trims(batch, group, progress) && record_ops(batch, group, progress) &&
-           record_results(batch, group, progress, outcomes);
+        progress[i] = begin_task(recorder, &group->tasks[i], group->inputs);
+    return record_decoding(recorder, group, progress, outcomes) &&
+           record_trims(recorder, group, progress) && record_ops(recorder, group, progress) &&
+           record_results(recorder, group, progress, outcomes);
 }

@@ -1,10 +1,10 @@
-/* Records all that a batch's tasks need: decoding, their plans' ops, encoding, and the way home. */
+/* Records all that a batch's tasks need: decoding, their plans' ops, encoding, and the download. */
 #pragma once
 
 #include "jpeg/encode.cuh"
 #include "memory.cuh"
 
-/* What the card reports of one task. The outbox opens with one for each. */
+/* What the card reports of one task. The outbox starts with one for each task. */
 struct Outcome {
     CodedSpan coded;
     uint32_t declined;
@@ -42,4 +42,4 @@ struct TaskGroup {
 };
 
 /* False: no room. */
-bool tasks_record(Batch *batch, const TaskGroup *group);
+bool tasks_record(Recorder *recorder, const TaskGroup *group);

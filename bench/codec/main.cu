@@ -58,7 +58,7 @@ Sample load_sample(Codec *codec, const char *path)
             "the files have to be baseline and in colour");
 
     Shape shape = sample.shape = probe.shape;
-    sample.pixels.resize(lane_stride(shape) * shape.height);
+    sample.pixels.resize(lane_bytes(shape));
     Image image = {sample.pixels.data(), lane_stride(shape), shape};
     DecodeRequest request = {false, 1, {0, 0, shape.width, shape.height}};
     WriteOptions options = {};

@@ -1,6 +1,7 @@
 /* Our codec, driven as a lane drives it: each run records its batch anew. */
 #include <string.h>
 
+#include "check.cuh"
 #include "codec/codec.h"
 #include "contender.cuh"
 #include "jpeg/decode.cuh"
@@ -16,37 +17,40 @@ constexpr size_t STAGING_SIZE = size_t{2} << 20, ARENA_SIZE = size_t{1} << 30;
 struct Ours : Workbench {
     Ledger ledger = {PTHREAD_MUTEX_INITIALIZER, 0, {}};
     Pinned staging = {}, mailbox = {};
-    Arena arena = {nullptr, 0, ARENA_SIZE, 0};
-    Batch *batch = batch_create(false);
+    void *arena = nullptr;
+    Recorder *recorder = recorder_create(false);
     Error err = {};
 
     Ours(const Samples &own, bool with_pixels, size_t mailbox_size) : Workbench(own, with_pixels)
     {
-        require(batch && pinned_map(&staging, STAGING_SIZE) && pinned_map(&mailbox, mailbox_size) &&
+        require(recorder && pinned_map(&staging, STAGING_SIZE) &&
+                    pinned_map(&mailbox, mailbox_size) &&
                     pinned_register(&staging, &ledger, &err) &&
-                    pinned_register(&mailbox, &ledger, &err) &&
-                    arena_grow(&arena, ARENA_SIZE, &ledger),
-                "no memory");
+                    pinned_register(&mailbox, &ledger, &err),
+                "no pinned memory");
+        require(cudaMalloc(&arena, ARENA_SIZE) == cudaSuccess, "no device memory");
     }
 
     ~Ours() override
     {
-        batch_destroy(batch);
-        arena_free(&arena, &ledger);
+        recorder_destroy(recorder);
+        release_quietly(cudaFree(arena));
         pinned_free(&staging, &ledger);
         pinned_free(&mailbox, &ledger);
     }
 
     void begin()
     {
-        BatchMemory lent = {arena.memory, arena.size, staging.host, staging.size};
-        batch_begin(batch, &lent);
+        RecorderMemory lent = {static_cast<uint8_t *>(arena), ARENA_SIZE, staging.host,
+                               staging.size};
+        recorder_begin(recorder, &lent);
     }
 
     bool finish()
     {
-        return batch_needs(batch).arena <= arena.size && batch_upload(batch, stream, &err) &&
-               batch_replay(batch, stream, &err) && batch_finish(batch, stream, &err);
+        return recorder_needs(recorder).arena <= ARENA_SIZE &&
+               recorder_upload(recorder, stream, &err) && recorder_replay(recorder, stream, &err) &&
+               recorder_finish(recorder, stream, &err);
     }
 };
 
@@ -83,8 +87,9 @@ struct Decoder : Ours {
     {
         begin();
         size_t count = samples.size(), at = 0;
-        auto *files = batch_take<uint8_t>(batch, mailbox.size);
-        uint32_t *declined = batch_stage<uint32_t>(batch, 1).device; /* the pixels would show it */
+        auto *files = recorder_take<uint8_t>(recorder, mailbox.size);
+        uint32_t *declined =
+            recorder_stage<uint32_t>(recorder, 1).device; /* the pixels would show it */
         std::vector<Probe> probes(count);
         std::vector<DecodeRequest> requests(count);
         std::vector<DecodeWork> works(count);
@@ -99,7 +104,7 @@ struct Decoder : Ours {
                         declined};
         }
         require(cudaMemcpyAsync(files, mailbox.host, at, cudaMemcpyHostToDevice, stream));
-        return jpeg_decode_record(batch, works.data(), static_cast<int>(count)) && finish();
+        return jpeg_decode_record(recorder, works.data(), static_cast<int>(count)) && finish();
     }
 
     bool is_right() override
@@ -120,14 +125,15 @@ struct Encoder : Ours {
     {
         begin();
         size_t count = samples.size(), capacity = mailbox.size - CODED_AT;
-        CodedSpan *spans = batch_stage<CodedSpan>(batch, count).device;
-        auto *coded = batch_take<uint8_t>(batch, capacity);
+        CodedSpan *spans = recorder_stage<CodedSpan>(recorder, count).device;
+        auto *coded = recorder_take<uint8_t>(recorder, capacity);
         std::vector<EncodeWork> works(count);
         for (size_t i = 0; i < count; i++)
             works[i] = {pictures[i], QUALITY, true, &spans[i]};
         Parcel parcel = {spans, mailbox.device, count * sizeof(CodedSpan)};
-        return jpeg_encode_record(batch, works.data(), static_cast<int>(count), coded, capacity) &&
-               send_record(batch, &parcel, 1) && finish() &&
+        return jpeg_encode_record(recorder, works.data(), static_cast<int>(count), coded,
+                                  capacity) &&
+               send_record(recorder, &parcel, 1) && finish() &&
                sent_spans()[count - 1].end <= capacity &&
                send_fetch(mailbox.host + CODED_AT, coded, sent_spans()[count - 1].end, stream,
                           &err);

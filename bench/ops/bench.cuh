@@ -5,7 +5,7 @@
 
 #include "ops/ops.cuh"
 #include "pipeline/pipeline.h"
-#include "solo_batch.cuh"
+#include "solo_recorder.cuh"
 
 /* One row of the table. */
 struct Case {
@@ -67,7 +67,7 @@ bool time_on_card(Start start, double *seconds, Error *err)
 }
 
 /* The resampling kernels, reading through textures. For pictures without alpha. */
-bool record_resample_through_textures(Batch *batch, const OpWork *works, int count);
+bool record_resample_through_textures(Recorder *recorder, const OpWork *works, int count);
 
 /* The time of NPP's counterpart. It stays 0 if there is none, or the build has no NPP. */
 bool time_npp(const Workload &workload, double *seconds, Error *err);

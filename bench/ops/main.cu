@@ -60,23 +60,23 @@ constexpr Case CASES[] = {
     {"rotate:30", HD_RGBA},
 };
 
-using Recorder = bool (*)(Batch *batch, const OpWork *works, int count);
+using RecordFunction = bool (*)(Recorder *recorder, const OpWork *works, int count);
 
 /* Ops that can read through a texture are timed both ways. */
 struct Way {
     const char *name;
-    Recorder record;
+    RecordFunction record;
 };
 
 template <bool THROUGH_TEXTURES>
-bool record_warp_by(Batch *batch, const OpWork *works, int count)
+bool record_warp_by(Recorder *recorder, const OpWork *works, int count)
 {
-    return record_warp_reading(batch, works, count, THROUGH_TEXTURES);
+    return record_warp_reading(recorder, works, count, THROUGH_TEXTURES);
 }
 
 struct Bench {
     Pool pool;
-    SoloBatch solo;
+    SoloRecorder solo;
     double copy_rate = 0; /* in bytes a second, read and written */
 };
 
@@ -103,9 +103,11 @@ bool measure_copy(Bench *bench, Error *err)
 
 bool measure(Bench *bench, const Case &wanted, const Workload &workload, Way way, Error *err)
 {
-    SoloBatch &solo = bench->solo;
+    SoloRecorder &solo = bench->solo;
     const Pool &pool = bench->pool;
-    auto record = [&](Batch *batch) { return way.record(batch, workload.works, workload.count); };
+    auto record = [&](Recorder *recorder) {
+        return way.record(recorder, workload.works, workload.count);
+    };
     /* Noise in the outputs keeps an earlier way's results from passing the check. */
     if (!cuda_ok(
             cudaMemcpy(pool.outputs.data, pool.inputs.data, pool.size, cudaMemcpyDeviceToDevice),

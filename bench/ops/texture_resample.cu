@@ -6,11 +6,11 @@
 struct TextureSource {
     cudaTextureObject_t texture;
 
-    void open(Batch *batch, const Image &image)
+    void open(Recorder *recorder, const Image &image)
     {
         Image padded = as_bytes(image);
         padded.shape.width = (int)lane_stride(image.shape);
-        texture = batch_texture(batch, &padded, WORD_BYTES);
+        texture = recorder_texture(recorder, &padded, WORD_BYTES);
     }
 
     struct Cursor {
@@ -42,7 +42,7 @@ struct TextureSource {
     }
 };
 
-bool record_resample_through_textures(Batch *batch, const OpWork *works, int count)
+bool record_resample_through_textures(Recorder *recorder, const OpWork *works, int count)
 {
-    return record_opaque_resample<TextureSource>(batch, works, count);
+    return record_opaque_resample<TextureSource>(recorder, works, count);
 }

@@ -1,4 +1,4 @@
-/* One thread's way from a block of samples to its bits. */
+/* Transforms, quantises and Huffman-codes one block of samples in one thread. */
 #pragma once
 
 #include "jpeg/sample.cuh"
@@ -32,7 +32,7 @@ DEVICE NonzeroMask transform_block(SharedBlock &block, const CodingTables &table
         for (int row = 0; row < BLOCK_SIDE; row++)
             across[row] = forward_row(samples + 2 * row, column);
         forward_column(across, values);
-        /* Centring the samples would only have changed this one. */
+        /* JPEG subtracts mid-gray from each sample first, which changes only the DC coefficient. */
         if (column == 0)
             values[0] -= BLOCK_SIZE * MID_GRAY;
 #pragma unroll

@@ -119,12 +119,12 @@ __global__ void __launch_bounds__(THREADS) convert_to_rgb(ColourParams params)
 
 } // namespace
 
-bool colour_record(Batch *batch, Staged<ColourJob> jobs, int count)
+bool colour_record(Recorder *recorder, Staged<ColourJob> jobs, int count)
 {
     uint32_t tiles[LANE_MAX_TASKS];
     for (int i = 0; i < count; i++)
         tiles[i] = (run_count(jobs.host[i]) + THREADS - 1) / THREADS;
     ColourParams params = {jobs.device, {}};
-    return batch_map_tiles(batch, tiles, count, &params.map) &&
-           batch_launch(batch, convert_to_rgb, {params.map.blocks, THREADS}, params);
+    return recorder_map_tiles(recorder, tiles, count, &params.map) &&
+           recorder_launch(recorder, convert_to_rgb, {params.map.blocks, THREADS}, params);
 }

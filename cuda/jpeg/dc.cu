@@ -111,11 +111,11 @@ uint32_t tiles_of(const ScanJob &job)
 
 } // namespace
 
-bool dc_record(Batch *batch, Staged<ScanJob> jobs, int count)
+bool dc_record(Recorder *recorder, Staged<ScanJob> jobs, int count)
 {
     for (int i = 0; i < count; i++)
-        jobs.host[i].heads = batch_take<BlockHead>(batch, jobs.host[i].block_count);
+        jobs.host[i].heads = recorder_take<BlockHead>(recorder, jobs.host[i].block_count);
     ScanParams params;
-    return scan_params(batch, jobs, count, tiles_of, &params) &&
-           batch_launch(batch, sum_dc, {params.map.blocks, THREADS}, params);
+    return scan_params(recorder, jobs, count, tiles_of, &params) &&
+           recorder_launch(recorder, sum_dc, {params.map.blocks, THREADS}, params);
 }

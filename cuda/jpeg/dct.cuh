@@ -86,7 +86,7 @@ DEVICE void fold(int *values)
     }
 }
 
-/* The second forward pass: 8 values, which it spoils, into 8 frequencies. */
+/* The second forward pass: turns 8 values into 8 frequencies, and overwrites the values. */
 DEVICE void forward_column(int *values, int *frequencies)
 {
     constexpr int SHIFT = 15;

@@ -83,7 +83,7 @@ Rect chroma_rect(const ChromaLayout &layout, Rect rect)
     return {left, top, right - left, bottom - top};
 }
 
-/* `plane` has all but what follows from the component. */
+/* `plane` comes filled in, except for the fields that depend on the component. */
 void add_plane(PlaneList *list, const JpegScan *scan, int component, PlaneJob plane)
 {
     plane.first_in_mcu = component ? scan->h_factor * scan->v_factor + component - 1 : 0;
@@ -108,23 +108,23 @@ PlaneJob plane_at(const ScanJob *job, int block_side, Rect rect, Image out)
     return plane;
 }
 
-Image take_plane(Batch *batch, Rect rect)
+Image take_plane(Recorder *recorder, Rect rect)
 {
-    return batch_take_image(batch, {rect.width, rect.height, 1});
+    return recorder_take_image(recorder, {rect.width, rect.height, 1});
 }
 
-void list_planes(Batch *batch, const DecodeWork &work, const ScanJob *job, PlaneList *list)
+void list_planes(Recorder *recorder, const DecodeWork &work, const ScanJob *job, PlaneList *list)
 {
     Rect rect = jpeg_decoded_rect(work.request);
     bool is_gray = work.out.shape.channels == 1;
-    Image luma = is_gray ? work.out : take_plane(batch, rect);
+    Image luma = is_gray ? work.out : take_plane(recorder, rect);
     add_plane(list, work.scan, 0, plane_at(job, BLOCK_SIDE / work.request->reduction, rect, luma));
     if (is_gray)
         return;
 
     ChromaLayout layout = chroma_layout(work.scan, work.request->reduction);
     Rect part = chroma_rect(layout, rect);
-    Image cb = take_plane(batch, part), cr = take_plane(batch, part);
+    Image cb = take_plane(recorder, part), cr = take_plane(recorder, part);
     add_plane(list, work.scan, 1, plane_at(job, layout.block_side, part, cb));
     add_plane(list, work.scan, 2, plane_at(job, layout.block_side, part, cr));
 
@@ -139,30 +139,30 @@ void list_planes(Batch *batch, const DecodeWork &work, const ScanJob *job, Plane
     colour.halves_rows = layout.y_step == 2;
 }
 
-bool record_planes(Batch *batch, const DecodeWork *works, const ScanJob *jobs, int count)
+bool record_planes(Recorder *recorder, const DecodeWork *works, const ScanJob *jobs, int count)
 {
-    PlaneList list = {batch_stage<PlaneJob>(batch, size_t{3} * count),
-                      batch_stage<ColourJob>(batch, count), 0, 0};
+    PlaneList list = {recorder_stage<PlaneJob>(recorder, size_t{3} * count),
+                      recorder_stage<ColourJob>(recorder, count), 0, 0};
     if (!list.planes.host || !list.colours.host)
         return false;
     for (int i = 0; i < count; i++)
-        list_planes(batch, works[i], &jobs[i], &list);
-    return idct_record(batch, list.planes, list.plane_count) &&
-           colour_record(batch, list.colours, list.colour_count);
+        list_planes(recorder, works[i], &jobs[i], &list);
+    return idct_record(recorder, list.planes, list.plane_count) &&
+           colour_record(recorder, list.colours, list.colour_count);
 }
 
 } // namespace
 
-bool scan_params(Batch *batch, Staged<ScanJob> jobs, int count,
+bool scan_params(Recorder *recorder, Staged<ScanJob> jobs, int count,
                  uint32_t (*tiles_of)(const ScanJob &), ScanParams *params)
 {
     uint32_t tiles[LANE_MAX_TASKS];
     for (int i = 0; i < count; i++)
         tiles[i] = tiles_of(jobs.host[i]);
-    if (!batch_map_tiles(batch, tiles, count, &params->map))
+    if (!recorder_map_tiles(recorder, tiles, count, &params->map))
         return false;
     params->jobs = jobs.device;
-    params->links = batch_stage<Link>(batch, params->map.blocks).device;
+    params->links = recorder_stage<Link>(recorder, params->map.blocks).device;
     return params->links != nullptr;
 }
 
@@ -182,17 +182,17 @@ size_t jpeg_decode_footprint(const JpegScan *scan, const DecodeRequest *request)
            (request->luma ? 0 : samples);
 }
 
-bool jpeg_decode_record(Batch *batch, const DecodeWork *works, int count)
+bool jpeg_decode_record(Recorder *recorder, const DecodeWork *works, int count)
 {
     const JpegScan *scans[LANE_MAX_TASKS] = {};
     Huffman huffman[LANE_MAX_TASKS];
     for (int i = 0; i < count; i++)
         scans[i] = works[i].scan;
-    Staged<ScanJob> jobs = batch_stage<ScanJob>(batch, count);
-    if (!jobs.host || !huffman_record(batch, scans, count, huffman))
+    Staged<ScanJob> jobs = recorder_stage<ScanJob>(recorder, count);
+    if (!jobs.host || !huffman_record(recorder, scans, count, huffman))
         return false;
     for (int i = 0; i < count; i++)
         describe_scan(works[i], huffman[i], &jobs.host[i]);
-    return unstuff_record(batch, jobs, count) && sync_record(batch, jobs, count) &&
-           dc_record(batch, jobs, count) && record_planes(batch, works, jobs.device, count);
+    return unstuff_record(recorder, jobs, count) && sync_record(recorder, jobs, count) &&
+           dc_record(recorder, jobs, count) && record_planes(recorder, works, jobs.device, count);
 }

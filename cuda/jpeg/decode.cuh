@@ -8,8 +8,8 @@
  * picture, and libjpeg-turbo gives the verdict. */
 #pragma once
 
-#include "batch.cuh"
 #include "codec/jpeg/jpeg_scan.h"
+#include "recorder.cuh"
 
 struct DecodeWork {
     const JpegScan *scan;
@@ -26,4 +26,4 @@ Rect jpeg_decoded_rect(const DecodeRequest *request);
 size_t jpeg_decode_footprint(const JpegScan *scan, const DecodeRequest *request);
 
 /* False: no room. */
-bool jpeg_decode_record(Batch *batch, const DecodeWork *works, int count);
+bool jpeg_decode_record(Recorder *recorder, const DecodeWork *works, int count);

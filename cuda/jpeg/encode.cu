@@ -1,4 +1,6 @@
 /* Describes a batch's pictures and tables, and records the encoder's passes over them. */
+#include "jpeg/encode.cuh"
+
 #include "codec/jpeg/jpeg_tables.h"
 #include "jpeg/encode_job.cuh"
 
@@ -30,11 +32,12 @@ void fill_tables(int quality, int chroma, CodingTables *tables)
 }
 
 /* NULL: no room. */
-const EncodeTables *stage_tables(Batch *batch, int quality)
+const EncodeTables *stage_tables(Recorder *recorder, int quality)
 {
     static char keys[MAX_QUALITY + 1];
     bool is_new = false;
-    Staged<void> staged = batch_stage_once(batch, &keys[quality], sizeof(EncodeTables), &is_new);
+    Staged<void> staged =
+        recorder_stage_once(recorder, &keys[quality], sizeof(EncodeTables), &is_new);
     if (staged.host && is_new)
         for (int chroma = 0; chroma < 2; chroma++)
             fill_tables(quality, chroma,
@@ -68,10 +71,10 @@ size_t jpeg_block_count(Shape shape, bool subsample)
     return size_mul(job.mcu_count, job.layout);
 }
 
-bool jpeg_encode_record(Batch *batch, const EncodeWork *works, int count, uint8_t *coded,
+bool jpeg_encode_record(Recorder *recorder, const EncodeWork *works, int count, uint8_t *coded,
                         size_t capacity)
 {
-    Staged<EncodeJob> jobs = batch_stage<EncodeJob>(batch, count);
+    Staged<EncodeJob> jobs = recorder_stage<EncodeJob>(recorder, count);
     if (!jobs.host)
         return false;
     uint32_t tiles[LANE_MAX_TASKS];
@@ -80,16 +83,17 @@ bool jpeg_encode_record(Batch *batch, const EncodeWork *works, int count, uint8_
         job = lay_out(works[i].in.shape, works[i].subsample);
         job.in = works[i].in;
         job.span = works[i].span;
-        job.tables = stage_tables(batch, works[i].quality);
+        job.tables = stage_tables(recorder, works[i].quality);
         if (!job.tables)
             return false;
         tiles[i] = job.tile_count;
     }
 
     EncodeParams params = {jobs.device, {}, nullptr, nullptr};
-    if (!batch_map_tiles(batch, tiles, count, &params.map))
+    if (!recorder_map_tiles(recorder, tiles, count, &params.map))
         return false;
-    params.slots = batch_take<uint32_t>(batch, params.map.blocks * SLOT_WORDS);
-    params.slot_bits = batch_take<uint32_t>(batch, params.map.blocks);
-    return pack_record(batch, params) && stuff_record(batch, params, tiles, count, coded, capacity);
+    params.slots = recorder_take<uint32_t>(recorder, params.map.blocks * SLOT_WORDS);
+    params.slot_bits = recorder_take<uint32_t>(recorder, params.map.blocks);
+    return pack_record(recorder, params) &&
+           stuff_record(recorder, params, tiles, count, coded, capacity);
 }

@@ -3,19 +3,7 @@
  *   stuff.cu  joins the slots' bits and stuffs them, for the whole batch into one run of bytes */
 #pragma once
 
-#include "batch.cuh"
-
-/* Where a picture's coded data and end marker lie in the batch's run of bytes. */
-struct CodedSpan {
-    uint64_t begin, end;
-};
-
-struct EncodeWork {
-    Image in; /* gray or RGB, laid out as by batch_take_image */
-    int quality;
-    bool subsample;
-    CodedSpan *span; /* on the card */
-};
+#include "jpeg/encode_work.cuh"
 
 /* Roughly how much device memory encoding takes beside its input and output. */
 size_t jpeg_encode_footprint(Shape shape, bool subsample);
@@ -23,5 +11,5 @@ size_t jpeg_block_count(Shape shape, bool subsample);
 
 /* Pictures follow one another in `coded`. One that ends past `capacity` is incomplete, but its span
  * is right. False: no room. */
-bool jpeg_encode_record(Batch *batch, const EncodeWork *works, int count, uint8_t *coded,
+bool jpeg_encode_record(Recorder *recorder, const EncodeWork *works, int count, uint8_t *coded,
                         size_t capacity);

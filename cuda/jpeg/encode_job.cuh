@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jpeg/dct.cuh"
-#include "jpeg/encode.cuh"
+#include "jpeg/encode_work.cuh"
 #include "jpeg/huffman.cuh"
 #include "scan.cuh"
 
@@ -53,6 +53,6 @@ PORTABLE int mcus_in_tile(Layout layout)
 }
 
 /* False: no room. */
-bool pack_record(Batch *batch, const EncodeParams &params);
-bool stuff_record(Batch *batch, const EncodeParams &params, const uint32_t *tile_counts, int count,
-                  uint8_t *coded, size_t capacity);
+bool pack_record(Recorder *recorder, const EncodeParams &params);
+bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t *tile_counts,
+                  int count, uint8_t *coded, size_t capacity);

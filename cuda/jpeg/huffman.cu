@@ -84,7 +84,7 @@ void list_codewords(HuffmanSpec spec, Codeword *codewords)
             codewords[*symbol++] = {bits++, length};
 }
 
-bool huffman_record(Batch *batch, const JpegScan *const *scans, int count, Huffman *results)
+bool huffman_record(Recorder *recorder, const JpegScan *const *scans, int count, Huffman *results)
 {
     const JpegScan *distinct[LANE_MAX_TASKS];
     int set_of[LANE_MAX_TASKS];
@@ -98,15 +98,15 @@ bool huffman_record(Batch *batch, const JpegScan *const *scans, int count, Huffm
         set_of[i] = set;
     }
 
-    Staged<ScanCodes> codes = batch_stage<ScanCodes>(batch, sets);
+    Staged<ScanCodes> codes = recorder_stage<ScanCodes>(recorder, sets);
     if (!codes.host)
         return false;
     for (int set = 0; set < sets; set++)
         copy_codes(distinct[set], &codes.host[set]);
-    ScanTables *tables = batch_take<ScanTables>(batch, sets);
+    ScanTables *tables = recorder_take<ScanTables>(recorder, sets);
     for (int i = 0; i < count; i++)
         results[i] = {codes.device + set_of[i], tables + set_of[i]};
 
     Grid grid = {static_cast<uint32_t>(sets) * CODES_IN_SCAN, BUILD_THREADS};
-    return batch_launch(batch, build_step_tables, grid, BuildParams{codes.device, tables});
+    return recorder_launch(recorder, build_step_tables, grid, BuildParams{codes.device, tables});
 }

@@ -1,9 +1,9 @@
 /* Lookup tables that turn the next bits of a scan into a step of the decoder. */
 #pragma once
 
-#include "batch.cuh"
 #include "codec/jpeg/jpeg_scan.h"
 #include "device.cuh"
+#include "recorder.cuh"
 
 constexpr int BLOCK_SIZE = 64, MAX_CODE_BITS = 16;
 constexpr uint32_t END_OF_BLOCK = 0x00, SIXTEEN_ZEROS = 0xf0;
@@ -117,7 +117,7 @@ struct Huffman {
 };
 
 /* Records the building of tables, which scans with the same codes share. False: no room. */
-bool huffman_record(Batch *batch, const JpegScan *const *scans, int count, Huffman *results);
+bool huffman_record(Recorder *recorder, const JpegScan *const *scans, int count, Huffman *results);
 
 bool same_spec(HuffmanSpec a, HuffmanSpec b);
 

@@ -14,7 +14,8 @@ constexpr int THREADS = 128;
 constexpr int SAFE_BITS = 14, SAFE_SAMPLE_BITS = 10, SAFE_SAMPLE_RANGE = 512;
 
 /* A coefficient adds at most a quarter of itself to a sample, and DC an eighth. So a block whose AC
- * magnitudes and half its DC sum to no more than this, as most do, is safe without a look. */
+ * magnitudes and half its DC sum to no more than this, as most do, is safe with no further check.
+ */
 constexpr uint32_t SURELY_SAFE_SUM = 2000;
 
 /* An end of block moves this far from the last coefficient, and a bad code further. */
@@ -27,7 +28,7 @@ struct alignas(16) Coefficients {
 
 struct Workspace {
     Steps table;
-    /* Past the block's end, the last repeats: libjpeg lets an overlong run set that one. */
+    /* Indices past the block's end mean its last coefficient, as in libjpeg for an overlong run. */
     PlaneJob::Slot slots[ZIGZAG_REACH];
     Coefficients blocks[THREADS];
 };
@@ -209,12 +210,12 @@ __global__ void __launch_bounds__(THREADS) decode_planes(IdctParams params)
 
 } // namespace
 
-bool idct_record(Batch *batch, Staged<PlaneJob> jobs, int count)
+bool idct_record(Recorder *recorder, Staged<PlaneJob> jobs, int count)
 {
     uint32_t tiles[MAX_PLANES];
     for (int i = 0; i < count; i++)
         tiles[i] = (jobs.host[i].block_count + THREADS - 1) / THREADS;
     IdctParams params = {jobs.device, {}};
-    return batch_map_tiles(batch, tiles, count, &params.map) &&
-           batch_launch(batch, decode_planes, {params.map.blocks, THREADS}, params);
+    return recorder_map_tiles(recorder, tiles, count, &params.map) &&
+           recorder_launch(recorder, decode_planes, {params.map.blocks, THREADS}, params);
 }

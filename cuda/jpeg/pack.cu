@@ -4,7 +4,7 @@
 
 namespace {
 
-/* The ones that fill a picture's last byte. Those that spill into the next are dropped later. */
+/* The 1 bits that pad a picture's last byte. Those that spill into the next are dropped later. */
 constexpr int FILL_BITS = 7;
 
 /* Five tiles fit a large multiprocessor's shared memory, if each thread keeps to 64 registers. */
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(TILE_BLOCKS, RESIDENT_TILES) pack_tiles(Encode
 
 } // namespace
 
-bool pack_record(Batch *batch, const EncodeParams &params)
+bool pack_record(Recorder *recorder, const EncodeParams &params)
 {
-    return batch_launch(batch, pack_tiles, {params.map.blocks, TILE_BLOCKS}, params);
+    return recorder_launch(recorder, pack_tiles, {params.map.blocks, TILE_BLOCKS}, params);
 }

@@ -36,5 +36,5 @@ struct ColourJob {
 };
 
 /* False: no room. */
-bool idct_record(Batch *batch, Staged<PlaneJob> jobs, int count);
-bool colour_record(Batch *batch, Staged<ColourJob> jobs, int count);
+bool idct_record(Recorder *recorder, Staged<PlaneJob> jobs, int count);
+bool colour_record(Recorder *recorder, Staged<ColourJob> jobs, int count);

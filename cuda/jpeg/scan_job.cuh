@@ -73,12 +73,12 @@ DEVICE bool is_indexed(const ScanJob &job)
 }
 
 /* Lays out a launch with `tiles_of(job)` thread blocks for each scan. False: no room. */
-bool scan_params(Batch *batch, Staged<ScanJob> jobs, int count,
+bool scan_params(Recorder *recorder, Staged<ScanJob> jobs, int count,
                  uint32_t (*tiles_of)(const ScanJob &), ScanParams *params);
 
 /* Each takes the memory that it fills, and records its launches. False: no room. */
-bool unstuff_record(Batch *batch, Staged<ScanJob> jobs, int count);
-bool sync_record(Batch *batch, Staged<ScanJob> jobs, int count);
-bool dc_record(Batch *batch, Staged<ScanJob> jobs, int count);
+bool unstuff_record(Recorder *recorder, Staged<ScanJob> jobs, int count);
+bool sync_record(Recorder *recorder, Staged<ScanJob> jobs, int count);
+bool dc_record(Recorder *recorder, Staged<ScanJob> jobs, int count);
 
 BlankCycle blank_cycle(const JpegScan *scan, const ScanJob &job);

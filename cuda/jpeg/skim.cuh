@@ -64,14 +64,14 @@ DEVICE void skim_to(const ScanJob &job, const ScanTables &tables, uint32_t limit
     }
 }
 
-/* Skims subsequence `index` and returns the state that it leaves in. The ones that pad a restart
+/* Skims subsequence `index` and returns the state that it leaves in. The 1 bits that pad a restart
  * interval are no code, so they read as part of a DC symbol, which the restart then forgets. */
 template <class Visitor>
 DEVICE uint16_t skim(const ScanJob &job, const ScanTables &tables, uint32_t index, uint32_t entry,
                      Visitor block_ended)
 {
     uint32_t from = index * SUBSEQUENCE_BITS, to = min(from + SUBSEQUENCE_BITS, job.bit_count);
-    /* Otherwise some lane of the warp would miss the cache at nearly every step. */
+    /* Without prefetching, some thread of the warp would miss the cache at nearly every step. */
     for (uint32_t sector = SECTOR_BITS; sector < SUBSEQUENCE_BITS; sector += SECTOR_BITS)
         prefetch_bits(job.stream, from + sector);
     State state = unpack_state(entry);

@@ -126,17 +126,17 @@ __global__ void __launch_bounds__(THREADS) stuff_tiles(StuffParams params)
 
 } // namespace
 
-bool stuff_record(Batch *batch, const EncodeParams &params, const uint32_t *tile_counts, int count,
-                  uint8_t *coded, size_t capacity)
+bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t *tile_counts,
+                  int count, uint8_t *coded, size_t capacity)
 {
     uint32_t group_counts[LANE_MAX_TASKS];
     for (int i = 0; i < count; i++)
         group_counts[i] = (tile_counts[i] + TILES_IN_BLOCK - 1) / TILES_IN_BLOCK;
     TileMap groups;
-    if (!batch_map_tiles(batch, group_counts, count, &groups))
+    if (!recorder_map_tiles(recorder, group_counts, count, &groups))
         return false;
-    Link *links = batch_stage<Link>(batch, size_t{2} * groups.blocks).device;
-    return links &&
-           batch_launch(batch, stuff_tiles, {groups.blocks, THREADS},
+    Link *links = recorder_stage<Link>(recorder, size_t{2} * groups.blocks).device;
+    return links && recorder_launch(
+                        recorder, stuff_tiles, {groups.blocks, THREADS},
                         StuffParams{params, groups, links, links + groups.blocks, coded, capacity});
 }

@@ -234,18 +234,19 @@ uint32_t spans_of(const ScanJob &job)
 
 } // namespace
 
-bool sync_record(Batch *batch, Staged<ScanJob> jobs, int count)
+bool sync_record(Recorder *recorder, Staged<ScanJob> jobs, int count)
 {
     for (int i = 0; i < count; i++) {
         ScanJob &job = jobs.host[i];
-        job.subsequences = batch_take<Subsequence>(batch, spans_of<1>(job));
-        /* One more takes the ends of blocks that should not be there. */
-        job.block_ends = batch_take<uint32_t>(batch, size_t{job.block_count} + 1);
+        job.subsequences = recorder_take<Subsequence>(recorder, spans_of<1>(job));
+        /* A spare entry takes the ends of any surplus blocks in a damaged scan. */
+        job.block_ends = recorder_take<uint32_t>(recorder, size_t{job.block_count} + 1);
     }
     ScanParams sections, spans;
-    return scan_params(batch, jobs, count, spans_of<SECTION>, &sections) &&
-           scan_params(batch, jobs, count, spans_of<INDEX_THREADS>, &spans) &&
-           batch_launch(batch, settle_sections, {sections.map.blocks, THREADS}, sections) &&
-           batch_launch(batch, mend_seams, {static_cast<uint32_t>(count), THREADS}, sections) &&
-           batch_launch(batch, index_blocks, {spans.map.blocks, INDEX_THREADS}, spans);
+    return scan_params(recorder, jobs, count, spans_of<SECTION>, &sections) &&
+           scan_params(recorder, jobs, count, spans_of<INDEX_THREADS>, &spans) &&
+           recorder_launch(recorder, settle_sections, {sections.map.blocks, THREADS}, sections) &&
+           recorder_launch(recorder, mend_seams, {static_cast<uint32_t>(count), THREADS},
+                           sections) &&
+           recorder_launch(recorder, index_blocks, {spans.map.blocks, INDEX_THREADS}, spans);
 }

@@ -191,15 +191,15 @@ uint32_t chunks_of(const ScanJob &job)
 
 } // namespace
 
-bool unstuff_record(Batch *batch, Staged<ScanJob> jobs, int count)
+bool unstuff_record(Recorder *recorder, Staged<ScanJob> jobs, int count)
 {
     for (int i = 0; i < count; i++) {
         ScanJob &job = jobs.host[i];
         job.marker_at = UINT32_MAX;
-        job.stream = batch_take<uint32_t>(batch, (job.coded_end + STREAM_SLACK) / 4);
-        job.interval_ends = batch_take<uint32_t>(batch, job.interval_count);
+        job.stream = recorder_take<uint32_t>(recorder, (job.coded_end + STREAM_SLACK) / 4);
+        job.interval_ends = recorder_take<uint32_t>(recorder, job.interval_count);
     }
     ScanParams params;
-    return scan_params(batch, jobs, count, chunks_of, &params) &&
-           batch_launch(batch, unstuff_scans, {params.map.blocks, THREADS}, params);
+    return scan_params(recorder, jobs, count, chunks_of, &params) &&
+           recorder_launch(recorder, unstuff_scans, {params.map.blocks, THREADS}, params);
 }

@@ -172,13 +172,13 @@ static SmallFilter as_small_filter(const BoxOp &op)
     return filter;
 }
 
-bool record_box(Batch *batch, const OpWork *works, int count)
+bool record_box(Recorder *recorder, const OpWork *works, int count)
 {
     const BoxOp &op = works[0].op->box;
     int channels = works[0].in.shape.channels;
     bool is_small = max_int(op.size_x, op.size_y) / 2 <= MAX_SMALL_RADIUS;
     if (is_small && !has_alpha(channels) && !op.thresholds)
-        return record_small_filter(batch, works, count, as_small_filter(op));
+        return record_small_filter(recorder, works, count, as_small_filter(op));
 
     /* A tile first sums a whole box, so a tall box gets a tall tile. */
     constexpr int MIN_TILE_HEIGHT = 32;
@@ -187,6 +187,6 @@ bool record_box(Batch *batch, const OpWork *works, int count)
     uint32_t area = op.size_x * op.size_y;
     uint64_t reciprocal = ((uint64_t{1} << RECIPROCAL_SHIFT) + area - 1) / area;
     BoxParams params = {{}, op, area / 2, reciprocal};
-    return stage_jobs(batch, works, count, tile, &params.jobs) &&
-           launch_tiles(batch, FOR_CHANNELS(box_kernel, channels), THREADS, params);
+    return stage_jobs(recorder, works, count, tile, &params.jobs) &&
+           launch_tiles(recorder, FOR_CHANNELS(box_kernel, channels), THREADS, params);
 }

@@ -59,7 +59,7 @@ static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
         store_aligned(job.out, column.offset, column.top + row, chunks[row].words);
 }
 
-bool record_canvas(Batch *batch, const OpWork *works, int count)
+bool record_canvas(Recorder *recorder, const OpWork *works, int count)
 {
     auto describe = [&](CanvasJob &job, int index) {
         const CanvasOp &op = works[index].op->canvas;
@@ -76,6 +76,6 @@ bool record_canvas(Batch *batch, const OpWork *works, int count)
         return describe_bytewise(job, index);
     };
     CanvasParams params;
-    return stage_jobs(batch, works, count, CHUNKWISE_TILE, &params.jobs, describe) &&
-           launch_tiles(batch, canvas_kernel, CHUNKWISE_THREADS, params);
+    return stage_jobs(recorder, works, count, CHUNKWISE_TILE, &params.jobs, describe) &&
+           launch_tiles(recorder, canvas_kernel, CHUNKWISE_THREADS, params);
 }

@@ -29,17 +29,17 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
     });
 }
 
-bool record_composite(Batch *batch, const OpWork *works, int count)
+bool record_composite(Recorder *recorder, const OpWork *works, int count)
 {
     auto describe = [&](CompositeJob &job, int index) {
         job.op = works[index].op->composite;
         Image &picture = job.op.picture;
         size_t size = picture.stride * (picture.shape.height - 1) + shape_row_bytes(picture.shape);
-        picture.pixels = const_cast<uint8_t *>(batch_share(batch, picture.pixels, size));
+        picture.pixels = const_cast<uint8_t *>(recorder_share(recorder, picture.pixels, size));
         return picture.pixels != nullptr;
     };
     auto kernel = FOR_CHANNELS(composite_kernel, works[0].in.shape.channels);
     CompositeParams params;
-    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs, describe) &&
-           launch_tiles(batch, kernel, PIXEL_THREADS, params);
+    return stage_jobs(recorder, works, count, PIXEL_TILE, &params.jobs, describe) &&
+           launch_tiles(recorder, kernel, PIXEL_THREADS, params);
 }

@@ -186,18 +186,18 @@ static __global__ void __launch_bounds__(THREADS) diffuse_kernel(GRID_CONSTANT D
     store_colour(params, job, cells, values);
 }
 
-bool record_diffuse(Batch *batch, const OpWork *works, int count)
+bool record_diffuse(Recorder *recorder, const OpWork *works, int count)
 {
     const DiffuseOp &op = works[0].op->diffuse;
     int channels = works[0].in.shape.channels;
     int launches = max_int(ceil_div(op.steps, LAUNCH_STEPS), 1);
     auto describe = [&](DiffuseJob &job, int /*index*/) {
         for (int i = 0; i < min_int(launches - 1, 2); i++)
-            job.buffers[i] = batch_take<int32_t>(batch, shape_pixels(job.in.shape));
+            job.buffers[i] = recorder_take<int32_t>(recorder, shape_pixels(job.in.shape));
         return true;
     };
     DiffuseParams params = {{}, op, 0, true, false, false};
-    if (!stage_jobs(batch, works, count, {TILE_SIDE, TILE_SIDE}, &params.jobs, describe))
+    if (!stage_jobs(recorder, works, count, {TILE_SIDE, TILE_SIDE}, &params.jobs, describe))
         return false;
 
     auto kernel = has_alpha(channels) ? diffuse_kernel<WeighedFlow> : diffuse_kernel<EvenFlow>;
@@ -208,7 +208,7 @@ bool record_diffuse(Batch *batch, const OpWork *works, int count)
         params.is_first = launch == 0;
         params.is_last = launch == launches - 1;
         params.writes_second = launch % 2 == 1;
-        if (!launch_tiles(batch, kernel, THREADS, params))
+        if (!launch_tiles(recorder, kernel, THREADS, params))
             return false;
     }
     return true;

@@ -22,11 +22,11 @@ static __global__ void __launch_bounds__(RUN_THREADS)
     });
 }
 
-bool record_flatten(Batch *batch, const OpWork *works, int count)
+bool record_flatten(Recorder *recorder, const OpWork *works, int count)
 {
     const Op *op = works[0].op;
     auto kernel = op->out.channels == 1 ? flatten_kernel<1> : flatten_kernel<3>;
     FlattenParams params = {{}, op->flatten};
-    return stage_jobs(batch, works, count, run_tile(op->in.channels), &params.jobs) &&
-           launch_tiles(batch, kernel, RUN_THREADS, params);
+    return stage_jobs(recorder, works, count, run_tile(op->in.channels), &params.jobs) &&
+           launch_tiles(recorder, kernel, RUN_THREADS, params);
 }

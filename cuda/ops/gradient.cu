@@ -50,9 +50,9 @@ static __global__ void __launch_bounds__(STRIP_THREADS)
     }
 }
 
-bool record_opaque_gradient(Batch *batch, const OpWork *works, int count)
+bool record_opaque_gradient(Recorder *recorder, const OpWork *works, int count)
 {
     GradientParams params;
-    return stage_jobs(batch, works, count, STRIP_TILE, &params.jobs) &&
-           launch_tiles(batch, gradient_kernel, STRIP_THREADS, params);
+    return stage_jobs(recorder, works, count, STRIP_TILE, &params.jobs) &&
+           launch_tiles(recorder, gradient_kernel, STRIP_THREADS, params);
 }

@@ -32,10 +32,10 @@ PORTABLE Image as_bytes(Image image)
 /* Stages a job for each work. `describe(job, index)` is handed one with the work's pictures, which
  * it may replace, and fills in the rest. Both return false if there is no room. */
 template <class J, class Describe>
-bool stage_jobs(Batch *batch, const OpWork *works, int count, TileSize tile, Jobs<J> *jobs,
+bool stage_jobs(Recorder *recorder, const OpWork *works, int count, TileSize tile, Jobs<J> *jobs,
                 Describe describe)
 {
-    Staged<J> table = batch_stage<J>(batch, count);
+    Staged<J> table = recorder_stage<J>(recorder, count);
     if (!table.host)
         return false;
     uint32_t tile_counts[LANE_MAX_TASKS];
@@ -50,21 +50,22 @@ bool stage_jobs(Batch *batch, const OpWork *works, int count, TileSize tile, Job
     }
     jobs->table = table.device;
     jobs->tile = tile;
-    return batch_map_tiles(batch, tile_counts, count, &jobs->map);
+    return recorder_map_tiles(recorder, tile_counts, count, &jobs->map);
 }
 
-static inline bool stage_jobs(Batch *batch, const OpWork *works, int count, TileSize tile,
+static inline bool stage_jobs(Recorder *recorder, const OpWork *works, int count, TileSize tile,
                               Jobs<> *jobs)
 {
-    return stage_jobs(batch, works, count, tile, jobs, [](Job &, int) { return true; });
+    return stage_jobs(recorder, works, count, tile, jobs, [](Job &, int) { return true; });
 }
 
 /* Launches a block for each tile of `params.jobs`. */
 template <class Params>
-bool launch_tiles(Batch *batch, void (*kernel)(Params), uint32_t threads, const Params &params,
-                  size_t shared_bytes = 0)
+bool launch_tiles(Recorder *recorder, void (*kernel)(Params), uint32_t threads,
+                  const Params &params, size_t shared_bytes = 0)
 {
-    return batch_launch(batch, kernel, {params.jobs.map.blocks, threads, shared_bytes}, params);
+    return recorder_launch(recorder, kernel, {params.jobs.map.blocks, threads, shared_bytes},
+                           params);
 }
 
 /* The instance of a kernel template for a number of channels. */
@@ -88,7 +89,7 @@ DEVICE Placed<J> this_job(const Jobs<J> &jobs)
     Tile tile = this_tile(jobs.map);
     J job = jobs.table[tile.picture];
 #ifdef __CUDA_ARCH__
-    /* Otherwise a pointer that was read from memory might point into shared memory too. */
+    /* Tells the compiler that these point into global memory, so that it uses the faster loads. */
     __builtin_assume(__isGlobal(job.out.pixels));
 #endif
     return {job, (int)(tile.index % job.tiles_across) * jobs.tile.width,

@@ -99,16 +99,18 @@ static __global__ void __launch_bounds__(CHUNKWISE_THREADS)
     look_up_tile(job, job.levels->table);
 }
 
-bool record_levels(Batch *batch, const OpWork *works, int count)
+bool record_levels(Recorder *recorder, const OpWork *works, int count)
 {
-    Staged<Levels> levels = batch_stage<Levels>(batch, count); /* which clears the histograms */
+    Staged<Levels> levels =
+        recorder_stage<Levels>(recorder, count); /* which clears the histograms */
     auto describe = [&](LevelsJob &job, int index) {
         job.levels = &levels.device[index];
         return describe_bytewise(job, index);
     };
     LevelsParams params = {{}, works[0].op->levels};
-    return levels.host && stage_jobs(batch, works, count, CHUNKWISE_TILE, &params.jobs, describe) &&
-           launch_tiles(batch, histogram_kernel, CHUNKWISE_THREADS, params) &&
-           batch_launch(batch, make_table_kernel, {(uint32_t)count, LEVEL_COUNT}, params) &&
-           launch_tiles(batch, apply_table_kernel, CHUNKWISE_THREADS, params);
+    return levels.host &&
+           stage_jobs(recorder, works, count, CHUNKWISE_TILE, &params.jobs, describe) &&
+           launch_tiles(recorder, histogram_kernel, CHUNKWISE_THREADS, params) &&
+           recorder_launch(recorder, make_table_kernel, {(uint32_t)count, LEVEL_COUNT}, params) &&
+           launch_tiles(recorder, apply_table_kernel, CHUNKWISE_THREADS, params);
 }

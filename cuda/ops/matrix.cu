@@ -37,11 +37,11 @@ static MatrixKernel kernel_from(int out_channels)
     return kernels[out_channels - 1];
 }
 
-bool record_matrix(Batch *batch, const OpWork *works, int count)
+bool record_matrix(Recorder *recorder, const OpWork *works, int count)
 {
     const Op *op = works[0].op;
     MatrixKernel kernel = FOR_CHANNELS(kernel_from, op->in.channels)(op->out.channels);
     MatrixParams params = {{}, op->matrix};
-    return stage_jobs(batch, works, count, run_tile(op->in.channels), &params.jobs) &&
-           launch_tiles(batch, kernel, RUN_THREADS, params);
+    return stage_jobs(recorder, works, count, run_tile(op->in.channels), &params.jobs) &&
+           launch_tiles(recorder, kernel, RUN_THREADS, params);
 }

@@ -119,17 +119,17 @@ static __global__ void __launch_bounds__(PIXEL_THREADS, 1)
                                row_of(job.out, job.top + row) + x * channels);
 }
 
-bool record_median(Batch *batch, const OpWork *works, int count)
+bool record_median(Recorder *recorder, const OpWork *works, int count)
 {
     int size = works[0].op->median.size;
     if (size <= 5 && !has_alpha(works[0].in.shape.channels))
-        return record_small_median(batch, works, count);
+        return record_small_median(recorder, works, count);
 
     void (*const kernels[])(MedianParams) = {median_kernel<3>, median_kernel<5>,  median_kernel<7>,
                                              median_kernel<9>, median_kernel<11>, median_kernel<13>,
                                              median_kernel<15>};
     static_assert(COUNT(kernels) == MAX_MEDIAN_SIZE / 2, "a kernel for each size");
     MedianParams params;
-    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs) &&
-           launch_tiles(batch, kernels[size / 2 - 1], PIXEL_THREADS, params);
+    return stage_jobs(recorder, works, count, PIXEL_TILE, &params.jobs) &&
+           launch_tiles(recorder, kernels[size / 2 - 1], PIXEL_THREADS, params);
 }

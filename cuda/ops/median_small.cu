@@ -119,13 +119,13 @@ static __global__ void __launch_bounds__(STRIP_THREADS)
     }
 }
 
-bool record_small_median(Batch *batch, const OpWork *works, int count)
+bool record_small_median(Recorder *recorder, const OpWork *works, int count)
 {
     bool gray = works[0].in.shape.channels == 1;
     auto kernel = works[0].op->median.size == 3
                       ? (gray ? small_median_kernel<1, 1> : small_median_kernel<3, 1>)
                       : (gray ? small_median_kernel<1, 2> : small_median_kernel<3, 2>);
     SmallMedianParams params;
-    return stage_jobs(batch, works, count, STRIP_TILE, &params.jobs, describe_bytewise) &&
-           launch_tiles(batch, kernel, STRIP_THREADS, params);
+    return stage_jobs(recorder, works, count, STRIP_TILE, &params.jobs, describe_bytewise) &&
+           launch_tiles(recorder, kernel, STRIP_THREADS, params);
 }

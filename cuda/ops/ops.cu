@@ -30,7 +30,7 @@ bool ops_share_launch(const Op *a, const Op *b)
         return false;
 
     switch (a->kind) {
-    /* These have their values in each picture's job, since they depend on its size or orientation.
+    /* These keep their values in each picture's job, as they depend on its size or orientation.
      */
     case OP_RESAMPLE:
         return same_passes(a->resample, b->resample);
@@ -46,12 +46,12 @@ bool ops_share_launch(const Op *a, const Op *b)
     }
 }
 
-bool ops_record(Batch *batch, const OpWork *works, int count)
+bool ops_record(Recorder *recorder, const OpWork *works, int count)
 {
     static constexpr decltype(&ops_record) recorders[OP_KIND_COUNT] = {
 #define OP(kind, name, describe, record, traits) (record),
 #include "ops/list.inc"
 #undef OP
     };
-    return count == 0 || recorders[works[0].op->kind](batch, works, count);
+    return count == 0 || recorders[works[0].op->kind](recorder, works, count);
 }

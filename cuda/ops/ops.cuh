@@ -8,4 +8,4 @@
 bool ops_share_launch(const Op *a, const Op *b);
 
 /* Records the launches for up to LANE_MAX_TASKS ops that share them. False: no room. */
-bool ops_record(Batch *batch, const OpWork *works, int count);
+bool ops_record(Recorder *recorder, const OpWork *works, int count);

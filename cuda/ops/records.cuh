@@ -5,16 +5,17 @@
 #include "work.cuh"
 
 #define OP(kind, name, describe, record, traits)                                                   \
-    bool record(Batch *batch, const OpWork *works, int count);
+    bool record(Recorder *recorder, const OpWork *works, int count);
 #include "ops/list.inc"
 #undef OP
 
 /* record_warp chooses between textures and plain loads. Here the caller does, to test and time
  * both. */
-bool record_warp_reading(Batch *batch, const OpWork *works, int count, bool through_textures);
+bool record_warp_reading(Recorder *recorder, const OpWork *works, int count, bool through_textures);
 
 /* Special cases that have files of their own. */
-bool record_opaque_gradient(Batch *batch, const OpWork *works, int count);
-bool record_small_median(Batch *batch, const OpWork *works, int count); /* 3 or 5, and no alpha */
-bool record_nearest(Batch *batch, const OpWork *works, int count);
-bool record_premultiplied_resample(Batch *batch, const OpWork *works, int count);
+bool record_opaque_gradient(Recorder *recorder, const OpWork *works, int count);
+bool record_small_median(Recorder *recorder, const OpWork *works,
+                         int count); /* 3 or 5, and no alpha */
+bool record_nearest(Recorder *recorder, const OpWork *works, int count);
+bool record_premultiplied_resample(Recorder *recorder, const OpWork *works, int count);

@@ -27,8 +27,8 @@ static __global__ void __launch_bounds__(RUN_THREADS)
         return load_unaligned<CHANNELS>(job.in, from * CHANNELS,
                                         mirrored(job.op.mirror_y, y, job.in.shape.height));
     };
-    map_runs<CHANNELS, CHANNELS>(job, load, [&](const Run &run, int, int) {
-        Run result;
+    map_runs<CHANNELS, CHANNELS>(job, load, [&](const PixelRun &run, int, int) {
+        PixelRun result;
 #pragma unroll
         for (int i = 0; i < RUN_PIXELS; i++)
             result.pixels[i] = job.op.mirror_x ? run.pixels[RUN_PIXELS - 1 - i] : run.pixels[i];
@@ -49,10 +49,10 @@ PORTABLE constexpr int cell_pixels(int channels)
 
 /* The cells of 16 input columns from x on, for the output columns from `column` on. */
 template <int CHANNELS>
-DEVICE Run load_cells(const ReorientJob &job, int x, int column)
+DEVICE PixelRun load_cells(const ReorientJob &job, int x, int column)
 {
     constexpr int DEPTH = cell_pixels(CHANNELS);
-    Run rows[DEPTH];
+    PixelRun rows[DEPTH];
 #pragma unroll
     for (int i = 0; i < DEPTH; i++) {
         int y = mirrored(job.op.mirror_y, column + i, job.in.shape.height);
@@ -84,7 +84,7 @@ static __global__ void __launch_bounds__(RUN_THREADS)
     int line = threadIdx.x / TILE_RUNS;
     int first = (int)(threadIdx.x % TILE_RUNS) * RUN_PIXELS;
 
-    Run run = load_cells<CHANNELS>(job, job.top + first, job.left + line * DEPTH);
+    PixelRun run = load_cells<CHANNELS>(job, job.top + first, job.left + line * DEPTH);
 #pragma unroll
     for (int i = 0; i < RUN_PIXELS; i++)
         cells[line][first + i] = run.pixels[i];
@@ -98,7 +98,7 @@ static __global__ void __launch_bounds__(RUN_THREADS)
                                       pack_run<CELL_BYTES>(run));
 }
 
-bool record_reorient(Batch *batch, const OpWork *works, int count)
+bool record_reorient(Recorder *recorder, const OpWork *works, int count)
 {
     int channels = works[0].in.shape.channels;
     bool transpose = works[0].op->reorient.transpose;
@@ -111,6 +111,6 @@ bool record_reorient(Batch *batch, const OpWork *works, int count)
         return true;
     };
     ReorientParams params;
-    return stage_jobs(batch, works, count, tile, &params.jobs, describe) &&
-           launch_tiles(batch, kernel, RUN_THREADS, params);
+    return stage_jobs(recorder, works, count, tile, &params.jobs, describe) &&
+           launch_tiles(recorder, kernel, RUN_THREADS, params);
 }

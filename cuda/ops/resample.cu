@@ -3,12 +3,12 @@
 
 #include "records.cuh"
 
-bool record_resample(Batch *batch, const OpWork *works, int count)
+bool record_resample(Recorder *recorder, const OpWork *works, int count)
 {
     const ResampleOp &op = works[0].op->resample;
     if (op.nearest || (op.x.taps == 0 && op.y.taps == 0))
-        return record_nearest(batch, works, count);
+        return record_nearest(recorder, works, count);
     if (has_alpha(works[0].in.shape.channels))
-        return record_premultiplied_resample(batch, works, count);
-    return record_opaque_resample<MemorySource>(batch, works, count);
+        return record_premultiplied_resample(recorder, works, count);
+    return record_opaque_resample<MemorySource>(recorder, works, count);
 }

@@ -6,7 +6,7 @@
 #include "resample_down.cuh"
 
 struct MemorySource {
-    void open(Batch * /*batch*/, const Image & /*image*/)
+    void open(Recorder * /*batch*/, const Image & /*image*/)
     {
     }
 
@@ -41,10 +41,10 @@ struct MemorySource {
 };
 
 template <class Source>
-static bool record_opaque_resample(Batch *batch, const OpWork *works, int count)
+static bool record_opaque_resample(Recorder *recorder, const OpWork *works, int count)
 {
-    return record_passes(batch, works, count, 1, [&](Pass pass, const PassJob *jobs) {
-        return pass.is_down ? record_down<Source>(batch, works, count, jobs)
-                            : record_across<Source>(batch, works, count, jobs);
+    return record_passes(recorder, works, count, 1, [&](Pass pass, const PassJob *jobs) {
+        return pass.is_down ? record_down<Source>(recorder, works, count, jobs)
+                            : record_across<Source>(recorder, works, count, jobs);
     });
 }

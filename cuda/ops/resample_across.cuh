@@ -170,13 +170,13 @@ static __global__ void __launch_bounds__(ACROSS_THREADS)
 }
 
 template <class Source>
-static bool record_across(Batch *batch, const OpWork *works, int count, const PassJob *passes)
+static bool record_across(Recorder *recorder, const OpWork *works, int count, const PassJob *passes)
 {
     auto describe = [&](AcrossJob<Source> &job, int index) {
         static_cast<PassJob &>(job) = passes[index];
         size_t quads = size_mul(job.out.shape.width, quad_count(job.axis.taps));
-        job.quads = batch_take<QuadWeights>(batch, quads);
-        job.source.open(batch, job.in);
+        job.quads = recorder_take<QuadWeights>(recorder, quads);
+        job.source.open(recorder, job.in);
         return true;
     };
     int channels = works[0].in.shape.channels;
@@ -184,7 +184,7 @@ static bool record_across(Batch *batch, const OpWork *works, int count, const Pa
     Grid split_grid = {(uint32_t)count * SPLIT_BLOCKS, SPLIT_THREADS};
     auto kernel = channels == 1 ? across_kernel<1, Source> : across_kernel<3, Source>;
     AcrossParams<Source> params;
-    return stage_jobs(batch, works, count, tile, &params.jobs, describe) &&
-           batch_launch(batch, split_weights_kernel<Source>, split_grid, params) &&
-           launch_tiles(batch, kernel, ACROSS_THREADS, params);
+    return stage_jobs(recorder, works, count, tile, &params.jobs, describe) &&
+           recorder_launch(recorder, split_weights_kernel<Source>, split_grid, params) &&
+           launch_tiles(recorder, kernel, ACROSS_THREADS, params);
 }

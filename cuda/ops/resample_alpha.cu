@@ -83,17 +83,19 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
         reinterpret_cast<Premultiplied<CHANNELS> *>(row_of(job.out, y))[x] = pixel;
 }
 
-bool record_premultiplied_resample(Batch *batch, const OpWork *works, int count)
+bool record_premultiplied_resample(Recorder *recorder, const OpWork *works, int count)
 {
     bool gray = works[0].in.shape.channels == 2;
     auto kernel = gray ? premultiplied_kernel<2> : premultiplied_kernel<4>;
-    return record_passes(batch, works, count, sizeof(int32_t), [&](Pass pass, const PassJob *jobs) {
-        auto describe = [&](PassJob &job, int index) {
-            job = jobs[index];
-            return true;
-        };
-        PremultipliedParams params = {{}, pass};
-        return stage_jobs(batch, works, count, {WARP, PIXEL_WARPS}, &params.jobs, describe) &&
-               launch_tiles(batch, kernel, PIXEL_THREADS, params);
-    });
+    return record_passes(recorder, works, count, sizeof(int32_t),
+                         [&](Pass pass, const PassJob *jobs) {
+                             auto describe = [&](PassJob &job, int index) {
+                                 job = jobs[index];
+                                 return true;
+                             };
+                             PremultipliedParams params = {{}, pass};
+                             return stage_jobs(recorder, works, count, {WARP, PIXEL_WARPS},
+                                               &params.jobs, describe) &&
+                                    launch_tiles(recorder, kernel, PIXEL_THREADS, params);
+                         });
 }

@@ -58,15 +58,15 @@ static __global__ void __launch_bounds__(DOWN_THREADS)
 }
 
 template <class Source>
-static bool record_down(Batch *batch, const OpWork *works, int count, const PassJob *passes)
+static bool record_down(Recorder *recorder, const OpWork *works, int count, const PassJob *passes)
 {
     auto describe = [&](DownJob<Source> &job, int index) {
         static_cast<PassJob &>(job) = passes[index];
-        job.source.open(batch, job.in);
+        job.source.open(recorder, job.in);
         return describe_bytewise(job, index);
     };
     TileSize tile = {DOWN_CHUNKS * CHUNK_BYTES, DOWN_THREADS / DOWN_CHUNKS};
     DownParams<Source> params;
-    return stage_jobs(batch, works, count, tile, &params.jobs, describe) &&
-           launch_tiles(batch, down_kernel<Source>, DOWN_THREADS, params);
+    return stage_jobs(recorder, works, count, tile, &params.jobs, describe) &&
+           launch_tiles(recorder, down_kernel<Source>, DOWN_THREADS, params);
 }

@@ -27,15 +27,15 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
     });
 }
 
-bool record_nearest(Batch *batch, const OpWork *works, int count)
+bool record_nearest(Recorder *recorder, const OpWork *works, int count)
 {
     auto describe = [&](NearestJob &job, int index) {
         const ResampleOp &op = works[index].op->resample;
-        return share_axis(batch, op.x, job.out.shape.width, &job.x) &&
-               share_axis(batch, op.y, job.out.shape.height, &job.y);
+        return share_axis(recorder, op.x, job.out.shape.width, &job.x) &&
+               share_axis(recorder, op.y, job.out.shape.height, &job.y);
     };
     auto kernel = FOR_CHANNELS(nearest_kernel, works[0].in.shape.channels);
     NearestParams params;
-    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs, describe) &&
-           launch_tiles(batch, kernel, PIXEL_THREADS, params);
+    return stage_jobs(recorder, works, count, PIXEL_TILE, &params.jobs, describe) &&
+           launch_tiles(recorder, kernel, PIXEL_THREADS, params);
 }

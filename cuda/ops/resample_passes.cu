@@ -1,26 +1,26 @@
 /* What each pass of a resampling reads and writes. */
 #include "resample_passes.cuh"
 
-bool share_axis(Batch *batch, const ResampleAxis &axis, int outputs, ResampleAxis *shared)
+bool share_axis(Recorder *recorder, const ResampleAxis &axis, int outputs, ResampleAxis *shared)
 {
     *shared = {axis.taps, nullptr, nullptr};
     if (axis.taps == 0)
         return true;
-    shared->first = batch_share(batch, axis.first, outputs);
+    shared->first = recorder_share(recorder, axis.first, outputs);
     if (axis.weights)
-        shared->weights = batch_share(batch, axis.weights, size_mul(outputs, axis.taps));
+        shared->weights = recorder_share(recorder, axis.weights, size_mul(outputs, axis.taps));
     return shared->first && (shared->weights || !axis.weights);
 }
 
-static Image take_between(Batch *batch, Shape shape, int sample_bytes)
+static Image take_between(Recorder *recorder, Shape shape, int sample_bytes)
 {
     Image image =
-        batch_take_image(batch, {shape.width, shape.height, shape.channels * sample_bytes});
+        recorder_take_image(recorder, {shape.width, shape.height, shape.channels * sample_bytes});
     image.shape = shape;
     return image;
 }
 
-bool plan_pass(Batch *batch, const OpWork &work, Pass pass, int sample_bytes, PassJob *job)
+bool plan_pass(Recorder *recorder, const OpWork &work, Pass pass, int sample_bytes, PassJob *job)
 {
     const ResampleOp &op = work.op->resample;
     Shape out = work.out.shape;
@@ -41,8 +41,8 @@ bool plan_pass(Batch *batch, const OpWork &work, Pass pass, int sample_bytes, Pa
             between = {out.width, end - job->first_row, out.channels};
         }
         job->in = work.in;
-        job->out = take_between(batch, between, sample_bytes);
+        job->out = take_between(recorder, between, sample_bytes);
     }
-    return pass.is_down ? share_axis(batch, op.y, out.height, &job->axis)
-                        : share_axis(batch, op.x, out.width, &job->axis);
+    return pass.is_down ? share_axis(recorder, op.y, out.height, &job->axis)
+                        : share_axis(recorder, op.x, out.width, &job->axis);
 }

@@ -17,15 +17,16 @@ struct PassJob : Job {
 };
 
 /* Copies an axis with that many outputs to the card. False: no room. */
-bool share_axis(Batch *batch, const ResampleAxis &axis, int outputs, ResampleAxis *shared);
+bool share_axis(Recorder *recorder, const ResampleAxis &axis, int outputs, ResampleAxis *shared);
 
 /* Gives `job` its part in a pass. A first pass that is not the last takes memory for its output, of
  * `sample_bytes` a sample; a second pass is handed the job of the first. False: no room. */
-bool plan_pass(Batch *batch, const OpWork &work, Pass pass, int sample_bytes, PassJob *job);
+bool plan_pass(Recorder *recorder, const OpWork &work, Pass pass, int sample_bytes, PassJob *job);
 
 /* Calls record(pass, jobs) for each pass in turn. */
 template <class Record>
-bool record_passes(Batch *batch, const OpWork *works, int count, int sample_bytes, Record record)
+bool record_passes(Recorder *recorder, const OpWork *works, int count, int sample_bytes,
+                   Record record)
 {
     const ResampleOp &op = works[0].op->resample;
     int pass_count = op.x.taps && op.y.taps ? 2 : 1;
@@ -34,7 +35,7 @@ bool record_passes(Batch *batch, const OpWork *works, int count, int sample_byte
     for (int number = 0; number < pass_count; number++) {
         Pass pass = {starts_down == (number == 0), number == 0, number == pass_count - 1};
         for (int i = 0; i < count; i++)
-            if (!plan_pass(batch, works[i], pass, sample_bytes, &jobs[i]))
+            if (!plan_pass(recorder, works[i], pass, sample_bytes, &jobs[i]))
                 return false;
         if (!record(pass, jobs))
             return false;

@@ -7,14 +7,14 @@
 constexpr int RUN_PIXELS = CHUNK_BYTES;
 constexpr int RUN_THREADS = 256;
 
-struct Run {
+struct PixelRun {
     uint32_t pixels[RUN_PIXELS];
 };
 
 template <int CHANNELS>
-DEVICE Run unpack_run(const Chunks<CHANNELS> &chunks)
+DEVICE PixelRun unpack_run(const Chunks<CHANNELS> &chunks)
 {
-    Run run;
+    PixelRun run;
 #pragma unroll
     for (int i = 0; i < RUN_PIXELS; i++)
         run.pixels[i] = word_at(chunks.words, i * CHANNELS);
@@ -36,7 +36,7 @@ DEVICE uint32_t pack_pixels(const uint32_t *pixels, int index)
 }
 
 template <int CHANNELS>
-DEVICE Chunks<CHANNELS> pack_run(const Run &run)
+DEVICE Chunks<CHANNELS> pack_run(const PixelRun &run)
 {
     Chunks<CHANNELS> chunks;
 #pragma unroll
@@ -99,7 +99,7 @@ DEVICE void map_runs(const Placed<J> &job, Load load, Change change)
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {
         int y = top + i * RUNS_DOWN;
-        Run run = change(unpack_run(loaded[i]), x, y);
+        PixelRun run = change(unpack_run(loaded[i]), x, y);
         store_runs<OUT, RUNS_ACROSS>(job.out, x, y, pack_run<OUT>(run));
     }
 }
@@ -109,7 +109,7 @@ template <int IN, int OUT, class Change>
 DEVICE void map_pixels(const Placed<> &job, Change change)
 {
     auto load = [&](int x, int y) { return load_aligned<IN>(job.in, x * IN, y); };
-    map_runs<IN, OUT>(job, load, [&](Run run, int, int) {
+    map_runs<IN, OUT>(job, load, [&](PixelRun run, int, int) {
 #pragma unroll
         for (uint32_t &pixel : run.pixels)
             pixel = change(pixel);

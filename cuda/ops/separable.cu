@@ -140,18 +140,18 @@ static SmallFilter as_small_filter(const SeparableOp &op, const Taps &across, co
     return filter;
 }
 
-bool record_separable(Batch *batch, const OpWork *works, int count)
+bool record_separable(Recorder *recorder, const OpWork *works, int count)
 {
     const SeparableOp &op = works[0].op->separable;
     int channels = works[0].in.shape.channels;
     SeparableParams params = {
         {}, op.border, op.sharpen, taps_along(op, op.along_x), taps_along(op, op.along_y)};
     if (!has_alpha(channels) && op.size / 2 <= MAX_SMALL_RADIUS)
-        return record_small_filter(batch, works, count,
+        return record_small_filter(recorder, works, count,
                                    as_small_filter(op, params.across, params.down));
 
     size_t shared_bytes = sizeof(uint32_t) * channels * OUTPUTS * shared_pitch(params.across);
-    return stage_jobs(batch, works, count, {TILE_WIDTH, OUTPUTS}, &params.jobs) &&
-           launch_tiles(batch, FOR_CHANNELS(separable_kernel, channels), THREADS, params,
+    return stage_jobs(recorder, works, count, {TILE_WIDTH, OUTPUTS}, &params.jobs) &&
+           launch_tiles(recorder, FOR_CHANNELS(separable_kernel, channels), THREADS, params,
                         shared_bytes);
 }

@@ -82,7 +82,8 @@ static __global__ void __launch_bounds__(STRIP_THREADS)
 }
 
 template <int RADIUS>
-static bool record_radius(Batch *batch, const OpWork *works, int count, const SmallFilter &filter)
+static bool record_radius(Recorder *recorder, const OpWork *works, int count,
+                          const SmallFilter &filter)
 {
     int channels = works[0].in.shape.channels;
     int step = taps_per_word(channels);
@@ -92,14 +93,15 @@ static bool record_radius(Batch *batch, const OpWork *works, int count, const Sm
         params.across[tap / step] |= weight << 8 * channels * (tap % step);
     }
     auto kernel = channels == 1 ? small_filter_kernel<1, RADIUS> : small_filter_kernel<3, RADIUS>;
-    return stage_jobs(batch, works, count, STRIP_TILE, &params.jobs, describe_bytewise) &&
-           launch_tiles(batch, kernel, STRIP_THREADS, params);
+    return stage_jobs(recorder, works, count, STRIP_TILE, &params.jobs, describe_bytewise) &&
+           launch_tiles(recorder, kernel, STRIP_THREADS, params);
 }
 
-bool record_small_filter(Batch *batch, const OpWork *works, int count, const SmallFilter &filter)
+bool record_small_filter(Recorder *recorder, const OpWork *works, int count,
+                         const SmallFilter &filter)
 {
     /* The commonest blurs have a kernel that is spared the wider taps and the sharpening. */
     if (filter.radius <= 2 && filter.sharpen <= 0)
-        return record_radius<2>(batch, works, count, filter);
-    return record_radius<MAX_SMALL_RADIUS>(batch, works, count, filter);
+        return record_radius<2>(recorder, works, count, filter);
+    return record_radius<MAX_SMALL_RADIUS>(recorder, works, count, filter);
 }

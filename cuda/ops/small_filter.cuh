@@ -15,4 +15,5 @@ struct SmallFilter {
     uint32_t down[MAX_SMALL_RADIUS + 1];
 };
 
-bool record_small_filter(Batch *batch, const OpWork *works, int count, const SmallFilter &filter);
+bool record_small_filter(Recorder *recorder, const OpWork *works, int count,
+                         const SmallFilter &filter);

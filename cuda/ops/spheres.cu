@@ -20,9 +20,9 @@ static __global__ void __launch_bounds__(PIXEL_THREADS, 1)
     });
 }
 
-bool record_spheres(Batch *batch, const OpWork *works, int count)
+bool record_spheres(Recorder *recorder, const OpWork *works, int count)
 {
     SpheresParams params = {{}, *works[0].op->spheres.scene};
-    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs) &&
-           launch_tiles(batch, spheres_kernel, PIXEL_THREADS, params);
+    return stage_jobs(recorder, works, count, PIXEL_TILE, &params.jobs) &&
+           launch_tiles(recorder, spheres_kernel, PIXEL_THREADS, params);
 }

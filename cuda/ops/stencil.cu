@@ -104,15 +104,15 @@ static __global__ void __launch_bounds__(PIXEL_THREADS)
     });
 }
 
-bool record_stencil(Batch *batch, const OpWork *works, int count)
+bool record_stencil(Recorder *recorder, const OpWork *works, int count)
 {
     StencilParams params = {{}, works[0].op->stencil};
     if (params.op.rule == STENCIL_GRADIENT) {
         if (works[0].in.shape.channels == 1)
-            return record_opaque_gradient(batch, works, count);
+            return record_opaque_gradient(recorder, works, count);
         params.op.width = params.op.height = 3;
     }
     auto kernel = FOR_CHANNELS(stencil_kernel, works[0].in.shape.channels);
-    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs) &&
-           launch_tiles(batch, kernel, PIXEL_THREADS, params);
+    return stage_jobs(recorder, works, count, PIXEL_TILE, &params.jobs) &&
+           launch_tiles(recorder, kernel, PIXEL_THREADS, params);
 }

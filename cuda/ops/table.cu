@@ -36,7 +36,7 @@ static __global__ void __launch_bounds__(RUN_THREADS)
     });
 }
 
-static bool record_palette(Batch *batch, const OpWork *works, int count)
+static bool record_palette(Recorder *recorder, const OpWork *works, int count)
 {
     const Op *op = works[0].op;
     const auto &levels = op->table.levels;
@@ -44,18 +44,18 @@ static bool record_palette(Batch *batch, const OpWork *works, int count)
     for (int i = 0; i < LEVEL_COUNT; i++)
         params.colours[i] = levels[0][i] | levels[1][i] << 8 | levels[2][i] << 16;
     auto kernel = has_alpha(op->in.channels) ? palette_kernel<2> : palette_kernel<1>;
-    return stage_jobs(batch, works, count, run_tile(op->in.channels), &params.jobs) &&
-           launch_tiles(batch, kernel, RUN_THREADS, params);
+    return stage_jobs(recorder, works, count, run_tile(op->in.channels), &params.jobs) &&
+           launch_tiles(recorder, kernel, RUN_THREADS, params);
 }
 
-bool record_table(Batch *batch, const OpWork *works, int count)
+bool record_table(Recorder *recorder, const OpWork *works, int count)
 {
     const Op *op = works[0].op;
     if (op->out.channels != op->in.channels)
-        return record_palette(batch, works, count);
+        return record_palette(recorder, works, count);
 
     TableParams params;
     memcpy(&params.table, op->table.levels[0], sizeof params.table);
-    return stage_jobs(batch, works, count, CHUNKWISE_TILE, &params.jobs, describe_bytewise) &&
-           launch_tiles(batch, table_kernel, CHUNKWISE_THREADS, params);
+    return stage_jobs(recorder, works, count, CHUNKWISE_TILE, &params.jobs, describe_bytewise) &&
+           launch_tiles(recorder, table_kernel, CHUNKWISE_THREADS, params);
 }

@@ -79,21 +79,22 @@ static __global__ void __launch_bounds__(PIXEL_THREADS) warp_kernel(GRID_CONSTAN
         warp_tile<CHANNELS>(job, load);
 }
 
-bool record_warp_reading(Batch *batch, const OpWork *works, int count, bool through_textures)
+bool record_warp_reading(Recorder *recorder, const OpWork *works, int count, bool through_textures)
 {
     int channels = works[0].in.shape.channels;
     auto describe = [&](WarpJob &job, int index) {
         job.op = works[index].op->warp;
-        job.texture = through_textures ? batch_texture(batch, &job.in, texel_bytes(channels)) : 0;
+        job.texture =
+            through_textures ? recorder_texture(recorder, &job.in, texel_bytes(channels)) : 0;
         return true;
     };
     WarpParams params;
-    return stage_jobs(batch, works, count, PIXEL_TILE, &params.jobs, describe) &&
-           launch_tiles(batch, FOR_CHANNELS(warp_kernel, channels), PIXEL_THREADS, params);
+    return stage_jobs(recorder, works, count, PIXEL_TILE, &params.jobs, describe) &&
+           launch_tiles(recorder, FOR_CHANNELS(warp_kernel, channels), PIXEL_THREADS, params);
 }
 
-bool record_warp(Batch *batch, const OpWork *works, int count)
+bool record_warp(Recorder *recorder, const OpWork *works, int count)
 {
     /* One load brings a whole RGBA pixel, and on an H100 a texture then takes 12% longer. */
-    return record_warp_reading(batch, works, count, works[0].in.shape.channels != 4);
+    return record_warp_reading(recorder, works, count, works[0].in.shape.channels != 4);
 }

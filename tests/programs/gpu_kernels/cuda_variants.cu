@@ -1,7 +1,7 @@
 /* Runs a trial's cases through the CUDA kernels, as one ragged batch. */
 #include <string.h>
 
-#include "../../solo_batch.cuh"
+#include "../../solo_recorder.cuh"
 #include "draw.h"
 #include "ops/ops.cuh"
 #include "ops/records.cuh"
@@ -57,10 +57,10 @@ class GuardedPicture {
     }
 };
 
-using Recorder = bool (*)(Batch *batch, const OpWork *works, int count);
+using RecordFunction = bool (*)(Recorder *recorder, const OpWork *works, int count);
 
 /* Groups the works as a lane does, and reuses each group's scratch memory. */
-bool record_groups(Batch *batch, Recorder record, const OpWork *works, int count)
+bool record_groups(Recorder *recorder, RecordFunction record, const OpWork *works, int count)
 {
     bool is_recorded[MAX_CASES] = {};
     for (int first = 0; first < count; first++) {
@@ -72,15 +72,15 @@ bool record_groups(Batch *batch, Recorder record, const OpWork *works, int count
                 is_recorded[i] = true;
             }
         }
-        size_t mark = batch_mark(batch);
-        if (size > 0 && !record(batch, group, size))
+        size_t mark = recorder_mark(recorder);
+        if (size > 0 && !record(recorder, group, size))
             return false;
-        batch_release(batch, mark);
+        recorder_release(recorder, mark);
     }
     return true;
 }
 
-bool run_through(Recorder record, const Case *cases, int count, Error *err)
+bool run_through(RecordFunction record, const Case *cases, int count, Error *err)
 {
     Rng rng = {shape_pixels(cases[0].out.shape)};
     GuardedPicture inputs[MAX_CASES], outputs[MAX_CASES];
@@ -92,8 +92,10 @@ bool run_through(Recorder record, const Case *cases, int count, Error *err)
         works[i] = {cases[i].op, inputs[i].image, outputs[i].image};
     }
 
-    SoloBatch solo;
-    auto record_all = [&](Batch *batch) { return record_groups(batch, record, works, count); };
+    SoloRecorder solo;
+    auto record_all = [&](Recorder *recorder) {
+        return record_groups(recorder, record, works, count);
+    };
     if (!solo.record(record_all, err) || !solo.run(err))
         return false;
     for (int i = 0; i < count; i++)
@@ -115,8 +117,8 @@ bool is_warp(const Op *op)
 template <bool THROUGH_TEXTURES>
 bool run_warp(const Case *cases, int count, Error *err)
 {
-    auto record = [](Batch *batch, const OpWork *works, int size) {
-        return record_warp_reading(batch, works, size, THROUGH_TEXTURES);
+    auto record = [](Recorder *recorder, const OpWork *works, int size) {
+        return record_warp_reading(recorder, works, size, THROUGH_TEXTURES);
     };
     return run_through(record, cases, count, err);
 }

@@ -1,7 +1,8 @@
-/* What batch.cu records and replay.cu runs. */
+/* What recorder.cu records and replay.cu runs. */
 #pragma once
 
-#include "replay.cuh"
+#include "core/buffer.h"
+#include "recorder_types.cuh"
 
 /* A launch, or if `start` is NULL the beginning of a step. */
 struct Command {
@@ -22,8 +23,8 @@ struct StagedKey {
 
 constexpr size_t STAGED_KEY_SLOTS = 4096;
 
-struct Batch {
-    BatchMemory memory;
+struct Recorder {
+    RecorderMemory memory;
     size_t arena_used, arena_peak, staging_used;
     uint64_t recording;
     StagedKey keys[STAGED_KEY_SLOTS];
@@ -38,7 +39,7 @@ struct Batch {
     double *upload_seconds; /* if set, the first event is the upload's start */
 };
 
-void batch_drop_textures(Batch *batch);
+void recorder_drop_textures(Recorder *recorder);
 
 /* A Buffer's contents as an array, for a range-based for. */
 template <class T>

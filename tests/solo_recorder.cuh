@@ -47,13 +47,13 @@ class DeviceMemory {
     }
 };
 
-class SoloBatch {
-    Batch *batch = batch_create(false);
+class SoloRecorder {
+    Recorder *recorder = recorder_create(false);
     DeviceMemory arena;
     uint8_t *staging = nullptr;
     size_t staging_size = 0;
 
-    bool grow(BatchNeeds needs, Error *err)
+    bool grow(RecorderNeeds needs, Error *err)
     {
         if (needs.staging <= staging_size)
             return arena.reserve(needs.arena, err);
@@ -64,9 +64,9 @@ class SoloBatch {
     }
 
   public:
-    ~SoloBatch()
+    ~SoloRecorder()
     {
-        batch_destroy(batch);
+        recorder_destroy(recorder);
         free(staging);
     }
 
@@ -74,13 +74,13 @@ class SoloBatch {
     template <class Record>
     bool record(Record record_all, Error *err)
     {
-        if (!batch)
+        if (!recorder)
             return error_out_of_memory(err);
         for (;;) {
-            BatchMemory memory = {arena.data, arena.size, staging, staging_size};
-            batch_begin(batch, &memory);
-            bool is_recorded = record_all(batch);
-            BatchNeeds needs = batch_needs(batch);
+            RecorderMemory memory = {arena.data, arena.size, staging, staging_size};
+            recorder_begin(recorder, &memory);
+            bool is_recorded = record_all(recorder);
+            RecorderNeeds needs = recorder_needs(recorder);
             if (needs.staging <= staging_size && needs.arena <= arena.size)
                 return is_recorded || error_set(err, ERR_FATAL, "recording failed with room left");
             if (!grow(needs, err))
@@ -90,16 +90,16 @@ class SoloBatch {
 
     bool upload(Error *err)
     {
-        return batch_upload(batch, nullptr, err);
+        return recorder_upload(recorder, nullptr, err);
     }
 
     bool replay(Error *err)
     {
-        return batch_replay(batch, nullptr, err);
+        return recorder_replay(recorder, nullptr, err);
     }
 
     bool run(Error *err)
     {
-        return upload(err) && replay(err) && batch_finish(batch, nullptr, err);
+        return upload(err) && replay(err) && recorder_finish(recorder, nullptr, err);
     }
 };
