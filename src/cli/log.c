@@ -5,14 +5,17 @@
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/escape.h"
 #include "core/bytes.h"
 #include "core/clock.h"
 #include "core/utf8.h"
+#include "files/directory.h"
 #include "files/path.h"
 
 /* Writes are whole lines, and short enough to stay whole in a pipe that shards share. */
@@ -24,6 +27,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     const char *name;
     int fd;
+    atomic_bool is_on_disk;
+    bool syncs;
+    bool is_eager; /* a replaced file's line must not wait, since a kill would lose it */
     FILE *pending; /* in memory, over `bytes`; NULL unless the log is open */
     char *bytes;
     size_t size;
@@ -141,17 +147,21 @@ static bool check_failure(Error *err)
     return true;
 }
 
-bool log_open(const char *path, Error *err)
+bool log_open(const char *path, const OutputParams *output, Error *err)
 {
     bool is_standard = path_is_standard(path);
     /* Opening a FIFO waits, so a signal must be able to take the lock meanwhile. */
     int fd = is_standard ? dup(STDOUT_FILENO)
                          : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY, 0666);
     int failure = fd < 0 ? errno : 0;
+    struct stat status;
+    sink.is_on_disk = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 
     pthread_mutex_lock(&lock);
     sink.name = is_standard ? "standard output" : path;
     sink.fd = fd;
+    sink.syncs = output->sync && sink.is_on_disk;
+    sink.is_eager = output->in_place;
     sink.failure = failure;
     if (!failure) {
         sink.pending = open_memstream(&sink.bytes, &sink.size);
@@ -162,6 +172,11 @@ bool log_open(const char *path, Error *err)
     return ok;
 }
 
+bool log_is_on_disk(void)
+{
+    return sink.is_on_disk;
+}
+
 bool log_add(const FileReport *report, Error *err)
 {
     pthread_mutex_lock(&lock);
@@ -169,12 +184,21 @@ bool log_add(const FileReport *report, Error *err)
         put_entry(report, sink.pending);
         if (fflush(sink.pending) != 0 || ferror(sink.pending))
             sink.failure = ENOMEM;
-        else if (sink.size >= FLUSH_BYTES || clock_now() - sink.flushed_at >= FLUSH_SECONDS)
+        else if (sink.is_eager || sink.size >= FLUSH_BYTES ||
+                 clock_now() - sink.flushed_at >= FLUSH_SECONDS)
             write_pending();
     }
     bool ok = check_failure(err);
     pthread_mutex_unlock(&lock);
     return ok;
+}
+
+static bool sync_log(void)
+{
+    Path directory;
+    path_set(&directory, sink.name, path_directory_length(sink.name));
+    return (fsync(sink.fd) == 0 || errno == EINVAL) &&
+           directory_sync(AT_FDCWD, path_or_dot(&directory));
 }
 
 bool log_close(Error *err)
@@ -185,6 +209,8 @@ bool log_close(Error *err)
         fclose(sink.pending);
         free(sink.bytes);
         sink.pending = NULL;
+        if (sink.syncs && !sink.failure && !sync_log())
+            sink.failure = errno;
         if (close(sink.fd) != 0 && !sink.failure)
             sink.failure = errno;
     }

@@ -88,7 +88,7 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_NO_CLOBBER] = {
         .name = "no-clobber", .letter = 'n',
         .summary = "skip inputs whose output exists",
-        .manual = "Skip inputs whose output exists."},
+        .manual = "Skip inputs whose output exists, with a warning if it is empty."},
     [OPTION_INCREMENTAL] = {
         .name = "incremental", .type = VALUE_DIRECTORY, .value_name = "DIR",
         .value_is_optional = true, .is_common = true,
@@ -96,6 +96,12 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "Skip inputs whose content, pipeline, overlay, options and imgkiln version are "
                   "as when their output was written, if it is still there and unchanged. The "
                   "record is a hidden file for each shard, in DIR or the output directory."},
+    [OPTION_SYNC] = {
+        .name = "sync",
+        .summary = "put outputs on the disk, against a power cut",
+        .manual = "Put each output on the disk before it gets its name, and then the name, new "
+                  "directories, the log and the record of `--incremental`. Without it, a power "
+                  "cut soon after a run can leave outputs missing or empty."},
     [OPTION_CHECK] = {
         .name = "check",
         .summary = "write nothing; name outputs that would change",

@@ -4,6 +4,7 @@
 #include "cli/escape.h"
 #include "cli/log.h"
 #include "core/text.h"
+#include "files/output/unreported.h"
 #include "files/path.h"
 
 enum { MAX_EXTENSIONS_NAMED = 8, LINE_SIZE = 512 };
@@ -67,8 +68,11 @@ static bool file_done(void *context, const FileReport *file, Error *err)
         atomic_fetch_add_explicit(&report->counts[file->status], 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&report->done, 1, memory_order_relaxed);
 
+    /* The log comes first: a signal waits for its line, and a terminal may be stopped. */
+    bool logged = !report->logs || log_add(file, err);
+    unreported_clear();
     tell(report, file);
-    if (report->logs && !log_add(file, err))
+    if (!logged)
         return false;
     return !report->lists_plans || file->status == FILE_FAILED || list_plan(file, err);
 }

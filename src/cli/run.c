@@ -84,9 +84,9 @@ static bool open_log(const Command *command, Error *err)
     /* The log gets no directory of its own, but may use one that the run is about to make. */
     const char *outputs = file_list_output_directory(command->params.files);
     if (outputs && command->params.mode == MODE_WRITE && is_on_the_way_to(path, outputs) &&
-        !output_make_directory(path, err))
+        !output_make_directory(path, command->params.output.sync, err))
         return false;
-    return log_open(path, err);
+    return log_open(path, &command->params.output, err);
 }
 
 static bool open_record(Command *command, Error *err)

@@ -26,6 +26,7 @@ FileListParams settings_for_files(const Options *options)
         .parents = option_given(options, OPTION_PARENTS),
         .output = option_text(options, OPTION_OUTPUT),
         .in_place = option_given(options, OPTION_IN_PLACE),
+        .read_only = option_given(options, OPTION_CHECK) || option_given(options, OPTION_DRY_RUN),
         .format = format_list[option_number(options, OPTION_FORMAT)],
         .shard_index = shard->given ? (uint32_t)shard->list[0] : 1,
         .shard_count = shard->given ? (uint32_t)shard->list[1] : 1,
@@ -75,6 +76,7 @@ RunParams settings_for_run(const Options *options)
         .write = write_options(options),
         .output.in_place = option_given(options, OPTION_IN_PLACE),
         .output.no_clobber = option_given(options, OPTION_NO_CLOBBER),
+        .output.sync = option_given(options, OPTION_SYNC),
         .mode = run_mode(options),
         .force = option_given(options, OPTION_FORCE),
         .fail_fast = option_given(options, OPTION_FAIL_FAST),
@@ -111,5 +113,6 @@ RecordParams settings_for_record(const Options *options, const RunParams *run)
         .shard_count = files.shard_count,
         .recipe = recipe_hash(options, run->pipeline),
         .read_only = run->mode != MODE_WRITE,
+        .sync = run->output.sync,
     };
 }

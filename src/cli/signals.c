@@ -10,14 +10,13 @@
 #include "cli/log.h"
 #include "cli/status.h"
 #include "core/thread.h"
-#include "files/output/output.h"
+#include "files/output/temporary.h"
+#include "files/output/unreported.h"
 
-enum {
-    /* For workers whose output has just appeared to log it. */
-    SETTLE_MICROSECONDS = 50000,
-    /* After this, a log or a terminal that nobody reads is waited for no longer. */
-    GRACE_MICROSECONDS = 500000,
-};
+/* How long a dying process waits for a pipe or a terminal that nobody reads, and for a disk. */
+static const struct timeval STREAM_PATIENCE = {.tv_usec = 500000}, DISK_PATIENCE = {.tv_sec = 60};
+
+enum { POLL_MICROSECONDS = 1000 };
 
 static sigset_t watched;
 static atomic_int caught;
@@ -45,11 +44,11 @@ static void on_deadline(int number)
     raise_again();
 }
 
-static void set_deadline(void)
+static void set_deadline(struct timeval patience)
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_deadline}, NULL);
     unblock(SIGALRM);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = patience}, NULL);
 }
 
 static void *watch(void *unused)
@@ -58,12 +57,16 @@ static void *watch(void *unused)
     if (sigwait(&watched, &number) != 0)
         return unused;
     caught = number;
-    output_abandon_all();
+    temporary_abandon_all();
 
-    set_deadline();
-    usleep(SETTLE_MICROSECONDS);
+    /* No more outputs get their names, and those that have them belong in the log. */
+    set_deadline(log_is_on_disk() ? DISK_PATIENCE : STREAM_PATIENCE);
+    while (unreported_remain())
+        usleep(POLL_MICROSECONDS);
     Error err;
     bool logged = log_close(&err);
+
+    set_deadline(STREAM_PATIENCE);
     console_end_status();
     if (!logged)
         console_message("%s", err.message);

@@ -82,6 +82,14 @@ size_t *key_map_enter(KeyMap *map, Key key, Error *err)
     return &pair_in(map, *slot)->value;
 }
 
+bool key_map_set(KeyMap *map, Key key, size_t value, Error *err)
+{
+    size_t *slot = key_map_enter(map, key, err);
+    if (slot)
+        *slot = value;
+    return slot != NULL;
+}
+
 void key_map_free(KeyMap *map)
 {
     free(map->pairs);

@@ -24,4 +24,5 @@ bool key_map_reserve(KeyMap *map, size_t count, Error *err);
 size_t key_map_find(const KeyMap *map, Key key);
 /* The key's value, KEY_ABSENT if it is new, to be read or set before the next call; or NULL. */
 size_t *key_map_enter(KeyMap *map, Key key, Error *err);
+bool key_map_set(KeyMap *map, Key key, size_t value, Error *err);
 void key_map_free(KeyMap *map);

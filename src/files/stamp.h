@@ -13,6 +13,8 @@ enum { NO_STAMP = 0 };
 uint64_t stamp_of(const struct stat *status);
 /* NO_STAMP for a file so new at `seen` that it could change again within its clock's tick. */
 uint64_t stamp_if_settled(const struct stat *status, struct timespec seen);
+/* The stamp of a file that was just written, or NO_STAMP if `now` may be of another file. */
+uint64_t stamp_if_same(const struct stat *written, const struct stat *now);
 
 /* Whether two looks saw one file with one content. A new link or mode makes no difference. */
 bool status_unchanged(const struct stat *before, const struct stat *now);

@@ -30,14 +30,14 @@ static FileStatus check(Worker *worker, Job *job, FileParts output, Error *err)
     return FILE_DIFFERS;
 }
 
-static FileStatus write_and_record(Worker *worker, const Job *job, FileParts output, Error *err)
+static FileStatus write_and_record(Worker *worker, Job *job, FileParts output, Error *err)
 {
     Record *record = worker->run->params->record;
-    struct stat written;
+    WrittenFile written = {0};
     const char *path = job->entry.output;
     OutputResult result =
         worker->run->params->output.in_place
-            ? output_replace(worker->writer, path, output, &job->input_status, err)
+            ? output_replace(worker->writer, path, output, &job->input_status, &job->warnings, err)
             : output_write(worker->writer, path, output, record ? &written : NULL, err);
     if (result != OUTPUT_WRITTEN)
         return result == OUTPUT_KEPT_OLD ? FILE_SKIPPED : FILE_FAILED;
@@ -46,7 +46,7 @@ static FileStatus write_and_record(Worker *worker, const Job *job, FileParts out
     RecordedWork work = {.entry = &job->entry,
                          .input_status = job->entry.input ? &job->input_status : NULL,
                          .input = job->probe.file,
-                         .output_status = &written,
+                         .written = written,
                          .output = output};
     /* The output is good. But as with a log, the user counts on the record. */
     if (!record_add(record, &work, err)) {

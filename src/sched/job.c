@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-static bool can_skip(const RunParams *params, const FileEntry *entry)
+static bool can_skip(const RunParams *params, const FileEntry *entry, Warnings *warnings)
 {
     if (entry->listing_errno != 0 || strcmp(entry->output, "-") == 0)
         return false;
-    return (params->output.no_clobber && output_exists(entry->output)) ||
+    return (params->output.no_clobber && output_exists(entry->output, warnings)) ||
            (params->record && record_is_current(params->record, entry));
 }
 
@@ -43,7 +43,7 @@ bool job_start(Worker *worker, Job *job, size_t index)
     bool named = file_list_entry(params->files, index, &job->entry, &err);
     job->report.input = job->entry.input;
     job->report.output = named ? job->entry.output : NULL;
-    if (named && can_skip(params, &job->entry)) {
+    if (named && can_skip(params, &job->entry, &job->warnings)) {
         job_finish(worker, job, FILE_SKIPPED);
         return false;
     }

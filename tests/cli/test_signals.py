@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from file_tools import TRACED_ENVIRONMENT, needs_strace
 from harness import PROGRAM, picture, read_log, run
 from terminal import PATIENCE, Terminal, open_once_read, wait_for
 
@@ -66,8 +67,42 @@ def test_a_signal_amid_writes_leaves_only_whole_outputs(start):
     wait_for(lambda: os.path.isdir("out") and len(os.listdir("out")) > 20)
     process.terminate()
     assert process.wait(PATIENCE) == -signal.SIGTERM
-    assert set(read_log("log")) <= set(os.listdir("out")) <= set(os.listdir("many"))
+    assert set(read_log("log")) == set(os.listdir("out")) <= set(os.listdir("many"))
     assert len({path.read_bytes() for path in Path("out").iterdir()}) == 1
+
+
+@needs_strace
+@pytest.mark.parametrize("number", ENDINGS)
+def test_in_place_the_log_lists_exactly_the_files_that_were_replaced(start, number):
+    """Each rename takes effect at once and returns late, as on a slow network."""
+    before = Path("a.jpg").read_bytes()
+
+    def replaced():
+        return [name for name in FINISHED if Path(name).read_bytes() != before]
+
+    slowly = ["strace", "-D", "-f", "-o", os.devnull, "-e", "trace=?renameat,renameat2,write"]
+    slowly += ["--inject=?renameat,renameat2:delay_exit=200ms", "--inject=write:delay_enter=600ms"]
+    command = [PROGRAM, "-b", "cpu", "-j2", "--in-place", "--log", "log", "invert", *FINISHED]
+    process = start([*slowly, *command], env={**os.environ, **TRACED_ENVIRONMENT})
+    wait_for(replaced)
+    process.send_signal(number)
+    assert process.wait(PATIENCE) == -number
+    assert sorted(read_log("log")) == replaced()
+    assert sorted(os.listdir()) == [*FINISHED, "held.jpg", "log"]
+
+
+def test_a_stopped_terminal_keeps_no_line_from_the_log(start):
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    os.write(writer, bytes(1 << 20))
+    os.set_blocking(writer, True)
+    process = start([*COMMAND, "-v", "--log", "log"], stderr=writer)
+    wait_for(Path("out/a.jpg").exists)
+    process.terminate()
+    assert process.wait(PATIENCE) == -signal.SIGTERM
+    assert list(read_log("log")) == os.listdir("out")
+    os.close(reader)
+    os.close(writer)
 
 
 def test_a_signal_ends_a_run_whose_log_nobody_reads(start):

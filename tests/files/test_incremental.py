@@ -1,5 +1,6 @@
 """--incremental skips exactly the work that is done, and its record takes any mishap."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -8,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from file_tools import make, needs_strace, statuses, traced
+from file_tools import make, needs_strace, preloading, statuses, stopped_after, traced
 from harness import PROGRAM, ROOT, imgkiln, read_tree
 
 RECORD = Path("out/.imgkiln-record")
@@ -190,6 +191,49 @@ def test_runs_at_once_share_a_directory(shards):
     assert [process.wait() for process in runs] == [0] * 3
     assert [redone(*JOB, "--shard", shard) for shard in shards] == [[]] * 3
     assert redone(*JOB, "--shard", "1/2") == redone() == []
+
+
+def test_locks_that_forbid_writing_as_on_smb():
+    make(*INPUTS)
+    smb = preloading("smb")
+    for quality in ["50", "60"]:
+        assert redone(*JOB, "-q", quality, env=smb) == INPUTS
+        assert redone(*JOB, "-q", quality, env=smb) == []
+    assert len(RECORD.read_bytes().splitlines()) == 1 + len(INPUTS)
+
+
+def test_the_record_is_not_rewritten_under_a_run_that_appends(first_run):
+    with RECORD.open("rb") as record:
+        fcntl.lockf(record, fcntl.LOCK_SH, 1, 1 << 62)
+        assert redone(*JOB, "-q", "50") == INPUTS
+        assert os.fstat(record.fileno()).st_nlink == 1
+    assert redone(*JOB, "-q", "50") == []
+
+
+@needs_strace
+@pytest.mark.parametrize("call", ["linkat", "?renameat,renameat2"])
+def test_the_record_never_vouches_for_another_run_s_file(call):
+    make("in/a.jpg", *([] if call == "linkat" else ["out/a.jpg"]))
+    let_the_clock_tick()
+    with stopped_after(call, *JOB) as process:
+        imgkiln("-o", "out", "flip", "in")
+    assert process.returncode == 0
+    assert [redone(), redone()] == [["in/a.jpg"], []]
+
+
+@needs_strace
+@pytest.mark.parametrize("superseded", [0, 100])
+def test_a_small_run_does_not_look_at_a_large_record_s_outputs(superseded):
+    make("in/old.jpg", "new.jpg")
+    for number in range(200):
+        os.link("in/old.jpg", f"in/old-{number}.jpg")
+    imgkiln(*JOB)
+    lines = RECORD.read_bytes().splitlines(keepends=True)
+    RECORD.write_bytes(b"".join(lines + lines[1 : 1 + superseded]))
+    calls = traced([], "--incremental", "-o", "out", "invert", "new.jpg").calls
+    assert [call for call in calls if "stat" in call and "old" in call] == []
+    assert len(RECORD.read_bytes().splitlines()) == len(lines) + 1
+    assert redone() == []
 
 
 def test_a_record_of_version_1_is_still_read():

@@ -4,16 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from file_tools import format_of, make, names_in
-from harness import encoded, imgkiln, picture, read_tree
-
-
-def refused(*arguments, **options):
-    """The message of a run that must end with status 2, having changed nothing."""
-    before = read_tree("."), sorted(Path().rglob("*"))
-    done = imgkiln(*arguments, status=2, **options)
-    assert (read_tree("."), sorted(Path().rglob("*"))) == before
-    return done.messages
+from file_tools import format_of, make, names_in, refused
+from harness import encoded, imgkiln, picture
 
 
 @pytest.mark.parametrize(

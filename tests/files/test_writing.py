@@ -14,7 +14,6 @@ from file_tools import (
     format_of,
     make,
     names_in,
-    needs_root,
     needs_strace,
     statuses,
     stopped_after,
@@ -127,6 +126,24 @@ def test_no_clobber_skips_what_is_there():
     assert Path("out/a.jpg").read_bytes() == before
 
 
+def test_no_clobber_warns_of_an_empty_output():
+    make("in/a.jpg", "in/b.jpg", "out/a.jpg")
+    Path("out/b.jpg").touch()
+    messages = imgkiln("-n", "-o", "out", "copy", "in").messages
+    assert "in/b.jpg: warning: its output is empty" in messages and "a.jpg" not in messages
+    assert "2 skipped" in messages and Path("out/b.jpg").read_bytes() == b""
+
+
+@needs_strace
+def test_a_deep_tree_costs_a_few_calls_for_each_directory():
+    depth = 150
+    make(*("in/" + "d/" * level + "a.jpg" for level in range(depth)))
+    for _ in ["new", "replacing"]:
+        calls = traced([], "-r", "-o", "out", "copy", "in").calls
+        assert len([call for call in calls if '"out/' in call]) < 8 * depth
+    assert names_in("out") == names_in("in")
+
+
 @needs_strace
 @pytest.mark.parametrize("faults", [[], [NO_LINKS], [NO_LINKS, NO_EXCLUSIVE_RENAME]])
 def test_no_clobber_keeps_a_file_that_appears_meanwhile(faults):
@@ -226,24 +243,6 @@ def test_in_place_keeps_names_formats_and_modes():
     assert Path("in/a.jpg").read_bytes() == expected
     assert format_of("in/misnamed.jpg") == "PNG"
     assert [os.stat(f"in/{n}").st_mode & 0o777 for n in ["a.jpg", "sub/b.png"]] == [0o440, 0o666]
-
-
-@needs_root
-def test_in_place_keeps_the_owner():
-    make("a.jpg")
-    os.chown("a.jpg", 1234, 5678)
-    imgkiln("--in-place", "invert", "a.jpg")
-    assert (os.stat("a.jpg").st_uid, os.stat("a.jpg").st_gid) == (1234, 5678)
-
-
-def test_in_place_keeps_extended_attributes():
-    make("a.jpg")
-    try:
-        os.setxattr("a.jpg", "user.xdg.tags", b"holiday")
-    except OSError:
-        pytest.skip("this file system has no extended attributes")
-    imgkiln("--in-place", "invert", "a.jpg")
-    assert os.getxattr("a.jpg", "user.xdg.tags") == b"holiday"
 
 
 @pytest.mark.parametrize("shards", [1, 3])

@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, encoded, imgkiln, picture, run
+from harness import BUILD, PROGRAM, encoded, imgkiln, picture, read_tree, run
 from PIL import Image
 
 # LeakSanitizer cannot work in a process that is being traced.
@@ -57,6 +57,22 @@ def statuses(*arguments, **options):
     by_input = {entry["input"]: entry["status"] for entry in entries}
     assert len(by_input) == len(entries)
     return by_input
+
+
+def refused(*arguments, **options):
+    """The message of a run that must end with status 2, having changed nothing."""
+    before = read_tree("."), sorted(Path().rglob("*"))
+    done = imgkiln(*arguments, status=2, **options)
+    assert (read_tree("."), sorted(Path().rglob("*"))) == before
+    return done.messages
+
+
+def preloading(name):
+    """The environment in which a library from tests/faults stands before the C library."""
+    library = BUILD / "tests" / f"lib{name}.so"
+    assert library.exists()
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer}
 
 
 def without_privilege():

@@ -96,19 +96,19 @@ static const ImageFormat *format_of_file(const char *path)
     return format_of_content((Bytes){start, sizeof start});
 }
 
-bool destination_admit(const Destination *destination, Item *item, Error *err)
+bool destination_admit(const Destination *destination, ListedFile *file, Error *err)
 {
     if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE)
         return true;
-    if (item->kind == ITEM_STANDARD_INPUT || item->kind == ITEM_SOURCE)
+    if (file->kind == LISTED_STANDARD_INPUT || file->kind == LISTED_SOURCE)
         return error_set(err, ERR_USAGE, "%s has no name, so %s",
-                         item->kind == ITEM_SOURCE ? "a generated picture" : "standard input",
+                         file->kind == LISTED_SOURCE ? "a generated picture" : "standard input",
                          destination->kind == TO_INPUT ? "--in-place cannot replace it"
                                                        : "-o has to name a file, or be -");
-    bool is_regular = item->input_stamp != NO_STAMP;
+    bool is_regular = file->input_stamp != NO_STAMP;
     bool needs_content = destination->template.uses_extension && !destination->format &&
-                         is_regular && !format_of_suffix(path_suffix(item->path));
-    item->content = (uint8_t)format_index(needs_content ? format_of_file(item->path) : NULL);
+                         is_regular && !format_of_suffix(path_suffix(file->path));
+    file->content = (uint8_t)format_index(needs_content ? format_of_file(file->path) : NULL);
     return true;
 }
 
@@ -123,44 +123,44 @@ static void append_own_name(const Destination *destination, const char *input, P
     path_append_text(output, destination->format->suffixes[0]);
 }
 
-static void name_by_template(const Destination *destination, const Item *item, Path *output)
+static void name_by_template(const Destination *destination, const ListedFile *file, Path *output)
 {
     const ImageFormat *format =
-        destination->format ? destination->format : format_list[item->content];
-    const char *suffix = path_suffix(item->path);
+        destination->format ? destination->format : format_list[file->content];
+    const char *suffix = path_suffix(file->path);
     if (format || !*suffix)
         suffix = (format ? format : format_list[0])->suffixes[0];
-    template_expand(&destination->template, item_kept_path(item), suffix + 1, output);
+    template_expand(&destination->template, listed_kept_path(file), suffix + 1, output);
     if (!*path_name(output->text))
-        append_own_name(destination, item->path, output);
+        append_own_name(destination, file->path, output);
     if (path_is_standard(output->text))
         path_set(output, "./-", strlen("./-"));
 }
 
-void destination_name(const Destination *destination, const Item *item, Path *output)
+void destination_name(const Destination *destination, const ListedFile *file, Path *output)
 {
     path_set(output, "", 0);
     if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE) {
         path_append_text(output, destination->text);
-    } else if (!*path_name(item->path)) {
+    } else if (!*path_name(file->path)) {
         return;
     } else if (destination->kind == TO_INPUT) {
-        path_append_text(output, item->path);
+        path_append_text(output, file->path);
     } else if (destination->kind == TO_TEMPLATE) {
-        name_by_template(destination, item, output);
+        name_by_template(destination, file, output);
     } else {
         path_append_text(output, destination->text);
         path_join(output, "", 0);
-        template_append_directories(item_kept_path(item), output);
-        append_own_name(destination, item->path, output);
+        template_append_directories(listed_kept_path(file), output);
+        append_own_name(destination, file->path, output);
     }
 }
 
-const ImageFormat *destination_format(const Destination *destination, const Item *item,
+const ImageFormat *destination_format(const Destination *destination, const ListedFile *file,
                                       const char *output)
 {
     if (destination->format || destination->kind == TO_INPUT)
         return destination->format;
-    return item->kind == ITEM_SOURCE ? format_for_generated()
-                                     : format_of_suffix(path_suffix(output));
+    return file->kind == LISTED_SOURCE ? format_for_generated()
+                                       : format_of_suffix(path_suffix(output));
 }

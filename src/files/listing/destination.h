@@ -25,9 +25,9 @@ bool destination_parse(Destination *destination, const FileListParams *params, E
 const char *destination_directory(const Destination *destination);
 
 /* Refuses an input that cannot be given a name, and finds out what naming it will need. */
-bool destination_admit(const Destination *destination, Item *item, Error *err);
+bool destination_admit(const Destination *destination, ListedFile *file, Error *err);
 /* The name is empty for an input that cannot have an output. */
-void destination_name(const Destination *destination, const Item *item, Path *output);
+void destination_name(const Destination *destination, const ListedFile *file, Path *output);
 /* NULL stands for the input's. */
-const ImageFormat *destination_format(const Destination *destination, const Item *item,
+const ImageFormat *destination_format(const Destination *destination, const ListedFile *file,
                                       const char *output);

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "core/buffer.h"
-#include "files/listing/survey.h"
+#include "files/listing/collisions.h"
+#include "files/listing/gather.h"
+#include "files/listing/overwrites.h"
 
 struct FileList {
     Destination destination;
@@ -27,18 +29,27 @@ static bool admit_inputs(FileList *list, Error *err)
                          "template",
                          destination->text, count);
     for (size_t i = 0; i < count; i++)
-        if (!destination_admit(destination, &list->listing.items[i], err))
+        if (!destination_admit(destination, &list->listing.files[i], err))
             return false;
     return true;
 }
 
-static bool is_in_shard(const Item *item, const FileListParams *params)
+/* Makes sure, before anything is written, that the run would destroy nothing. */
+static bool check_outputs(FileList *list, Error *err)
+{
+    Claims claims = {.listing = &list->listing, .destination = &list->destination};
+    bool safe = refuse_collisions(&claims, err) && refuse_overwrites(&claims, err);
+    claims_free(&claims);
+    return safe;
+}
+
+static bool is_in_shard(const ListedFile *file, const FileListParams *params)
 {
     if (params->shard_count <= 1)
         return true;
     /* Over the components, so that "a//b" and "a/./b" go where "a/b" does. */
     uint32_t crc = 0;
-    const char *at = item_kept_path(item), *separator = "";
+    const char *at = listed_kept_path(file), *separator = "";
     for (size_t length; (length = path_next_component(&at)) > 0; at += length, separator = "/")
         crc = libdeflate_crc32(libdeflate_crc32(crc, separator, strlen(separator)), at, length);
     return crc % params->shard_count == params->shard_index - 1;
@@ -48,9 +59,9 @@ static void keep_own_work(Listing *listing, const FileListParams *params)
 {
     size_t kept = 0;
     for (size_t i = 0; i < listing->count; i++) {
-        const Item *item = &listing->items[i];
-        if (item->kind != ITEM_REPEATED && is_in_shard(item, params))
-            listing->items[kept++] = *item;
+        const ListedFile *file = &listing->files[i];
+        if (file->kind != LISTED_REPEATED && is_in_shard(file, params))
+            listing->files[kept++] = *file;
     }
     listing->count = kept;
 }
@@ -61,12 +72,14 @@ FileList *file_list_build(const FileListParams *params, Error *err)
     if (!list)
         return NULL;
     Listing *listing = &list->listing;
+    listing_init(listing, params);
     if (!destination_parse(&list->destination, params, err) ||
-        !listing_gather(listing, params, file_list_output_directory(list), err) ||
-        !admit_inputs(list, err) || !survey_outputs(listing, &list->destination, err)) {
+        !gather_inputs(listing, file_list_output_directory(list), err) ||
+        !admit_inputs(list, err) || !check_outputs(list, err)) {
         file_list_free(list);
         return NULL;
     }
+    listing_finish(listing);
     list->found_nothing = listing->directories_walked > 0 && listing->count == 0;
     keep_own_work(listing, params);
     return list;
@@ -107,19 +120,19 @@ int file_list_ignored(const FileList *list, const IgnoredFiles **ignored)
 
 bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error *err)
 {
-    const Item *item = &list->listing.items[index];
+    const ListedFile *file = &list->listing.files[index];
     Path output;
-    destination_name(&list->destination, item, &output);
+    destination_name(&list->destination, file, &output);
     bool too_long = output.too_long || strlen(path_name(output.text)) > NAME_MAX;
     if (too_long)
         path_truncate(&output, 0);
 
-    entry->input = item->kind == ITEM_SOURCE ? NULL : item->path;
-    entry->walked = item->kind == ITEM_WALKED || item->kind == ITEM_WALKED_LINK;
-    entry->listing_errno = item->listing_errno;
+    entry->input = file->kind == LISTED_SOURCE ? NULL : file->path;
+    entry->walked = file->kind == LISTED_BY_WALK;
+    entry->listing_errno = file->listing_errno;
     memcpy(entry->output, output.text, output.length + 1);
-    entry->format = destination_format(&list->destination, item, output.text);
-    entry->input_stamp = item->input_stamp;
-    entry->output_stamp = item->output_stamp;
+    entry->format = destination_format(&list->destination, file, output.text);
+    entry->input_stamp = file->input_stamp;
+    entry->output_stamp = file->output_stamp;
     return !too_long || error_from_errno(err, ERR_OUTPUT, ENAMETOOLONG, "cannot name its output");
 }

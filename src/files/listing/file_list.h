@@ -14,6 +14,7 @@ typedef struct {
     bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
     const char *output; /* -o as written; NULL with `in_place` */
     bool in_place;
+    bool read_only; /* the run writes no output, so the disk may not be tried: see lookalikes.h */
     const ImageFormat *format;         /* -f, or NULL */
     uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
     const char *log_path;              /* NULL or "-" if the log is no file */
@@ -23,8 +24,8 @@ typedef struct {
 /* It never changes once built, so threads may share it. */
 typedef struct FileList FileList;
 
-/* Lists the inputs and refuses, as ERR_USAGE, outputs that collide or that the run reads. It writes
- * nothing. What cannot be listed becomes an entry that fails when it is opened. */
+/* Lists the inputs and refuses, as ERR_USAGE, outputs that collide or that the run reads. It leaves
+ * nothing on the disk. What cannot be listed becomes an entry that fails when it is opened. */
 FileList *file_list_build(const FileListParams *params, Error *err);
 void file_list_free(FileList *list); /* accepts NULL */
 

@@ -1,20 +1,19 @@
-/* The inputs' names, gathered from operands, lists and walks. */
+/* The inputs that have been found so far, and what is known of them and their directories. */
 #pragma once
 
-#include "files/key_map.h"
-#include "files/listing/directory.h"
+#include "files/directory.h"
+#include "files/listing/directory_tree.h"
 #include "files/listing/file_list.h"
 #include "files/listing/name_pool.h"
 
 typedef enum {
-    ITEM_LISTED,
-    ITEM_WALKED,
-    ITEM_WALKED_LINK,
-    ITEM_UNREADABLE_DIRECTORY,
-    ITEM_STANDARD_INPUT,
-    ITEM_SOURCE,
-    ITEM_REPEATED, /* another item does the same work */
-} ItemKind;
+    LISTED_BY_NAME,
+    LISTED_BY_WALK,
+    LISTED_UNREADABLE_DIRECTORY,
+    LISTED_STANDARD_INPUT,
+    LISTED_SOURCE,
+    LISTED_REPEATED, /* another file does the same work */
+} ListedKind;
 
 typedef struct {
     const char *path;
@@ -22,38 +21,43 @@ typedef struct {
     uint64_t input_stamp, output_stamp;
     uint16_t kept_from; /* where the part of the path that the output keeps begins */
     int16_t listing_errno;
-    uint8_t kind;    /* an ItemKind */
+    uint8_t kind;    /* a ListedKind */
     uint8_t content; /* a format_index, where the output's name depends on it */
-} Item;
+    bool is_link;    /* known once it has been walked or looked at */
+} ListedFile;
 
-static inline const char *item_kept_path(const Item *item)
+static inline const char *listed_kept_path(const ListedFile *file)
 {
-    return item->path + item->kept_from;
+    return file->path + file->kept_from;
 }
 
 enum { MAX_IGNORED_KINDS = 64 };
 
 typedef struct {
     const FileListParams *params;
-    Key output_directory; /* which walks stay out of; all zeros if there is none */
+    Directory output_directory; /* which walks stay out of, if it exists */
+    DirectoryTree tree;
     DirectoryCursor cursor;
     NamePool names;
-    Item *items;
+    ListedFile *files;
     size_t count, capacity;
     size_t directories_walked, directories_passed;
     IgnoredFiles ignored[MAX_IGNORED_KINDS];
     int ignored_kinds;
 } Listing;
 
-/* `listing` starts as zeros. It has to be freed even on failure. */
-bool listing_gather(Listing *listing, const FileListParams *params, const char *output_directory,
-                    Error *err);
-/* Gives every item whose file is there its inode and stamp. */
-void listing_look_at_all(Listing *listing);
+void listing_init(Listing *listing, const FileListParams *params);
+/* Lets go of all but the files, once no more is to be looked at. */
+void listing_finish(Listing *listing);
 void listing_free(Listing *listing);
 
-/* Adds an item whose path is `directory` followed by `name`, or returns NULL. */
-Item *listing_add(Listing *listing, ItemKind kind, const char *directory, const char *name,
-                  Error *err);
-/* Adds a directory's pictures, in the order of their names' bytes, and then its subdirectories'. */
-bool listing_walk(Listing *listing, const char *directory, Error *err);
+/* Adds a file whose path is `directory` followed by `name`, or returns NULL. */
+ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory, const char *name,
+                        Error *err);
+
+/* As stat, and at no cost for other files it tells whether the path names a link. */
+bool listing_stat(Listing *listing, const char *path, struct stat *status, bool *is_link);
+void listed_note_status(ListedFile *file, const struct stat *status, bool is_link);
+/* Gives the file its inode and stamp, unless it has them. False if it is not there. */
+bool listing_look_at(Listing *listing, ListedFile *file);
+bool listing_directory_of(Listing *listing, const char *file, Directory *directory, Error *err);

@@ -1,4 +1,5 @@
-/* Finds the pictures in a directory, from the entries' names and types alone where it can. */
+#include "files/listing/walk.h"
+
 #include <ctype.h>
 #include <dirent.h>
 #include <endian.h>
@@ -8,7 +9,6 @@
 #include <string.h>
 
 #include "core/buffer.h"
-#include "files/listing/listing.h"
 
 /* A picture or a subdirectory of the directory being read. */
 typedef struct {
@@ -63,14 +63,14 @@ static bool push_directory(Walk *walk, const char *parent, const char *name, Err
     return path && buffer_append(&walk->pending, &path, sizeof path, err);
 }
 
-static Item *add_item(Walk *walk, ItemKind kind, const char *name, int code, Error *err)
+static ListedFile *add_listed(Walk *walk, ListedKind kind, const char *name, int code, Error *err)
 {
-    Item *item = listing_add(walk->listing, kind, walk->directory, name, err);
-    if (item) {
-        item->kept_from = walk->root_length;
-        item->listing_errno = (int16_t)code;
+    ListedFile *file = listing_add(walk->listing, kind, walk->directory, name, err);
+    if (file) {
+        file->kept_from = walk->root_length;
+        file->listing_errno = (int16_t)code;
     }
-    return item;
+    return file;
 }
 
 static bool add_find(Walk *walk, const char *name, int type, int code, Error *err)
@@ -118,7 +118,7 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
 
 static bool add_unreadable(Walk *walk, Error *err)
 {
-    return add_item(walk, ITEM_UNREADABLE_DIRECTORY, "", errno, err) != NULL;
+    return add_listed(walk, LISTED_UNREADABLE_DIRECTORY, "", errno, err) != NULL;
 }
 
 static bool take_entries(Walk *walk, DIR *directory, Error *err)
@@ -165,9 +165,12 @@ static bool add_finds(Walk *walk, Error *err)
         sort_finds(finds, count);
     for (size_t i = 0; i < count; i++) {
         const Find *find = &finds[i];
-        ItemKind kind = find->type == DT_LNK ? ITEM_WALKED_LINK : ITEM_WALKED;
-        if (find->type != DT_DIR && !add_item(walk, kind, find->name, find->listing_errno, err))
+        if (find->type == DT_DIR)
+            continue;
+        ListedFile *file = add_listed(walk, LISTED_BY_WALK, find->name, find->listing_errno, err);
+        if (!file)
             return false;
+        file->is_link = find->type == DT_LNK;
     }
     for (size_t i = count; i-- > 0;)
         if (finds[i].type == DT_DIR && !push_directory(walk, walk->directory, finds[i].name, err))
@@ -175,11 +178,18 @@ static bool add_finds(Walk *walk, Error *err)
     return true;
 }
 
-static bool is_output_directory(const Walk *walk, DIR *directory)
+/* A directory that the user named is walked all the same. */
+static bool is_output_directory(const Walk *walk, bool *is_output, Error *err)
 {
-    struct stat status;
-    return fstat(dirfd(directory), &status) == 0 &&
-           key_equal(key_of_inode(&status), walk->listing->output_directory);
+    const Directory *output = &walk->listing->output_directory;
+    *is_output = false;
+    if (!output->exists || walk->directory[walk->root_length] == '\0')
+        return true;
+    Directory directory;
+    if (!listing_directory_of(walk->listing, walk->directory, &directory, err))
+        return false;
+    *is_output = directory.id == output->id;
+    return true;
 }
 
 static bool read_directory(Walk *walk, Error *err)
@@ -187,9 +197,7 @@ static bool read_directory(Walk *walk, Error *err)
     DIR *directory = opendir(walk->directory);
     if (!directory)
         return add_unreadable(walk, err);
-    bool is_root = walk->directory[walk->root_length] == '\0';
-    bool done =
-        (!is_root && is_output_directory(walk, directory)) || take_entries(walk, directory, err);
+    bool done = take_entries(walk, directory, err);
     closedir(directory);
     done = done && add_finds(walk, err);
     walk->finds.size = 0;
@@ -197,7 +205,7 @@ static bool read_directory(Walk *walk, Error *err)
     return done;
 }
 
-bool listing_walk(Listing *listing, const char *directory, Error *err)
+bool walk_directory(Listing *listing, const char *directory, Error *err)
 {
     size_t length = strlen(directory);
     length += directory[length - 1] != '/';
@@ -207,7 +215,9 @@ bool listing_walk(Listing *listing, const char *directory, Error *err)
     while (done && walk.pending.size) {
         walk.pending.size -= sizeof walk.directory;
         memcpy(&walk.directory, walk.pending.data + walk.pending.size, sizeof walk.directory);
-        done = read_directory(&walk, err);
+        bool is_excluded;
+        done = is_output_directory(&walk, &is_excluded, err) &&
+               (is_excluded || read_directory(&walk, err));
     }
     buffer_free(&walk.finds);
     buffer_free(&walk.pending);

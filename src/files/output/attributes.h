@@ -1,8 +1,8 @@
+/* Hands a file's owner, group, mode and extended attributes on to the file that replaces it. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/stat.h>
+#include "core/error.h"
 
-/* Gives the open file the mode of the file at `path`, whose status is `old`, and as much of its
- * owner, group and extended attributes as this user may. False leaves errno set. */
-bool attributes_copy(const char *path, const struct stat *old, int fd);
+/* Gives the open file as much of what the file at `path` has as this user may, and warns of the
+ * rest. Nobody gains access by what is left out. False leaves errno set. */
+bool attributes_copy(const char *path, int fd, Warnings *warnings);

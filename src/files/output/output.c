@@ -1,42 +1,23 @@
-/* A file is written without a name (O_TMPFILE) and then linked into place: four system calls, of
- * which one locks the directory, and nothing is left if the process dies. Replacing a file takes a
- * temporary name and a rename, and so does everything on a file system that lacks the means. */
+/* Decides what to do about whatever has an output's name already. draft.c does the writing. */
 #include "files/output/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/io.h"
-#include "files/listing/directory.h"
-#include "files/output/attributes.h"
-#include "files/output/temporary.h"
+#include "files/directory.h"
+#include "files/output/draft.h"
 #include "files/stamp.h"
-
-/* From the fastest to the most widely available. Before Linux 6.10 the first is for root only. */
-typedef enum { LINK_DESCRIPTOR, LINK_THROUGH_PROC, RENAME_TEMPORARY } Method;
 
 struct OutputWriter {
     OutputParams params;
     DirectoryCursor directory;
-    Method method;
+    Drafter drafter;
     bool expects_old; /* the last name was taken, so the next is worth a look beforehand */
-    Temporary temporary;
 };
-
-/* One file being written. The functions on it leave errno set when they fail. */
-typedef struct {
-    OutputWriter *writer;
-    const char *path, *name;
-    FileParts parts;
-    bool replaces;
-    const struct stat *original; /* NULL unless in place */
-    int fd;
-} Draft;
 
 OutputWriter *output_writer_create(const OutputParams *params, Error *err)
 {
@@ -45,7 +26,7 @@ OutputWriter *output_writer_create(const OutputParams *params, Error *err)
         return NULL;
     writer->params = *params;
     cursor_init(&writer->directory);
-    temporary_register(&writer->temporary);
+    temporary_register(&writer->drafter.temporary);
     return writer;
 }
 
@@ -53,201 +34,122 @@ void output_writer_destroy(OutputWriter *writer)
 {
     if (!writer)
         return;
-    temporary_unregister(&writer->temporary);
+    temporary_unregister(&writer->drafter.temporary);
     cursor_close(&writer->directory);
     free(writer);
 }
 
-bool output_exists(const char *path)
+bool output_exists(const char *path, Warnings *warnings)
 {
     struct stat status;
-    return !path_is_standard(path) && lstat(path, &status) == 0;
+    if (path_is_standard(path) || lstat(path, &status) != 0)
+        return false;
+    if (S_ISREG(status.st_mode) && status.st_size == 0)
+        warnings_add(warnings, "its output is empty, as after a power cut, and -n leaves it so");
+    return true;
 }
 
-bool output_make_directory(const char *file, Error *err)
+bool output_make_directory(const char *file, bool sync, Error *err)
 {
     Path directory;
     path_set(&directory, file, path_directory_length(file));
-    return directory_make(directory.text) || io_write_error(err, file);
+    return directory_make(directory.text, sync) || io_write_error(err, file);
 }
 
-static atomic_bool abandoned;
-
-void output_abandon_all(void)
+/* Sets the draft up for a file at `path`. This and the functions below leave errno set. */
+static bool aim_draft(OutputWriter *writer, const char *path, Draft *draft)
 {
-    abandoned = true;
-    temporary_abandon_all();
-}
-
-static bool open_draft(Draft *draft, const char *name, int flags)
-{
-    /* In place, the file is private until it has been given the old one's mode. */
-    mode_t mode = draft->original ? S_IRUSR | S_IWUSR : DEFFILEMODE;
-    draft->fd = io_open(draft->writer->directory.fd, name, O_WRONLY | flags, mode);
-    return draft->fd >= 0;
-}
-
-static bool fill_draft(const Draft *draft)
-{
-    if (!io_write(draft->fd, draft->parts.head, draft->parts.body))
-        return false;
-    if (!draft->original)
-        return true;
-    return attributes_copy(draft->path, draft->original, draft->fd) &&
-           (fsync(draft->fd) == 0 || errno == EINVAL);
-}
-
-/* A network file system may report a failed write no sooner than this. */
-static bool close_draft(Draft *draft, bool done)
-{
-    if (done)
-        done = close(draft->fd) == 0 || errno == EINTR;
-    else
-        io_close(draft->fd);
-    draft->fd = -1;
-    return done;
-}
-
-/* ESTALE means that someone has changed the original, whose work a rename would destroy. */
-static bool original_is_intact(const Draft *draft)
-{
-    struct stat now;
-    if (fstatat(draft->writer->directory.fd, draft->name, &now, AT_SYMLINK_NOFOLLOW) != 0)
-        return false;
-    errno = ESTALE;
-    return status_unchanged(draft->original, &now);
-}
-
-/* Closes a draft that bears the temporary name, and gives it its own if it is `whole`. */
-static bool rename_draft(Draft *draft, bool whole)
-{
-    Temporary *temporary = &draft->writer->temporary;
-    bool done = close_draft(draft, whole) && (!draft->original || original_is_intact(draft)) &&
-                temporary_rename(temporary, draft->name, draft->replaces);
-    temporary_remove(temporary);
-    return done;
-}
-
-static bool create_named(void *draft, int directory, const char *name)
-{
-    (void)directory;
-    return open_draft(draft, name, O_CREAT | O_EXCL);
-}
-
-static bool write_named(Draft *draft)
-{
-    OutputWriter *writer = draft->writer;
-    return temporary_make(&writer->temporary, writer->directory.fd, create_named, draft) &&
-           rename_draft(draft, fill_draft(draft));
-}
-
-/* Whether errno may be a failure of the method, rather than of this file. */
-static bool method_is_at_fault(void)
-{
-    return errno != EEXIST && errno != ENOSPC && errno != EDQUOT && errno != ENAMETOOLONG;
-}
-
-static bool link_unnamed(void *context, int directory, const char *name)
-{
-    const Draft *draft = context;
-    Method *method = &draft->writer->method;
-    if (*method == LINK_DESCRIPTOR) {
-        if (linkat(draft->fd, "", directory, name, AT_EMPTY_PATH) == 0)
-            return true;
-        if (!method_is_at_fault())
+    if (!cursor_holds(&writer->directory, path)) {
+        /* What failed in the last directory may work in this one. */
+        if (writer->drafter.method == RENAME_TEMPORARY)
+            writer->drafter.method = LINK_DESCRIPTOR;
+        writer->expects_old = true;
+        if (!cursor_enter(&writer->directory, path, writer->params.sync))
             return false;
-        *method = LINK_THROUGH_PROC;
     }
-    char descriptor[32];
-    snprintf(descriptor, sizeof descriptor, "/proc/self/fd/%d", draft->fd);
-    if (linkat(AT_FDCWD, descriptor, directory, name, AT_SYMLINK_FOLLOW) == 0)
-        return true;
-    if (method_is_at_fault())
-        *method = RENAME_TEMPORARY;
+    draft->drafter = &writer->drafter;
+    draft->directory = writer->directory.fd;
+    draft->name = path_name(path);
+    draft->syncs = writer->params.sync || draft->original;
+    return true;
+}
+
+static bool write_file(Draft *draft, FileParts parts)
+{
+    if (!draft_open(draft))
+        return false;
+    if (io_write(draft->fd, parts.head, parts.body))
+        return draft_commit(draft);
+    draft_discard(draft);
     return false;
 }
 
-static bool write_unnamed(Draft *draft)
+static bool write_stream(int fd, FileParts parts, bool sync)
 {
-    OutputWriter *writer = draft->writer;
-    int directory = writer->directory.fd;
-    if (!open_draft(draft, ".", O_TMPFILE)) {
-        if (method_is_at_fault())
-            writer->method = RENAME_TEMPORARY;
-        return false;
-    }
-    bool filled = fill_draft(draft);
-    if (!draft->replaces)
-        return close_draft(draft, filled && link_unnamed(draft, directory, draft->name));
-    return rename_draft(
-        draft, filled && temporary_make(&writer->temporary, directory, link_unnamed, draft));
+    return io_write(fd, parts.head, parts.body) && (!sync || fsync(fd) == 0 || errno == EINVAL);
 }
 
-static bool write_file(Draft *draft)
-{
-    const OutputWriter *writer = draft->writer;
-    if (writer->method != RENAME_TEMPORARY && write_unnamed(draft))
-        return true;
-    return writer->method == RENAME_TEMPORARY && write_named(draft);
-}
-
-static bool write_stream(Draft *draft, const struct stat *stream)
+static bool write_into(const Draft *draft, const struct stat *stream, FileParts parts)
 {
     /* Whoever opened a descriptor's file has emptied it already, if that was wanted. */
-    int flags = S_ISREG(stream->st_mode) ? O_APPEND : 0;
-    return open_draft(draft, draft->name, flags) &&
-           close_draft(draft, io_write(draft->fd, draft->parts.head, draft->parts.body));
+    int flags = O_WRONLY | (S_ISREG(stream->st_mode) ? O_APPEND : 0);
+    int fd = io_open(draft->directory, draft->name, flags, 0);
+    if (fd >= 0 && write_stream(fd, parts, draft->syncs))
+        return close(fd) == 0 || errno == EINTR;
+    io_close(fd);
+    return false;
 }
 
-static bool write_over(Draft *draft, struct stat *old)
+static bool write_over(Draft *draft, const char *path, struct stat *old, FileParts parts)
 {
-    if (draft->writer->params.no_clobber) {
-        errno = EEXIST;
-        return false;
-    }
     draft->replaces = true;
-    if (S_ISREG(old->st_mode) || stat(draft->path, old) != 0)
-        return write_file(draft);
+    if (S_ISREG(old->st_mode) || stat(path, old) != 0)
+        return write_file(draft, parts);
     if (S_ISDIR(old->st_mode)) {
         errno = EISDIR;
         return false;
     }
-    return file_is_stream(draft->path, old) ? write_stream(draft, old) : write_file(draft);
+    return file_is_stream(path, old) ? write_into(draft, old, parts) : write_file(draft, parts);
 }
 
-static bool look_and_write(Draft *draft)
+static bool look_and_write(OutputWriter *writer, Draft *draft, const char *path, FileParts parts)
 {
-    OutputWriter *writer = draft->writer;
+    bool no_clobber = writer->params.no_clobber;
     struct stat old;
-    writer->expects_old =
-        fstatat(writer->directory.fd, draft->name, &old, AT_SYMLINK_NOFOLLOW) == 0;
-    if (writer->expects_old)
-        return write_over(draft, &old);
+    writer->expects_old = fstatat(draft->directory, draft->name, &old, AT_SYMLINK_NOFOLLOW) == 0;
+    if (writer->expects_old) {
+        errno = EEXIST;
+        return !no_clobber && write_over(draft, path, &old, parts);
+    }
     /* A plain rename is the one that every file system has. */
-    draft->replaces = writer->method == RENAME_TEMPORARY && !writer->params.no_clobber;
-    return errno == ENOENT && write_file(draft);
+    draft->replaces = writer->drafter.method == RENAME_TEMPORARY && !no_clobber;
+    return errno == ENOENT && write_file(draft, parts);
 }
 
-static bool enter_directory(OutputWriter *writer, const char *path)
+static bool write_output(OutputWriter *writer, Draft *draft, const char *path, FileParts parts)
 {
-    if (cursor_holds(&writer->directory, path))
-        return true;
-    /* What failed in the last directory may work in this one. */
-    if (writer->method == RENAME_TEMPORARY)
-        writer->method = LINK_DESCRIPTOR;
-    writer->expects_old = true;
-    return cursor_enter(&writer->directory, path);
-}
-
-static bool write_draft(Draft *draft)
-{
-    OutputWriter *writer = draft->writer;
-    if (!enter_directory(writer, draft->path))
+    if (!aim_draft(writer, path, draft))
         return false;
-    bool looks_first = writer->expects_old || writer->method == RENAME_TEMPORARY;
-    if (looks_first ? look_and_write(draft) : write_file(draft))
+    bool looks_first = writer->expects_old || writer->drafter.method == RENAME_TEMPORARY;
+    if (looks_first ? look_and_write(writer, draft, path, parts) : write_file(draft, parts))
         return true;
-    return errno == EEXIST && look_and_write(draft);
+    return errno == EEXIST && look_and_write(writer, draft, path, parts);
+}
+
+static bool sync_name(const OutputWriter *writer, const Draft *draft)
+{
+    return !writer->params.sync || directory_sync(draft->directory, ".");
+}
+
+/* Getting its name changes a file's ctime, so it is looked at again. By then another run may have
+ * put a file of its own there. */
+static WrittenFile describe_written(const Draft *draft)
+{
+    WrittenFile written = {.is_file = S_ISREG(draft->status->st_mode), .stamp = NO_STAMP};
+    struct stat named;
+    if (written.is_file && fstatat(draft->directory, draft->name, &named, 0) == 0)
+        written.stamp = stamp_if_same(draft->status, &named);
+    return written;
 }
 
 static OutputResult fail(const char *path, Error *err)
@@ -257,40 +159,41 @@ static OutputResult fail(const char *path, Error *err)
 }
 
 OutputResult output_write(OutputWriter *writer, const char *path, FileParts parts,
-                          struct stat *written, Error *err)
+                          WrittenFile *written, Error *err)
 {
-    /* A new file takes no temporary name, so nothing else would hold it back. */
-    while (abandoned)
-        pause();
     if (written)
-        *written = (struct stat){0};
+        *written = (WrittenFile){0};
     if (path_is_standard(path)) {
-        bool done = io_write(STDOUT_FILENO, parts.head, parts.body);
+        bool done = write_stream(STDOUT_FILENO, parts, writer->params.sync);
         return done ? OUTPUT_WRITTEN : fail("to standard output", err);
     }
-    Draft draft = {.writer = writer, .path = path, .name = path_name(path), .parts = parts};
-    if (!write_draft(&draft))
+    struct stat status = {0};
+    Draft draft = {.status = written ? &status : NULL};
+    if (!write_output(writer, &draft, path, parts))
         return errno == EEXIST && writer->params.no_clobber ? OUTPUT_KEPT_OLD : fail(path, err);
     if (written)
-        fstatat(writer->directory.fd, draft.name, written, 0);
-    return OUTPUT_WRITTEN;
+        *written = describe_written(&draft);
+    return sync_name(writer, &draft) ? OUTPUT_WRITTEN : fail(path, err);
 }
 
 OutputResult output_replace(OutputWriter *writer, const char *path, FileParts parts,
-                            const struct stat *original, Error *err)
+                            const struct stat *original, Warnings *warnings, Error *err)
 {
     Path target;
     path_set(&target, path, strlen(path));
     link_follow_all(&target);
-    Draft draft = {.writer = writer,
-                   .path = target.text,
-                   .name = path_name(target.text),
-                   .parts = parts,
-                   .replaces = true,
-                   .original = original};
+    Draft draft = {
+        .replaces = true, .original = original, .original_path = target.text, .warnings = warnings};
+    int earlier_warnings = warnings->count;
     errno = ENAMETOOLONG;
-    if (!target.too_long && enter_directory(writer, draft.path) && write_file(&draft))
+    if (!target.too_long && aim_draft(writer, target.text, &draft) && write_file(&draft, parts)) {
+        /* A failure would invite the user to filter the file a second time. */
+        if (!sync_name(writer, &draft))
+            warnings_add(warnings, "its directory could not be synced, so a power cut may bring "
+                                   "the old picture back");
         return OUTPUT_WRITTEN;
+    }
+    warnings->count = earlier_warnings; /* the others tell of a file that never came to be */
     if (errno != ESTALE)
         return fail(path, err);
     error_set(err, ERR_OUTPUT, "the file changed after it was read, and is left as it is");

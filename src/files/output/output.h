@@ -8,6 +8,7 @@
 typedef struct {
     bool in_place;   /* the files go through output_replace */
     bool no_clobber; /* never replaces, even a file that appears meanwhile */
+    bool sync;       /* an output's bytes, and then its name, are put on the disk */
 } OutputParams;
 
 /* One thread's writer, which remembers the directory that it last wrote to. */
@@ -16,9 +17,10 @@ typedef struct OutputWriter OutputWriter;
 OutputWriter *output_writer_create(const OutputParams *params, Error *err);
 void output_writer_destroy(OutputWriter *writer); /* accepts NULL */
 
-bool output_exists(const char *path);
+/* Whether the name is taken, as -n asks. It warns of an empty file. */
+bool output_exists(const char *path, Warnings *warnings);
 /* Makes the missing directories above a file that is written by other means. */
-bool output_make_directory(const char *file, Error *err);
+bool output_make_directory(const char *file, bool sync, Error *err);
 
 /* A file in two parts, either of which may be empty. */
 typedef struct {
@@ -27,16 +29,19 @@ typedef struct {
 
 typedef enum { OUTPUT_FAILED, OUTPUT_WRITTEN, OUTPUT_KEPT_OLD } OutputResult;
 
+/* What the --incremental record needs to know of a file that was written. */
+typedef struct {
+    bool is_file;   /* and not a pipe or a device */
+    uint64_t stamp; /* NO_STAMP if the name may already lead to another file */
+} WrittenFile;
+
 /* Makes missing directories. "-" is standard output. A full disk is ERR_FATAL, and other failures
- * are ERR_OUTPUT. `written`, unless NULL, gets the new file's status. */
+ * are ERR_OUTPUT. `written` may be NULL. */
 OutputResult output_write(OutputWriter *writer, const char *path, FileParts parts,
-                          struct stat *written, Error *err);
+                          WrittenFile *written, Error *err);
 
-/* Replaces an input, or a link's target, keeping its attributes and syncing to the disk first.
- * It fails if the file is no longer as it was when it was read, with the status `original`. */
+/* Replaces an input, or a link's target, syncing to the disk first. It keeps the file's attributes
+ * or warns of them, and fails if the file has changed since it was read with the status `original`.
+ */
 OutputResult output_replace(OutputWriter *writer, const char *path, FileParts parts,
-                            const struct stat *original, Error *err);
-
-/* For a process about to die of a signal: removes every temporary name, and holds back any writer
- * that would make another or start a file. Call it from a thread, not from a handler. */
-void output_abandon_all(void);
+                            const struct stat *original, Warnings *warnings, Error *err);

@@ -3,17 +3,28 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "core/hash.h"
+#include "files/output/unreported.h"
 
 enum { MAX_ATTEMPTS = 100 };
 
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static Temporary *registry;
+static atomic_bool abandoned;
+
+/* The flag stops every thread at once, while the locks are still being taken one by one. */
+static void lock_unless_abandoned(Temporary *temporary)
+{
+    while (abandoned)
+        pause();
+    pthread_mutex_lock(&temporary->lock);
+}
 
 void temporary_register(Temporary *temporary)
 {
@@ -32,6 +43,7 @@ void temporary_register(Temporary *temporary)
 
 void temporary_unregister(Temporary *temporary)
 {
+    unreported_clear();
     pthread_mutex_lock(&registry_lock);
     Temporary **link = &registry;
     while (*link != temporary)
@@ -43,14 +55,14 @@ void temporary_unregister(Temporary *temporary)
 
 bool temporary_make(Temporary *temporary, int directory, FileMaker make, void *context)
 {
-    pthread_mutex_lock(&temporary->lock);
+    lock_unless_abandoned(temporary);
     temporary->directory = directory;
     bool made;
     int attempts = 0;
     do {
         snprintf(temporary->name, sizeof temporary->name, ".imgkiln-%016" PRIx64 ".tmp",
                  temporary->serial++);
-        made = make(context, directory, temporary->name);
+        made = make(context, temporary->name);
     } while (!made && errno == EEXIST && ++attempts < MAX_ATTEMPTS);
     if (!made)
         temporary->name[0] = '\0';
@@ -58,7 +70,8 @@ bool temporary_make(Temporary *temporary, int directory, FileMaker make, void *c
     return made;
 }
 
-/* File systems differ in which of these they offer. Only the last leaves room for a race. */
+/* Local disks and SMB have the first way. NFS has only the second. FUSE file systems such as
+ * exfat-fuse have neither, and there -n leaves room for a race. */
 static bool rename_unless_taken(int directory, const char *from, const char *to)
 {
     if (renameat2(directory, from, directory, to, RENAME_NOREPLACE) == 0)
@@ -75,7 +88,8 @@ static bool rename_unless_taken(int directory, const char *from, const char *to)
 
 bool temporary_rename(Temporary *temporary, const char *name, bool replace)
 {
-    pthread_mutex_lock(&temporary->lock);
+    lock_unless_abandoned(temporary);
+    unreported_add();
     int directory = temporary->directory;
     bool renamed = replace ? renameat(directory, temporary->name, directory, name) == 0
                            : rename_unless_taken(directory, temporary->name, name);
@@ -83,6 +97,17 @@ bool temporary_rename(Temporary *temporary, const char *name, bool replace)
         temporary->name[0] = '\0';
     pthread_mutex_unlock(&temporary->lock);
     return renamed;
+}
+
+bool temporary_bypass(Temporary *temporary, FileMaker make, void *context, const char *name)
+{
+    lock_unless_abandoned(temporary);
+    unreported_add();
+    bool made = make(context, name);
+    if (!made)
+        unreported_clear();
+    pthread_mutex_unlock(&temporary->lock);
+    return made;
 }
 
 static void remove_locked(Temporary *temporary)
@@ -95,6 +120,7 @@ static void remove_locked(Temporary *temporary)
 void temporary_remove(Temporary *temporary)
 {
     int code = errno;
+    unreported_clear();
     pthread_mutex_lock(&temporary->lock);
     remove_locked(temporary);
     pthread_mutex_unlock(&temporary->lock);
@@ -103,6 +129,7 @@ void temporary_remove(Temporary *temporary)
 
 void temporary_abandon_all(void)
 {
+    abandoned = true;
     pthread_mutex_lock(&registry_lock);
     for (Temporary *temporary = registry; temporary; temporary = temporary->next) {
         pthread_mutex_lock(&temporary->lock);

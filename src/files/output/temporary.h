@@ -19,12 +19,17 @@ void temporary_register(Temporary *temporary);
 void temporary_unregister(Temporary *temporary);
 
 /* Makes a file of that name, failing with EEXIST if there is one. */
-typedef bool (*FileMaker)(void *context, int directory, const char *name);
+typedef bool (*FileMaker)(void *context, const char *name);
 
 bool temporary_make(Temporary *temporary, int directory, FileMaker make, void *context);
-/* Without `replace` it fails with EEXIST if the name is taken. */
+
+/* These two give an output its own name, and so count as unreported: see unreported.h.
+ * Without `replace` the first fails with EEXIST if the name is taken. */
 bool temporary_rename(Temporary *temporary, const char *name, bool replace);
-/* Removes the name, if there still is one. It keeps errno. */
+bool temporary_bypass(Temporary *temporary, FileMaker make, void *context, const char *name);
+
+/* For an output that will not get its name: removes the temporary one, if any. It keeps errno. */
 void temporary_remove(Temporary *temporary);
-/* Removes them all, and blocks every later call for good. */
+/* For a process about to die of a signal: waits for the names that are being given, removes the
+ * temporary ones, and blocks every later call for good. Call it from a thread, not a handler. */
 void temporary_abandon_all(void);

@@ -5,12 +5,14 @@
 #include <string.h>
 
 #include "core/io.h"
-#include "files/listing/directory.h"
 #include "files/record/record_file.h"
+#include "files/record/way.h"
 #include "files/stamp.h"
 
-/* The record is compacted when it has a line to spare for every so many that the run used. */
+/* The record is compacted when it has a line to spare for every so many that are of use. */
 enum { LINES_PER_SPARE_LINE = 4 };
+/* A run looks for outputs that have gone only if the record has at most so many for each input. */
+enum { OUTPUTS_PER_INPUT = 4 };
 
 struct Record {
     uint64_t recipe;
@@ -25,36 +27,6 @@ struct Record {
     size_t entry_count;
     atomic_size_t lines_added;
 };
-
-static bool make_absolute(const char *directory, Path *absolute)
-{
-    DirectoryPlace place;
-    char real[PATH_MAX];
-    if (!directory_locate(directory, strlen(directory), &place) ||
-        !realpath(path_or_dot(&place.existing), real))
-        return false;
-    path_set(absolute, real, strlen(real));
-    path_join(absolute, place.missing.text, place.missing.length);
-    path_join(absolute, "", 0);
-    return true;
-}
-
-/* Outputs are recorded relative to the record, so that the two can move together. */
-static void find_way(const char *from_directory, const char *to_directory, Path *way)
-{
-    Path from, to;
-    path_set(way, "", 0);
-    if (!make_absolute(from_directory, &from) || !make_absolute(to_directory, &to))
-        return;
-    size_t shared = 0;
-    for (size_t i = 0; from.text[i] && from.text[i] == to.text[i]; i++)
-        if (from.text[i] == '/')
-            shared = i + 1;
-    for (size_t i = shared; i < from.length; i++)
-        if (from.text[i] == '/')
-            path_append_text(way, "../");
-    path_append_text(way, to.text + shared);
-}
 
 Record *record_open(const RecordParams *params, const FileList *list, Error *err)
 {
@@ -73,7 +45,8 @@ Record *record_open(const RecordParams *params, const FileList *list, Error *err
     record->entry_count = file_list_count(list);
     clock_gettime(CLOCK_REALTIME, &record->opened);
     find_way(directory, output_directory, &record->way_to_outputs);
-    record_file_init(&record->file, directory, params->shard_index, params->shard_count);
+    record_file_init(&record->file, directory, params->shard_index, params->shard_count,
+                     params->sync);
     if (record_file_load(&record->file, &record->text, &record->borrowed, err) &&
         record_index_build(&record->index, buffer_bytes(&record->text), err))
         return record;
@@ -155,12 +128,12 @@ bool record_is_current(Record *record, const FileEntry *entry)
 bool record_add(Record *record, const RecordedWork *work, Error *err)
 {
     Path name;
-    if (!S_ISREG(work->output_status->st_mode) || !name_in_record(record, work->entry, &name))
+    if (!work->written.is_file || !name_in_record(record, work->entry, &name))
         return true;
     Provenance provenance = {
         .recipe = recipe_for(record, work->entry),
         .output = {.hash = hash_parts(work->output.head, work->output.body),
-                   .stamp = stamp_of(work->output_status)},
+                   .stamp = work->written.stamp},
     };
     if (work->input_status)
         provenance.input =
@@ -169,20 +142,27 @@ bool record_add(Record *record, const RecordedWork *work, Error *err)
     return append(record, &provenance, &name, err);
 }
 
-static bool is_worth_compacting(const Record *record)
+/* A run over a few inputs must not pay for looking at all the outputs of a large record. */
+static void compact_if_worthwhile(Record *record, size_t old_lines, size_t old_outputs)
 {
-    size_t lines = record->lines_added + (record->borrowed ? 0 : record->index.line_count);
-    return record->lines_added > 0 &&
-           lines > record->entry_count + record->entry_count / LINES_PER_SPARE_LINE;
+    bool drops_gone = old_outputs <= record->entry_count * OUTPUTS_PER_INPUT;
+    size_t useful = drops_gone ? record->entry_count : old_outputs;
+    if (record->lines_added > 0 &&
+        old_lines + record->lines_added > useful + useful / LINES_PER_SPARE_LINE)
+        record_file_compact(&record->file, drops_gone);
 }
 
 bool record_close(Record *record, Error *err)
 {
     if (!record)
         return true;
+    size_t old_lines = record->borrowed ? 0 : record->index.line_count;
+    size_t old_outputs = record->borrowed ? 0 : record->index.offsets.count;
     record_index_free(&record->index);
     buffer_free(&record->text);
-    bool done = !is_worth_compacting(record) || record_file_compact(&record->file, err);
+    bool done = record_file_sync(&record->file, err);
+    if (done)
+        compact_if_worthwhile(record, old_lines, old_outputs);
     record_file_close(&record->file);
     free(record);
     return done;

@@ -10,7 +10,7 @@ typedef struct {
     const char *directory;
     uint32_t shard_index, shard_count;
     uint64_t recipe; /* a hash of the pipeline, the options and the version */
-    bool read_only;
+    bool read_only, sync;
 } RecordParams;
 
 typedef struct Record Record;
@@ -24,7 +24,7 @@ typedef struct {
     const FileEntry *entry;
     const struct stat *input_status; /* from before it was read; NULL with a source stage */
     Bytes input;
-    const struct stat *output_status;
+    WrittenFile written;
     FileParts output;
 } RecordedWork;
 

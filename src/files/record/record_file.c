@@ -6,12 +6,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "core/io.h"
+#include "files/directory.h"
 #include "files/input.h"
-#include "files/listing/directory.h"
 #include "files/output/output.h"
 
 #define RECORD_NAME ".imgkiln-record"
@@ -19,7 +18,7 @@
 enum { MAX_ATTEMPTS = 8 };
 
 void record_file_init(RecordFile *file, const char *directory, uint32_t shard_index,
-                      uint32_t shard_count)
+                      uint32_t shard_count, bool syncs)
 {
     char name[NAME_MAX] = RECORD_NAME;
     if (shard_count > 1)
@@ -27,6 +26,7 @@ void record_file_init(RecordFile *file, const char *directory, uint32_t shard_in
                  shard_count);
     path_set(&file->path, directory, strlen(directory));
     path_join(&file->path, name, strlen(name));
+    file->syncs = syncs;
     pthread_mutex_init(&file->opening, NULL);
     atomic_init(&file->fd, -1);
 }
@@ -97,11 +97,19 @@ static bool has_known_header(int fd)
     return count > 0 && record_text_is_known((Bytes){start, (size_t)count});
 }
 
+/* Appending runs share a lock, and a compacting one has it alone. On SMB a lock forbids writing to
+ * the bytes that it covers, so it covers one that no record reaches. */
+static bool set_lock(int fd, int command, short type)
+{
+    struct flock lock = {.l_type = type, .l_start = (off_t)1 << 62, .l_len = 1};
+    return fcntl(fd, command, &lock) == 0;
+}
+
 /* Makes the open file ready for a line. ESTALE asks for it to be opened anew. */
 static bool prepare(const char *path, int fd)
 {
     /* This keeps other runs from compacting it. Without locks, some work may be redone. */
-    flock(fd, LOCK_SH);
+    set_lock(fd, F_OFD_SETLKW, F_RDLCK);
     struct stat status;
     if (fstat(fd, &status) != 0)
         return false;
@@ -125,7 +133,7 @@ static int open_for_appending(const RecordFile *file)
     const char *path = file->path.text;
     Path directory;
     sibling_path(file, "", &directory);
-    if (!directory_make(directory.text))
+    if (!directory_make(directory.text, file->syncs))
         return -1;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         int fd = io_open(AT_FDCWD, path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW, DEFFILEMODE);
@@ -155,6 +163,18 @@ bool record_file_append(RecordFile *file, const RecordLine *line, Error *err)
     return io_write_error(err, file->path.text);
 }
 
+bool record_file_sync(const RecordFile *file, Error *err)
+{
+    if (!file->syncs || file->fd < 0)
+        return true;
+    Path directory;
+    sibling_path(file, ".", &directory);
+    return ((fsync(file->fd) == 0 || errno == EINVAL) &&
+            directory_sync(AT_FDCWD, directory.text)) ||
+           io_write_error(err, file->path.text);
+}
+
+/* Without a cursor, the output is not looked for. */
 static bool is_worth_keeping(const RecordFile *file, Bytes line, DirectoryCursor *cursor)
 {
     Provenance provenance;
@@ -163,18 +183,18 @@ static bool is_worth_keeping(const RecordFile *file, Bytes line, DirectoryCursor
         return false;
     sibling_path(file, relative.text, &output);
     struct stat status;
-    return cursor_stat(cursor, output.text, &status);
+    return !cursor || cursor_stat(cursor, output.text, &status, 0);
 }
 
-static bool gather_kept_lines(const RecordFile *file, const RecordIndex *index, Buffer *kept,
-                              Error *err)
+static bool gather_kept_lines(const RecordFile *file, const RecordIndex *index, bool drops_gone,
+                              Buffer *kept, Error *err)
 {
     DirectoryCursor cursor;
     cursor_init(&cursor);
     bool done = buffer_append(kept, RECORD_HEADER "\n", strlen(RECORD_HEADER "\n"), err);
     for (size_t i = 0; done && i < index->offsets.count; i++) {
         Bytes line = record_index_line(index, index->offsets.pairs[i].value);
-        if (is_worth_keeping(file, line, &cursor))
+        if (is_worth_keeping(file, line, drops_gone ? &cursor : NULL))
             done =
                 buffer_append(kept, line.data, line.size, err) && buffer_append(kept, "\n", 1, err);
     }
@@ -182,27 +202,35 @@ static bool gather_kept_lines(const RecordFile *file, const RecordIndex *index, 
     return done;
 }
 
-static bool replace_file(const char *path, Bytes text, Error *err)
+static void replace_file(const RecordFile *file, Bytes text, Error *err)
 {
-    OutputWriter *writer = output_writer_create(&(OutputParams){0}, err);
-    bool done = writer &&
-                output_write(writer, path, (FileParts){.body = text}, NULL, err) == OUTPUT_WRITTEN;
+    OutputWriter *writer = output_writer_create(&(OutputParams){.sync = file->syncs}, err);
+    if (writer)
+        output_write(writer, file->path.text, (FileParts){.body = text}, NULL, err);
     output_writer_destroy(writer);
-    return done;
 }
 
-bool record_file_compact(RecordFile *file, Error *err)
+static bool lock_alone(int fd)
 {
-    if (flock(file->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return true;
+    /* SMB cannot turn a shared lock into an exclusive one. */
+    set_lock(fd, F_OFD_SETLK, F_UNLCK);
+    if (!set_lock(fd, F_OFD_SETLK, F_WRLCK) && (errno == EAGAIN || errno == EACCES))
+        return false;
+    /* In between, another run may have replaced the file. */
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_nlink > 0;
+}
+
+void record_file_compact(RecordFile *file, bool drops_gone)
+{
     Buffer text = {0}, kept = {0};
     RecordIndex index = {0};
-    bool done = read_text(file->path.text, &text, err) &&
-                record_index_build(&index, buffer_bytes(&text), err) &&
-                gather_kept_lines(file, &index, &kept, err) &&
-                replace_file(file->path.text, buffer_bytes(&kept), err);
+    Error ignored;
+    if (lock_alone(file->fd) && read_text(file->path.text, &text, &ignored) && text.size &&
+        record_index_build(&index, buffer_bytes(&text), &ignored) &&
+        gather_kept_lines(file, &index, drops_gone, &kept, &ignored))
+        replace_file(file, buffer_bytes(&kept), &ignored);
     record_index_free(&index);
     buffer_free(&text);
     buffer_free(&kept);
-    return done;
 }

@@ -9,12 +9,13 @@
 
 typedef struct {
     Path path;
+    bool syncs;
     pthread_mutex_t opening;
     atomic_int fd; /* -1 until the first line is appended */
 } RecordFile;
 
 void record_file_init(RecordFile *file, const char *directory, uint32_t shard_index,
-                      uint32_t shard_count);
+                      uint32_t shard_count, bool syncs);
 void record_file_close(RecordFile *file);
 
 /* Gives the file's text. If it has none that can be used, `*borrowed` is set and the text is that
@@ -22,6 +23,9 @@ void record_file_close(RecordFile *file);
 bool record_file_load(const RecordFile *file, Buffer *text, bool *borrowed, Error *err);
 /* Threads may call it at once. */
 bool record_file_append(RecordFile *file, const RecordLine *line, Error *err);
-/* Drops the lines that are damaged or superseded, or whose output is gone. It is called after
- * appending, and does nothing while another run is appending too. */
-bool record_file_compact(RecordFile *file, Error *err);
+/* Puts what was appended on the disk, if the file is one that `syncs`. */
+bool record_file_sync(const RecordFile *file, Error *err);
+/* Drops the lines that are damaged or superseded, and with `drops_gone` those whose output is gone.
+ * It is called after appending. While another run is appending too, or if anything fails, the
+ * record stays as it is, which is as good but for its length. */
+void record_file_compact(RecordFile *file, bool drops_gone);

@@ -16,16 +16,18 @@ void cursor_close(DirectoryCursor *cursor);
 /* Whether the cursor is open at the directory that holds `file`. */
 bool cursor_holds(const DirectoryCursor *cursor, const char *file);
 /* Opens the directory that holds `file`, making it if it is missing. */
-bool cursor_enter(DirectoryCursor *cursor, const char *file);
-/* As stat, and faster for a row of files from one directory. */
-bool cursor_stat(DirectoryCursor *cursor, const char *file, struct stat *status);
+bool cursor_enter(DirectoryCursor *cursor, const char *file, bool sync);
+/* As fstatat, and faster for a row of files from one directory. */
+bool cursor_stat(DirectoryCursor *cursor, const char *file, struct stat *status, int flags);
 
-/* As mkdir -p. */
-bool directory_make(const char *path);
+/* As mkdir -p. With `sync`, each new directory's name is put on the disk. */
+bool directory_make(const char *path, bool sync);
+/* Puts a directory's entries on the disk. `path` starts from `parent`, as for openat. */
+bool directory_sync(int parent, const char *path);
 /* A directory that cannot be read does not count as empty. */
 bool directory_is_empty(const char *path);
-/* Whether two paths spell one name in one directory. */
-bool directory_same_entry(const char *a, const char *b);
+
+enum { MAX_LINKS = 40 }; /* in a row, as in the kernel */
 
 /* Replaces a path that names a link by the link's target. False if it names none. */
 bool link_follow(Path *path);
@@ -35,12 +37,3 @@ void link_follow_all(Path *path);
 bool link_is_descriptor(const char *path);
 /* Whether a file is of a kind that is written into, and never replaced. */
 bool file_is_stream(const char *path, const struct stat *status);
-
-/* A directory that may be yet to be made: the part that is there, and the plain names below it. */
-typedef struct {
-    Path existing, missing;
-    struct stat status; /* of `existing` */
-} DirectoryPlace;
-
-/* Sees through ".", ".." and links, as the kernel will once what is missing has been made. */
-bool directory_locate(const char *path, size_t length, DirectoryPlace *place);

@@ -1,4 +1,4 @@
-#include "files/listing/directory.h"
+#include "files/directory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #include "core/io.h"
-
-enum { MAX_LINKS = 40 }; /* as in the kernel */
 
 void cursor_init(DirectoryCursor *cursor)
 {
@@ -45,33 +43,67 @@ bool cursor_holds(const DirectoryCursor *cursor, const char *file)
     return cursor->fd >= 0 && cursor_points_at(cursor, file);
 }
 
-bool cursor_enter(DirectoryCursor *cursor, const char *file)
+bool cursor_enter(DirectoryCursor *cursor, const char *file, bool sync)
 {
     cursor_point_at(cursor, file);
     if (cursor_open(cursor))
         return true;
-    return errno == ENOENT && directory_make(cursor->path.text) && cursor_open(cursor);
+    return errno == ENOENT && directory_make(cursor->path.text, sync) && cursor_open(cursor);
 }
 
-bool cursor_stat(DirectoryCursor *cursor, const char *file, struct stat *status)
+bool cursor_stat(DirectoryCursor *cursor, const char *file, struct stat *status, int flags)
 {
     /* Opening pays only from the second file on. */
     const char *name = path_name(file);
     if (!cursor_points_at(cursor, file))
         cursor_point_at(cursor, file);
     else if (*name && (cursor->fd >= 0 || cursor_open(cursor)))
-        return fstatat(cursor->fd, name, status, 0) == 0;
-    return stat(file, status) == 0;
+        return fstatat(cursor->fd, name, status, flags) == 0;
+    return fstatat(AT_FDCWD, file, status, flags) == 0;
 }
 
-bool directory_make(const char *path)
+bool directory_sync(int parent, const char *path)
 {
-    Path prefix;
-    const char *at = path;
+    /* A directory that may be written but not read cannot be synced, nor can those of SMB. */
+    int fd = io_open(parent, path, O_RDONLY | O_DIRECTORY, 0);
+    bool synced = fd >= 0 ? fsync(fd) == 0 || errno == EINVAL : errno == EACCES;
+    io_close(fd);
+    return synced;
+}
+
+static bool make_one(const Path *directory, bool sync)
+{
+    if (mkdir(directory->text, ACCESSPERMS) != 0) {
+        /* Some file systems refuse for another reason before they see that the name is taken. */
+        int code = errno;
+        bool exists = code == EEXIST || (code != ENOENT && access(directory->text, F_OK) == 0);
+        errno = code;
+        return exists;
+    }
+    if (!sync)
+        return true;
+    Path parent;
+    path_set(&parent, directory->text, path_directory_length(directory->text));
+    return directory_sync(AT_FDCWD, path_or_dot(&parent));
+}
+
+/* It starts from the deep end, since in a tree it is mostly the last name alone that is missing. */
+bool directory_make(const char *path, bool sync)
+{
+    Path made;
+    path_set(&made, path, strlen(path));
+    for (; made.length; path_pop(&made)) {
+        while (made.length > 1 && made.text[made.length - 1] == '/')
+            path_truncate(&made, made.length - 1);
+        if (make_one(&made, sync))
+            break;
+        if (errno != ENOENT)
+            return false;
+    }
+    const char *at = path + made.length;
     for (size_t length; (length = path_next_component(&at)) > 0; at += length) {
-        path_set(&prefix, path, (size_t)(at - path) + length);
-        if (access(prefix.text, F_OK) != 0 && mkdir(prefix.text, ACCESSPERMS) != 0 &&
-            errno != EEXIST)
+        path_set(&made, path, (size_t)(at - path) + length);
+        if (!make_one(&made, sync))
             return false;
     }
     return true;
@@ -127,66 +159,4 @@ bool link_is_descriptor(const char *path)
 bool file_is_stream(const char *path, const struct stat *status)
 {
     return S_ISREG(status->st_mode) ? link_is_descriptor(path) : !S_ISDIR(status->st_mode);
-}
-
-static bool is_directory(const Path *path, struct stat *status)
-{
-    return stat(path_or_dot(path), status) == 0 && S_ISDIR(status->st_mode);
-}
-
-/* Fills the place, unless a link on the way leads to no directory yet. Then it rewrites `path`
- * with that link's target and returns false. */
-static bool descend(Path *path, DirectoryPlace *place)
-{
-    path_set(&place->existing, path->text, path->text[0] == '/');
-    path_set(&place->missing, "", 0);
-    const char *at = path->text;
-    for (size_t length; (length = path_next_component(&at)) > 0; at += length) {
-        if (place->missing.length) {
-            if (component_is_parent(at, length))
-                path_pop(&place->missing);
-            else
-                path_join(&place->missing, at, length);
-            continue;
-        }
-        path_join(&place->existing, at, length);
-        if (is_directory(&place->existing, &place->status))
-            continue;
-        if (link_follow(&place->existing)) {
-            path_append_text(&place->existing, at + length);
-            *path = place->existing;
-            return false;
-        }
-        path_pop(&place->existing);
-        path_join(&place->missing, at, length);
-    }
-    return true;
-}
-
-bool directory_locate(const char *path, size_t length, DirectoryPlace *place)
-{
-    path_set(&place->existing, path, length);
-    path_set(&place->missing, "", 0);
-    if (is_directory(&place->existing, &place->status))
-        return true;
-    Path rewritten = place->existing;
-    for (int links = 0; links < MAX_LINKS && !rewritten.too_long; links++)
-        if (descend(&rewritten, place))
-            return is_directory(&place->existing, &place->status);
-    errno = rewritten.too_long ? ENAMETOOLONG : ELOOP;
-    return false;
-}
-
-static bool stat_parent(const char *file, struct stat *status)
-{
-    Path parent;
-    path_set(&parent, file, path_directory_length(file));
-    return is_directory(&parent, status);
-}
-
-bool directory_same_entry(const char *a, const char *b)
-{
-    struct stat of_a, of_b;
-    return strcmp(path_name(a), path_name(b)) == 0 && stat_parent(a, &of_a) &&
-           stat_parent(b, &of_b) && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
 }

@@ -1,0 +1,101 @@
+#include "files/listing/gather.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files/listing/list_file.h"
+#include "files/listing/walk.h"
+
+static bool stays_below(const char *path)
+{
+    if (path[0] == '/')
+        return false;
+    for (size_t length; (length = path_next_component(&path)) > 0; path += length)
+        if (component_is_parent(path, length))
+            return false;
+    return true;
+}
+
+static bool choose_kept_path(const FileListParams *params, ListedFile *file, Error *err)
+{
+    const char *kept = path_name(file->path);
+    if (params->parents && !params->in_place) {
+        if (!stays_below(file->path))
+            return error_set(err, ERR_USAGE, "%s: --parents needs a relative path without '..'",
+                             file->path);
+        kept = file->path;
+        path_next_component(&kept);
+    }
+    file->kept_from = (uint16_t)min_size((size_t)(kept - file->path), PATH_MAX);
+    return true;
+}
+
+static bool add_named(Listing *listing, const char *path, Error *err)
+{
+    struct stat status;
+    bool is_link;
+    int code = listing_stat(listing, path, &status, &is_link) ? 0 : errno;
+    if (code == 0 && S_ISDIR(status.st_mode))
+        return walk_directory(listing, path, err);
+
+    /* In a list, "-" is a file like any other. */
+    ListedFile *file =
+        listing_add(listing, LISTED_BY_NAME, path_is_standard(path) ? "./" : "", path, err);
+    if (!file)
+        return false;
+    if (code == 0) {
+        listed_note_status(file, &status, is_link);
+        if (listing->params->in_place && !S_ISREG(status.st_mode))
+            code = NOT_A_REGULAR_FILE;
+    }
+    file->listing_errno = (int16_t)code;
+    return choose_kept_path(listing->params, file, err);
+}
+
+/* A long list would wait for each file to be looked at, so a picture's name is taken on trust. */
+static bool add_from_list(void *context, const char *path, Error *err)
+{
+    Listing *listing = context;
+    if (listing->params->in_place || !format_of_suffix(path_suffix(path)))
+        return add_named(listing, path, err);
+    ListedFile *file = listing_add(listing, LISTED_BY_NAME, "", path, err);
+    return file && choose_kept_path(listing->params, file, err);
+}
+
+static bool add_inputs(Listing *listing, Error *err)
+{
+    const FileListParams *params = listing->params;
+    if (params->has_source)
+        return listing_add(listing, LISTED_SOURCE, "", "", err) != NULL;
+    for (int i = 0; i < params->operand_count; i++) {
+        const char *operand = params->operands[i];
+        bool added = path_is_standard(operand)
+                         ? listing_add(listing, LISTED_STANDARD_INPUT, "", "-", err) != NULL
+                         : add_named(listing, operand, err);
+        if (!added)
+            return false;
+    }
+    return !params->list_path ||
+           list_file_read(params->list_path, params->null_separated, add_from_list, listing, err);
+}
+
+static int most_frequent_first(const void *left, const void *right)
+{
+    const IgnoredFiles *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return strcmp(a->extension, b->extension);
+}
+
+bool gather_inputs(Listing *listing, const char *output_directory, Error *err)
+{
+    if (output_directory &&
+        !directory_tree_find(&listing->tree, output_directory, strlen(output_directory),
+                             &listing->output_directory, err))
+        return false;
+    bool added = add_inputs(listing, err);
+    qsort(listing->ignored, (size_t)listing->ignored_kinds, sizeof listing->ignored[0],
+          most_frequent_first);
+    return added;
+}
