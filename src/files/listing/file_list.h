@@ -3,23 +3,8 @@
 
 #include <limits.h>
 
-#include "codec/formats.h"
 #include "core/error.h"
-
-typedef struct {
-    char *const *operands; /* files, directories or "-" */
-    int operand_count;
-    const char *list_path; /* -T, or NULL */
-    bool null_separated, recursive, parents;
-    bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
-    const char *output; /* -o as written; NULL with `in_place` */
-    bool in_place;
-    bool read_only; /* the run writes no output, so the disk may not be tried: see lookalikes.h */
-    const ImageFormat *format;         /* -f, or NULL */
-    uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
-    const char *log_path;              /* NULL or "-" if the log is no file */
-    const char *const *also_read;      /* pipeline and overlay files, ending with NULL */
-} FileListParams;
+#include "files/listing/params.h"
 
 /* It never changes once built, so threads may share it. */
 typedef struct FileList FileList;
@@ -37,16 +22,8 @@ size_t file_list_passed_directories(const FileList *list);
 /* The directory that -o stands for, or NULL for standard output and in place. */
 const char *file_list_output_directory(const FileList *list);
 
-/* The files that walks passed over, most frequent first. */
-typedef struct {
-    char extension[16]; /* in lower case; empty for none, or for the rarest together */
-    size_t count;
-} IgnoredFiles;
-
+/* Gives the kinds of file that walks passed over, most frequent first, and how many they are. */
 int file_list_ignored(const FileList *list, const IgnoredFiles **ignored);
-
-/* A `listing_errno` for a FIFO, socket or device where only a file will do. */
-enum { NOT_A_REGULAR_FILE = -1 };
 
 typedef struct {
     const char *input;         /* "-" for standard input; NULL with a source stage */

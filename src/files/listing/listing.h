@@ -3,8 +3,8 @@
 
 #include "files/directory.h"
 #include "files/listing/directory_tree.h"
-#include "files/listing/file_list.h"
 #include "files/listing/name_pool.h"
+#include "files/listing/params.h"
 
 typedef enum {
     LISTED_BY_NAME,

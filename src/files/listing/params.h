@@ -1,0 +1,28 @@
+/* What a file list is built from, and the small types that it shares with its parts. */
+#pragma once
+
+#include "codec/formats.h"
+
+typedef struct {
+    char *const *operands; /* files, directories or "-" */
+    int operand_count;
+    const char *list_path; /* -T, or NULL */
+    bool null_separated, recursive, parents;
+    bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
+    const char *output; /* -o as written; NULL with `in_place` */
+    bool in_place;
+    bool read_only; /* the run writes no output, so the disk may not be tried: see lookalikes.h */
+    const ImageFormat *format;         /* -f, or NULL */
+    uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
+    const char *log_path;              /* NULL or "-" if the log is no file */
+    const char *const *also_read;      /* pipeline and overlay files, ending with NULL */
+} FileListParams;
+
+/* Files of one kind that walks passed over. */
+typedef struct {
+    char extension[16]; /* in lower case; empty for none, or for the rarest together */
+    size_t count;
+} IgnoredFiles;
+
+/* A `listing_errno` for a FIFO, socket or device where only a file will do. */
+enum { NOT_A_REGULAR_FILE = -1 };
