@@ -1,4 +1,4 @@
-"""A file that is replaced in place keeps its attributes or warns of them, and lets nobody new in."""
+"""A file replaced in place keeps its attributes or warns of them, and lets nobody new in."""
 
 import os
 import stat

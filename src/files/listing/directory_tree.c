@@ -1,5 +1,6 @@
 #include "files/listing/directory_tree.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -81,6 +82,8 @@ static bool add(DirectoryTree *tree, Directory directory, const struct stat *sta
            buffer_append(&tree->directories, &directory, sizeof directory, err);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a link's target is a path too, to a depth of MAX_LINKS */
+
 /* The working directory is looked for from the root, so that both ways to it meet. */
 static bool add_start(DirectoryTree *tree, bool is_root, size_t *index, Error *err)
 {
@@ -132,7 +135,8 @@ static bool descend(DirectoryTree *tree, const char *name, size_t length, int li
     if (is_there && S_ISLNK(status.st_mode)) {
         is_there = stat(path.text, &status) == 0;
         *index = KEY_ABSENT;
-        if (!follow_link(tree, path, is_there ? &status : NULL, links, index, err))
+        bool loops = !is_there && errno == ELOOP;
+        if (!loops && !follow_link(tree, path, is_there ? &status : NULL, links, index, err))
             return false;
         if (*index != KEY_ABSENT)
             return true;
@@ -175,6 +179,8 @@ static bool find_index(DirectoryTree *tree, const char *path, size_t length, int
     }
     return true;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 bool directory_tree_find(DirectoryTree *tree, const char *path, size_t length, Directory *found,
                          Error *err)
