@@ -1,7 +1,9 @@
 /* A library for LD_PRELOAD under which every disk is like a camera's card under FUSE:
  *   - names that differ in case, in dots at their end or in how they encode an accented e are one;
  *   - each spelling of a name has an inode number of its own;
- *   - there are no unnamed files, no hard links and no renames that refuse to replace. */
+ *   - there are no unnamed files, no hard links and no renames that refuse to replace.
+ * With CARD_UNSEEN=NAME, that spelling seems free, as it does for a while after a failed look-up.
+ */
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
@@ -10,6 +12,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -128,6 +131,9 @@ DIR *opendir(const char *path)
 
 int fstatat64(int from, const char *path, struct stat64 *status, int flags)
 {
+    const char *unseen = getenv("CARD_UNSEEN");
+    if (unseen && strcmp(basename(path), unseen) == 0 && !strstr(path, ".tmp/"))
+        return refuse(ENOENT);
     RealPath real = resolve(from, path);
     int result = NEXT(fstatat64)(from, real.text, status, flags);
     if (result == 0)

@@ -67,6 +67,13 @@ def test_an_input_under_each_kind_of_other_name(card, pair):
     assert "which the run reads" in refused("-o", f"in/{pair[0]}", "copy", f"in/{pair[1]}", **card)
 
 
+def test_a_cache_that_says_that_the_output_s_name_is_free():
+    make("Photos/IMG_1.JPG")
+    stale = {**preloading("card"), "CARD_UNSEEN": "IMG_1.jpg"}
+    message = refused("-f", "jpg", "-o", "Photos", "copy", "Photos", env=stale)
+    assert "which the run reads" in message
+
+
 def test_the_working_directory_and_standard_input_under_other_names(card):
     make("Photos/A.JPG")
     for output in ["../photos/", f"{os.getcwd()}/PHOTOS/"]:

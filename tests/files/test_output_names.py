@@ -196,6 +196,18 @@ def test_the_log_cannot_be_an_output(arguments):
     assert "both" in refused(*arguments.split(), "copy", "a.jpg")
 
 
+def test_a_listed_file_that_is_missing_fails_alone():
+    make("in/a.jpg", "out/other.jpg")
+    Path("list").write_text("in/a.jpg\nout/absent.jpg\n")
+    assert "1 written, 1 failed" in imgkiln("-o", "out", "-T", "list", "copy", status=1).messages
+
+
+def test_a_loop_of_links_on_an_output_s_way_fails_that_file():
+    make("in/a.jpg", "in/loop/b.jpg", "out/other.jpg")
+    os.symlink("loop/../loop", "out/loop")
+    assert "1 written, 1 failed" in imgkiln("-r", "-o", "out", "copy", "in", status=1).messages
+
+
 def test_outputs_may_lie_among_the_inputs():
     make("in/a.jpg")
     imgkiln("-o", "in", "-f", "png", "--log", "in/log", "copy", "in")

@@ -44,8 +44,14 @@ bool claims_look_up(Claims *claims, const Directory *directory, const char *name
     return claimant == NO_WRITER || key_map_set(&claims->by_name, key, claimant, err);
 }
 
+bool claims_may_replace_in(const Claims *claims, const Directory *directory)
+{
+    return key_map_find(&claims->directories, (Key){.low = directory->id}) == true;
+}
+
 void claims_free(Claims *claims)
 {
+    key_map_free(&claims->directories);
     key_map_free(&claims->by_name);
     key_map_free(&claims->by_inode);
 }

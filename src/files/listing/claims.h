@@ -12,6 +12,8 @@ typedef struct {
     Listing *listing;
     const Destination *destination;
     KeyMap by_name, by_inode;
+    KeyMap directories;   /* by id, whether each existing one that is written to holds any file */
+    bool meets_old_files; /* one of them does */
 } Claims;
 
 /* The file's name as the user knows it. */
@@ -22,6 +24,8 @@ void claims_written_path(const Claims *claims, size_t writer, Path *path);
 /* Gives the name's `*holder`. A name that has none passes to `claimant`, which may be NO_WRITER. */
 bool claims_look_up(Claims *claims, const Directory *directory, const char *name, size_t claimant,
                     size_t *holder, Error *err);
+/* Whether a name in the directory is claimed, and may belong to a file that is there. */
+bool claims_may_replace_in(const Claims *claims, const Directory *directory);
 void claims_free(Claims *claims);
 
 /* For messages. */

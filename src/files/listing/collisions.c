@@ -5,19 +5,13 @@
 
 #include "files/stamp.h"
 
-typedef struct {
-    Claims *claims;
-    Listing *listing;
-    KeyMap emptiness; /* of directories, by id: files are looked for only where there are some */
-} Checker;
-
 /* `first` is not the log, which is claimed last. */
-static bool refuse_pair(const Checker *checker, size_t first, size_t second, Error *err)
+static bool refuse_pair(const Claims *claims, size_t first, size_t second, Error *err)
 {
-    const ListedFile *files = checker->listing->files;
+    const ListedFile *files = claims->listing->files;
     Path name, other;
-    claims_given_path(checker->claims, first, &name);
-    claims_given_path(checker->claims, second, &other);
+    claims_given_path(claims, first, &name);
+    claims_given_path(claims, second, &other);
     error_set(err, ERR_USAGE, "%s and %s would both be written to %s", listed_label(&files[first]),
               second == THE_LOG ? "the log" : listed_label(&files[second]), output_label(&name));
     if (strcmp(name.text, other.text) != 0)
@@ -25,42 +19,43 @@ static bool refuse_pair(const Checker *checker, size_t first, size_t second, Err
     return false;
 }
 
-static bool claim_inode(Checker *checker, size_t writer, const struct stat *status, Error *err)
+static bool claim_inode(Claims *claims, size_t writer, const struct stat *status, Error *err)
 {
     /* A terminal or a socket may well be read and written at once. */
     if (S_ISCHR(status->st_mode) || S_ISSOCK(status->st_mode) || S_ISDIR(status->st_mode))
         return true;
-    size_t *holder = key_map_enter(&checker->claims->by_inode, key_of_inode(status), err);
+    size_t *holder = key_map_enter(&claims->by_inode, key_of_inode(status), err);
     if (!holder)
         return false;
     /* Outputs are replaced, which parts hard links. The log is written into, which does not. */
     if (*holder != NO_WRITER && writer == THE_LOG)
-        return refuse_pair(checker, *holder, writer, err);
+        return refuse_pair(claims, *holder, writer, err);
     *holder = writer;
     return true;
 }
 
-static bool claim_old_file(Checker *checker, size_t writer, const Directory *directory,
+static bool claim_old_file(Claims *claims, size_t writer, const Directory *directory,
                            const char *name, Error *err)
 {
-    size_t *is_empty = key_map_enter(&checker->emptiness, (Key){.low = directory->id}, err);
-    if (!is_empty)
+    size_t *has_files = key_map_enter(&claims->directories, (Key){.low = directory->id}, err);
+    if (!has_files)
         return false;
-    if (*is_empty == KEY_ABSENT)
-        *is_empty = directory_is_empty(*directory->path ? directory->path : ".");
-    if (*is_empty)
+    if (*has_files == KEY_ABSENT)
+        *has_files = !directory_is_empty(*directory->path ? directory->path : ".");
+    if (!*has_files)
         return true;
+    claims->meets_old_files = true;
     Path path;
     path_set(&path, directory->path, strlen(directory->path));
     path_append_text(&path, name);
     struct stat status;
-    if (!cursor_stat(&checker->listing->cursor, path.text, &status, 0))
+    if (!cursor_stat(&claims->listing->cursor, path.text, &status, 0))
         return true;
     if (writer != THE_LOG)
-        checker->listing->files[writer].output_stamp = stamp_of(&status);
+        claims->listing->files[writer].output_stamp = stamp_of(&status);
     /* Where one output is there, most will be. */
-    return key_map_reserve(&checker->claims->by_inode, checker->listing->count, err) &&
-           claim_inode(checker, writer, &status, err);
+    return key_map_reserve(&claims->by_inode, claims->listing->count, err) &&
+           claim_inode(claims, writer, &status, err);
 }
 
 /* Whether two inputs spell one name in one directory. */
@@ -80,80 +75,80 @@ static bool is_same_input(Listing *listing, const ListedFile *a, const ListedFil
     return !*same || directory_tree_same_name(&listing->tree, &of_a, name_a, name_b, same, err);
 }
 
-static bool settle_dispute(Checker *checker, size_t first, size_t second, Error *err)
+static bool settle_dispute(Claims *claims, size_t first, size_t second, Error *err)
 {
     if (second == THE_LOG)
-        return refuse_pair(checker, first, second, err);
-    ListedFile *files = checker->listing->files;
-    bool is_repeat = checker->claims->destination->kind == TO_INPUT;
+        return refuse_pair(claims, first, second, err);
+    ListedFile *files = claims->listing->files;
+    bool is_repeat = claims->destination->kind == TO_INPUT;
     if (!is_repeat &&
-        !is_same_input(checker->listing, &files[first], &files[second], &is_repeat, err))
+        !is_same_input(claims->listing, &files[first], &files[second], &is_repeat, err))
         return false;
     if (!is_repeat)
-        return refuse_pair(checker, first, second, err);
+        return refuse_pair(claims, first, second, err);
     files[second].kind = LISTED_REPEATED;
     return true;
 }
 
-static bool claim_file(Checker *checker, size_t writer, Error *err)
+static bool claim_file(Claims *claims, size_t writer, Error *err)
 {
     Path path;
-    claims_written_path(checker->claims, writer, &path);
+    claims_written_path(claims, writer, &path);
     if (path.too_long)
         return true; /* nor will it be possible to write it */
     const char *name = path_name(path.text);
     Directory directory;
     size_t holder;
-    if (!listing_directory_of(checker->listing, path.text, &directory, err) ||
-        !claims_look_up(checker->claims, &directory, name, writer, &holder, err))
+    if (!listing_directory_of(claims->listing, path.text, &directory, err) ||
+        !claims_look_up(claims, &directory, name, writer, &holder, err))
         return false;
     if (holder != NO_WRITER)
-        return settle_dispute(checker, holder, writer, err);
-    return !directory.exists || claim_old_file(checker, writer, &directory, name, err);
+        return settle_dispute(claims, holder, writer, err);
+    return !directory.exists || claim_old_file(claims, writer, &directory, name, err);
 }
 
-static bool claim_standard_output(Checker *checker, size_t writer, Error *err)
+static bool claim_standard_output(Claims *claims, size_t writer, Error *err)
 {
     struct stat status;
-    return fstat(STDOUT_FILENO, &status) != 0 || claim_inode(checker, writer, &status, err);
+    return fstat(STDOUT_FILENO, &status) != 0 || claim_inode(claims, writer, &status, err);
 }
 
-static bool claim_output(Checker *checker, size_t index, Error *err)
+static bool claim_output(Claims *claims, size_t index, Error *err)
 {
-    if (checker->listing->files[index].listing_errno)
+    if (claims->listing->files[index].listing_errno)
         return true;
-    return checker->claims->destination->kind == TO_STANDARD_OUTPUT
-               ? claim_standard_output(checker, index, err)
-               : claim_file(checker, index, err);
+    return claims->destination->kind == TO_STANDARD_OUTPUT
+               ? claim_standard_output(claims, index, err)
+               : claim_file(claims, index, err);
 }
 
-static bool claim_log(Checker *checker, Error *err)
+static bool claim_log(Claims *claims, Error *err)
 {
-    const char *log_path = checker->listing->params->log_path;
+    const char *log_path = claims->listing->params->log_path;
     if (!log_path)
         return true;
     if (path_is_standard(log_path))
-        return claim_standard_output(checker, THE_LOG, err);
+        return claim_standard_output(claims, THE_LOG, err);
     struct stat status;
     return (stat(log_path, &status) == 0 && S_ISCHR(status.st_mode)) ||
-           claim_file(checker, THE_LOG, err);
+           claim_file(claims, THE_LOG, err);
 }
 
 /* The tree's missing directories are those that the run would have to make. */
-static bool check_new_directories(Checker *checker, Error *err)
+static bool check_new_directories(Claims *claims, Error *err)
 {
-    const DirectoryTree *tree = &checker->listing->tree;
+    const DirectoryTree *tree = &claims->listing->tree;
     for (size_t i = 0; i < directory_tree_count(tree); i++) {
         Directory directory = directory_tree_at(tree, i);
         if (directory.exists)
             continue;
         Directory parent = directory_tree_at(tree, directory.parent);
         size_t holder;
-        if (!claims_look_up(checker->claims, &parent, directory.name, NO_WRITER, &holder, err))
+        if (!claims_look_up(claims, &parent, directory.name, NO_WRITER, &holder, err))
             return false;
         if (holder != NO_WRITER) {
             Path name;
-            claims_given_path(checker->claims, holder, &name);
+            claims_given_path(claims, holder, &name);
             return error_set(err, ERR_USAGE, "%s would have to be both a file and a directory",
                              name.text);
         }
@@ -163,11 +158,8 @@ static bool check_new_directories(Checker *checker, Error *err)
 
 bool refuse_collisions(Claims *claims, Error *err)
 {
-    Checker checker = {.claims = claims, .listing = claims->listing};
     bool safe = key_map_reserve(&claims->by_name, claims->listing->count, err);
     for (size_t i = 0; safe && i < claims->listing->count; i++)
-        safe = claim_output(&checker, i, err);
-    safe = safe && claim_log(&checker, err) && check_new_directories(&checker, err);
-    key_map_free(&checker.emptiness);
-    return safe;
+        safe = claim_output(claims, i, err);
+    return safe && claim_log(claims, err) && check_new_directories(claims, err);
 }

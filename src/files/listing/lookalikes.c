@@ -96,18 +96,22 @@ static bool are_one_by_trial(const NamePair *pair)
     return trial.are_one;
 }
 
-/* A directory lists each file under one spelling. False if the files that it has do not tell. */
-static bool judge_by_entries(const Lookalikes *lookalikes, const NamePair *pair, bool *are_one)
+static bool ask_disk(Lookalikes *lookalikes, const NamePair *pair, bool *are_one, Error *err)
 {
+    /* That a name is not found proves nothing, since the answer may come from a cache. */
     struct stat first, second;
-    bool finds_first = look_up(AT_FDCWD, pair->directory, pair->first, &first);
-    bool finds_second = look_up(AT_FDCWD, pair->directory, pair->second, &second);
-    int listed =
-        is_among(&lookalikes->entries, pair->first) + is_among(&lookalikes->entries, pair->second);
-    if (!finds_first || !finds_second)
-        return listed > 0;
-    *are_one = lookalikes->could_list ? listed < 2
-                                      : key_equal(key_of_inode(&first), key_of_inode(&second));
+    if (pair->is_deeper || !look_up(AT_FDCWD, pair->directory, pair->first, &first) ||
+        !look_up(AT_FDCWD, pair->directory, pair->second, &second)) {
+        *are_one = !lookalikes->read_only && are_one_by_trial(pair);
+        return true;
+    }
+    if (!list_entries(lookalikes, directory_of(pair), err))
+        return false;
+    /* A directory lists each file under one spelling. */
+    const KeyMap *entries = &lookalikes->entries;
+    *are_one = lookalikes->could_list
+                   ? !is_among(entries, pair->first) || !is_among(entries, pair->second)
+                   : key_equal(key_of_inode(&first), key_of_inode(&second));
     return true;
 }
 
@@ -117,14 +121,11 @@ bool lookalikes_are_one(Lookalikes *lookalikes, const NamePair *pair, bool *are_
     bool differ_in_case = strcasecmp(pair->first, pair->second) == 0;
     if (*are_one || (differ_in_case && is_among(&lookalikes->keep_case, pair->directory)))
         return true;
-    if (!pair->is_deeper && !list_entries(lookalikes, directory_of(pair), err))
+    if (!ask_disk(lookalikes, pair, are_one, err))
         return false;
-    if (pair->is_deeper || !judge_by_entries(lookalikes, pair, are_one)) {
-        if (lookalikes->read_only)
-            return true;
-        *are_one = are_one_by_trial(pair);
-    }
-    return *are_one || !differ_in_case || remember(&lookalikes->keep_case, pair->directory, err);
+    /* One answer serves the whole directory, unless it was only assumed. */
+    bool keeps_case = differ_in_case && !*are_one && !lookalikes->read_only;
+    return !keeps_case || remember(&lookalikes->keep_case, pair->directory, err);
 }
 
 void lookalikes_free(Lookalikes *lookalikes)

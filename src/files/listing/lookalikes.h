@@ -8,7 +8,7 @@
 
 /* All zeros is ready for use. */
 typedef struct {
-    bool read_only;   /* two names that are both free are then taken for different files */
+    bool read_only;   /* a name that is free is then taken to differ from any other */
     KeyMap keep_case; /* the directories that were seen to tell "a" from "A" */
     Key listed;       /* the directory that was read last */
     bool could_list;

@@ -24,7 +24,9 @@ static bool find_writer(Claims *claims, const FileRead *file, size_t *writer, Er
     if (file->is_link)
         link_follow_all(&target);
     Directory directory;
-    return listing_directory_of(claims->listing, target.text, &directory, err) &&
+    if (!listing_directory_of(claims->listing, target.text, &directory, err))
+        return false;
+    return !claims_may_replace_in(claims, &directory) ||
            claims_look_up(claims, &directory, path_name(target.text), NO_WRITER, writer, err);
 }
 
@@ -33,7 +35,8 @@ static bool check_file(Claims *claims, const FileRead *file, Error *err)
     size_t writer;
     if (!find_writer(claims, file, &writer, err))
         return false;
-    if (writer == NO_WRITER)
+    /* A list may name a file that is not there, which fails alone. */
+    if (writer == NO_WRITER || (key_equal(file->inode, (Key){0}) && access(file->path, F_OK) != 0))
         return true;
     Path name;
     claims_given_path(claims, writer, &name);
@@ -63,18 +66,23 @@ static bool check_input(Claims *claims, ListedFile *file, Error *err)
 {
     if (file->kind == LISTED_STANDARD_INPUT)
         return check_standard_input(claims, err);
-    if (file->kind == LISTED_SOURCE || !listing_look_at(claims->listing, file))
+    if (file->kind == LISTED_SOURCE || file->listing_errno > 0)
         return true;
-    /* What is no regular file is written into and not replaced, as a terminal is. */
-    if (file->input_stamp == NO_STAMP && key_map_find(&claims->by_inode, file->inode) == NO_WRITER)
+    /* While no output seems to be there, inodes could tell nothing and are not fetched. The names
+     * are still compared, since FUSE may answer from a cache that another spelling has outdated. */
+    if (claims->by_inode.count && !listing_look_at(claims->listing, file))
+        return true;
+    /* A terminal is written into and not replaced. */
+    bool is_special = !key_equal(file->inode, (Key){0}) && file->input_stamp == NO_STAMP;
+    if (is_special && key_map_find(&claims->by_inode, file->inode) == NO_WRITER)
         return true;
     return check_file(claims, &(FileRead){file->path, file->path, file->is_link, file->inode}, err);
 }
 
 bool refuse_overwrites(Claims *claims, Error *err)
 {
-    /* Where no output is there yet, none can be a file that is read. */
-    if (claims->by_inode.count == 0)
+    /* Outputs that go to new or empty directories can replace nothing. */
+    if (!claims->meets_old_files && claims->by_inode.count == 0)
         return true;
     Listing *listing = claims->listing;
     const FileListParams *params = listing->params;
