@@ -6,6 +6,7 @@
 #include "codec/formats.h"
 #include "codec/metadata/carry.h"
 #include "codec/metadata/exif.h"
+#include "codec/metadata/exif_colour.h"
 #include "codec/picture_size.h"
 #include "codec/sniff.h"
 #include "core/bytes.h"
@@ -23,6 +24,7 @@ struct Codec {
     const ReadOptions *options;
     Instance decoders[FORMAT_COUNT], encoders[FORMAT_COUNT];
     Metadata metadata; /* of no use between calls */
+    SpaceCache spaces;
     ColourCache colours;
 
     /* For the pictures in hand. */
@@ -62,6 +64,7 @@ void codec_release(Codec *codec)
         instance_free(&codec->encoders[i]);
     }
     metadata_free(&codec->metadata);
+    space_cache_free(&codec->spaces);
     colour_cache_free(&codec->colours);
 }
 
@@ -72,23 +75,43 @@ void codec_destroy(Codec *codec)
     free(codec);
 }
 
+bool codec_colour_space(Codec *codec, const Probe *probe, ColourSpace *space, Error *err)
+{
+    *space = (ColourSpace){0};
+    if (probe->is_cmyk || !colour_may_differ(&probe->colour))
+        return true;
+    Warnings unheeded;
+    unheeded.count = 0;
+    DeclaredColour declared;
+    if (!read_metadata(probe, 0, &codec->metadata, &unheeded, err) ||
+        !colour_declared(&codec->spaces, &probe->colour, buffer_bytes(&codec->metadata.profile),
+                         probe->shape.channels, &declared, err))
+        return false;
+    *space = declared.space;
+    return true;
+}
+
 /* What takes the file's colours to sRGB, or NULL if they are to stay as they are. */
 static bool find_transform(Codec *codec, const Probe *probe, const ColourTransform **transform,
                            Warnings *warnings, Error *err)
 {
     *transform = NULL;
-    if (!probe->is_cmyk && !codec->options->to_srgb)
-        return true;
-    PixelLayout layout = probe->is_cmyk ? PIXELS_INVERTED_CMYK : (PixelLayout)probe->shape.channels;
-    return read_metadata(probe, 0, &codec->metadata, warnings, err) &&
-           colour_find_transform(&codec->colours, buffer_bytes(&codec->metadata.profile), layout,
-                                 transform, warnings, err);
+    if (probe->is_cmyk)
+        return read_metadata(probe, 0, &codec->metadata, warnings, err) &&
+               colour_find_transform(&codec->colours, buffer_bytes(&codec->metadata.profile),
+                                     PIXELS_INVERTED_CMYK, transform, warnings, err);
+    ColourSpace space;
+    int channels = probe->shape.channels;
+    return !codec->options->to_srgb ||
+           (codec_colour_space(codec, probe, &space, err) &&
+            colour_find_transform(&codec->colours, space_profile(&space, channels),
+                                  (PixelLayout)channels, transform, warnings, err));
 }
 
 /* Colours that have to be converted are needed in full. */
 static bool rule_out_luma(Codec *codec, Probe *probe, Warnings *warnings, Error *err)
 {
-    if (!probe->has_profile || !probe->has_luma)
+    if (!probe->has_luma)
         return true;
     const ColourTransform *transform;
     if (!find_transform(codec, probe, &transform, warnings, err))
@@ -109,6 +132,8 @@ bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Err
         return false;
     if (!probe->orientation)
         probe->orientation = exif_orientation(probe->exif);
+    if (probe->exif.size)
+        probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->exif);
     return rule_out_luma(codec, probe, warnings, err);
 }
 
@@ -156,7 +181,8 @@ static bool prepare_encoder(Codec *codec, const Target *target, Error *err)
     codec->encoder = target->format->encoder;
     codec->encoding =
         instance_state(&codec->encoders[format_index(target->format)], &codec->encoder->state, err);
-    return codec->encoding && carry_metadata(codec->options, target, &codec->metadata, err);
+    return codec->encoding &&
+           carry_metadata(codec->options, &codec->spaces, target, &codec->metadata, err);
 }
 
 bool encode_start(Codec *codec, const Target *target, Error *err)

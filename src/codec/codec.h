@@ -2,6 +2,7 @@
  * metadata and colour profiles. */
 #pragma once
 
+#include "codec/colour/space.h"
 #include "codec/probe.h"
 #include "core/buffer.h"
 #include "core/encoding.h"
@@ -19,6 +20,9 @@ void codec_release(Codec *codec);
 
 /* Checks the limits, and takes no memory that grows with the picture. */
 bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err);
+/* The colour space of the pixels that the decoder gives. Its profiles last until the codec's next
+ * call. What is wrong with a file's colours is left for the encoder's warnings. */
+bool codec_colour_space(Codec *codec, const Probe *probe, ColourSpace *space, Error *err);
 
 /* `probe` and `warnings` are borrowed until the finish. */
 bool decode_start(Codec *codec, const Probe *probe, const DecodeRequest *request,

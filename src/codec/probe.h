@@ -1,6 +1,7 @@
 /* What is known of an input before it is decoded, and of an output before it is encoded. */
 #pragma once
 
+#include "codec/colour/tags.h"
 #include "codec/jpeg/jpeg_scan.h"
 #include "codec/options.h"
 #include "core/error.h"
@@ -26,13 +27,13 @@ typedef struct {
 typedef struct {
     Bytes file;
     const ImageFormat *format;
-    Shape shape;          /* decoded at full size, before it is turned upright */
-    int orientation;      /* EXIF's 1 to 8, as recorded */
-    bool has_luma;        /* DecodeRequest.luma is allowed */
-    bool can_reduce;      /* DecodeRequest.reduction is allowed */
-    bool is_cmyk;         /* as stored; the decoder gives RGB */
-    bool has_profile;     /* need be set only with `has_luma` */
-    bool converts_colour; /* the host converts what it decodes to sRGB; likewise */
+    Shape shape;     /* decoded at full size, before it is turned upright */
+    int orientation; /* EXIF's 1 to 8, as recorded */
+    bool has_luma;   /* DecodeRequest.luma is allowed */
+    bool can_reduce; /* DecodeRequest.reduction is allowed */
+    bool is_cmyk;    /* as stored; the decoder gives RGB */
+    ColourTags colour;
+    bool converts_colour; /* the host converts what it decodes to sRGB; set only with `has_luma` */
     const char *loss;     /* what rewriting the file would lose, such as "16-bit depth"; or NULL */
     size_t decode_memory; /* what the decoder needs beside the file and the rows it is given */
     Bytes exif;           /* from the TIFF header on; empty if there is none */
@@ -50,5 +51,6 @@ typedef struct {
     Transform transform; /* from the upright source to this picture */
     const Probe *source; /* gives the metadata */
     bool refuses_loss;   /* it replaces its source, so metadata that cannot be kept fails it */
+    bool becomes_srgb;   /* its stages have left the source's colour space for sRGB */
     Warnings *warnings;
 } Target;

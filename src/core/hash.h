@@ -20,9 +20,15 @@ Key key_of_text(const char *text, size_t length);
 /* Of a name inside the directory that `parent` stands for. */
 Key key_of_child(Key parent, const char *name, size_t length);
 
+static inline Key key_of_bytes(Bytes bytes)
+{
+    return key_of_text((const char *)bytes.data, bytes.size);
+}
+
 static inline Key key_of_inode(const struct stat *status)
 {
-    return (Key){.low = status->st_ino, .high = status->st_dev};
+    Key key = {status->st_ino, status->st_dev};
+    return key;
 }
 
 static inline bool key_equal(Key a, Key b)

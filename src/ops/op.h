@@ -195,6 +195,7 @@ typedef struct {
     /* The result is the upright picture, sample for sample. It is false where the planner cannot
      * tell, as for a pad that a later crop cuts off again. */
     bool keeps_pixels;
+    bool becomes_srgb; /* the result is sRGB, though the source is in another colour space */
 } Plan;
 
 /* What may be assumed of an op. One that does not declare a trait lacks it, which may cost speed

@@ -18,8 +18,11 @@ struct Pipeline {
 
 /* A PlanInput without padding, and without the differences that change no plan. */
 typedef struct {
+    Key space;
     Shape stored;
-    int orientation, luma, may_reduce, drop_alpha;
+    int orientation;
+    short luma, may_reduce;
+    int drop_alpha;
 } PlanKey;
 
 static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnostic)
@@ -91,6 +94,7 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
     if (pipeline_has_source(pipeline))
         return key;
     bool shortcuts = !pipeline->params.exact;
+    key.space = input->space.key;
     key.stored = input->shape;
     key.orientation = input->orientation;
     key.may_reduce = shortcuts && input->can_reduce;
@@ -130,6 +134,8 @@ const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err
                        .err = err,
                        .cache = pipeline->cache,
                        .max_pixels = pipeline->params.max_pixels};
+    if (!pipeline->params.to_srgb)
+        planner.space = input->space;
     if (key.luma)
         planner.shape.channels = 1;
     if (plan_stages(list, &key, &planner))

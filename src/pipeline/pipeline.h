@@ -2,6 +2,7 @@
  * each kind of input. */
 #pragma once
 
+#include "codec/colour/space.h"
 #include "pipeline/diagnostic.h"
 #include "planner/plan.h"
 #include "stages/pipeline_params.h"
@@ -30,6 +31,7 @@ typedef struct {
     int orientation; /* EXIF's 1 to 8, to be undone first */
     bool has_luma, can_reduce;
     bool drop_alpha; /* the output cannot hold alpha: flatten it on white */
+    ColourSpace space;
 } PlanInput;
 
 /* Plans come from a bounded cache, and last until plan_release. */

@@ -192,6 +192,7 @@ const Plan *planner_finish(Planner *planner, Shape stored, bool luma, CacheKey k
         .decode = {.luma = luma, .reduction = 1, .region = {0, 0, decoded.width, decoded.height}},
         .decoded = decoded,
         .result = planner->shape,
+        .becomes_srgb = planner->becomes_srgb,
     };
     if (!planner_transform(planner, &plan.transform))
         return NULL;

@@ -116,20 +116,6 @@ bool planner_convert(Planner *planner, int colours, bool needs_alpha)
     return planner_add(planner);
 }
 
-bool planner_admit(Planner *planner, Colour colour, uint8_t pixel[4])
-{
-    bool is_gray = colour.red == colour.green && colour.green == colour.blue;
-    int colours = is_gray ? colour_count(planner->shape.channels) : 3;
-    if (!planner_convert(planner, colours, colour.alpha < 255))
-        return false;
-    const uint8_t samples[3] = {colour.red, colour.green, colour.blue};
-    memset(pixel, 0, 4);
-    memcpy(pixel, samples, (size_t)colours);
-    if (has_alpha(planner->shape.channels))
-        pixel[colours] = colour.alpha;
-    return true;
-}
-
 bool planner_flatten(Planner *planner, Colour background)
 {
     if (!has_alpha(planner->shape.channels))

@@ -2,6 +2,7 @@
  * finds a cheaper way to the same pixels, and makes the plan. */
 #pragma once
 
+#include "codec/colour/space.h"
 #include "planner/axis.h"
 
 /* An op that is still being planned. */
@@ -14,7 +15,9 @@ typedef struct {
 } Step;
 
 typedef struct Planner {
-    Shape shape; /* of the picture so far */
+    Shape shape;       /* of the picture so far */
+    ColourSpace space; /* likewise */
+    bool becomes_srgb; /* it began in another */
     Error *err;
     Cache *cache;
     uint64_t max_pixels;
@@ -25,6 +28,7 @@ typedef struct Planner {
     int step_count, capacity;
 } Planner;
 
+/* In sRGB. */
 typedef struct {
     uint8_t red, green, blue, alpha;
 } Colour;
@@ -49,8 +53,10 @@ bool planner_table(Planner *planner, const uint8_t levels[256]);
 /* Converts to 1 or 3 colours, and adds opaque alpha if `needs_alpha`. Alpha is never dropped. */
 bool planner_convert(Planner *planner, int colours, bool needs_alpha);
 /* Gives the picture the channels that `colour` needs, and writes `colour` to `pixel` in that
- * layout. */
+ * layout and in the picture's colour space. */
 bool planner_admit(Planner *planner, Colour colour, uint8_t pixel[4]);
+/* Says that the samples are sRGB from here on, as after a stage that replaces every colour. */
+void planner_assume_srgb(Planner *planner);
 bool planner_flatten(Planner *planner, Colour background);
 /* `part` lies within the picture. */
 bool planner_crop(Planner *planner, Rect part);

@@ -42,6 +42,7 @@ static bool plan_colormap(const void *args, Planner *planner)
     const Ramp *ramp = &ramps[((const ColormapArgs *)args)->map];
     if (!planner_convert(planner, 1, false))
         return false;
+    planner_assume_srgb(planner);
     Op *op = planner_begin(planner, OP_TABLE);
     op->out.channels += 2;
     for (int c = 0; c < 3; c++)

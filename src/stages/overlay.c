@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -11,8 +10,8 @@ typedef struct {
     int gravity;
     double opacity;
     int margin;
-    double width_percent; /* 0 keeps the overlay's own size */
-    Image picture;        /* already faded, unless it is to be scaled */
+    double width_percent;      /* 0 keeps the overlay's own size */
+    const OverlayFile *loaded; /* already faded, unless it is to be scaled */
 } OverlayArgs;
 
 /* Row by row, three to a row. */
@@ -81,21 +80,14 @@ static const Param overlay_params[] = {
 static bool prepare_overlay(void *args, Setup *setup, Error *err)
 {
     OverlayArgs *overlay = args;
-    if (!overlay_load(setup, overlay->file.text, &overlay->picture, err))
-        return setup_blame(setup, "file");
-    if (overlay->width_percent == 0)
-        overlay_fade(&overlay->picture, overlay->opacity);
-    return true;
-}
-
-static void release_overlay(void *args)
-{
-    free(((OverlayArgs *)args)->picture.pixels);
+    double opacity = overlay->width_percent == 0 ? overlay->opacity : 1;
+    overlay->loaded = overlay_load(setup, overlay->file.text, opacity, err);
+    return overlay->loaded || setup_blame(setup, "file");
 }
 
 static bool choose_shape(const OverlayArgs *overlay, Planner *planner, Shape *shape)
 {
-    *shape = overlay->picture.shape;
+    *shape = overlay_shape(overlay->loaded);
     shape->channels = max_int(shape->channels, colour_count(planner->shape.channels) + 1);
     if (overlay->width_percent == 0)
         return true;
@@ -106,30 +98,6 @@ static bool choose_shape(const OverlayArgs *overlay, Planner *planner, Shape *sh
     shape->width = (int)width;
     shape->height = (int)height;
     return true;
-}
-
-/* The part of the overlay, held. Pictures that show the same part share it. */
-static const Image *converted_picture(const OverlayArgs *overlay, Planner *planner,
-                                      OverlayPart part)
-{
-    CacheKey key = {.owner = overlay, .data = &part, .size = sizeof part};
-    const Image *found = cache_find(planner->cache, key);
-    if (found)
-        return found;
-    Shape shape = {part.rect.width, part.rect.height, part.whole.channels};
-    size_t stride = (size_t)shape_row_bytes(shape);
-    size_t size = size_add(sizeof(Image), size_mul(stride, (size_t)shape.height));
-    Image *picture = cache_allocate(key, size, NULL, planner->err);
-    if (!picture)
-        return NULL;
-    *picture = (Image){.pixels = (uint8_t *)(picture + 1), .stride = stride, .shape = shape};
-    if (!overlay_convert(planner, &overlay->picture, part, picture)) {
-        cache_discard(picture);
-        return NULL;
-    }
-    if (overlay->width_percent > 0)
-        overlay_fade(picture, overlay->opacity);
-    return cache_publish(planner->cache, picture);
 }
 
 /* `third` is 0, 1 or 2 for the start, the middle or the end of the room. */
@@ -150,14 +118,19 @@ static Rect part_shown(Shape overlay, int x, int y, Shape below)
                   min_int(overlay.height, below.height - y) - top};
 }
 
-static void begin_composite(Planner *planner, const Image *picture, int x, int y)
+/* Takes a held picture. NULL stands for one that could not be made. */
+static bool add_composite(Planner *planner, const Image *picture, int x, int y)
 {
+    if (!picture)
+        return false;
     Op *op = planner_begin(planner, OP_COMPOSITE);
     op->composite.picture.pixels = picture->pixels; /* one by one, so that the padding stays zero */
     op->composite.picture.stride = picture->stride;
     op->composite.picture.shape = picture->shape;
     op->composite.x = x;
     op->composite.y = y;
+    planner_hold(planner, picture);
+    return planner_add(planner);
 }
 
 static bool plan_overlay(const void *args, Planner *planner)
@@ -169,32 +142,29 @@ static bool plan_overlay(const void *args, Planner *planner)
         return false;
     int x = place(overlay->gravity % 3, planner->shape.width - shape.width, overlay->margin);
     int y = place(overlay->gravity / 3, planner->shape.height - shape.height, overlay->margin);
-    if (overlay->width_percent == 0 && shape_equal(shape, overlay->picture.shape)) {
-        begin_composite(planner, &overlay->picture, x, y);
-        return planner_add(planner);
-    }
+    bool is_scaled = overlay->width_percent > 0;
+    if (!is_scaled && shape_equal(shape, overlay_shape(overlay->loaded)))
+        return add_composite(planner, overlay_whole(planner, overlay->loaded, shape.channels), x,
+                             y);
 
-    Rect shown = part_shown(shape, x, y, planner->shape);
-    if (shown.width <= 0 || shown.height <= 0)
+    OverlayPart part = {shape, part_shown(shape, x, y, planner->shape)};
+    if (part.rect.width <= 0 || part.rect.height <= 0)
         return true;
-    const Image *picture = converted_picture(overlay, planner, (OverlayPart){shape, shown});
-    if (!picture)
-        return false;
-    begin_composite(planner, picture, x + shown.x, y + shown.y);
-    planner_hold(planner, picture);
-    return planner_add(planner);
+    const Image *picture =
+        overlay_part(planner, overlay->loaded, part, is_scaled ? overlay->opacity : 1);
+    return add_composite(planner, picture, x + part.rect.x, y + part.rect.y);
 }
 
 const Stage stage_overlay = {
     .name = "overlay",
     .summary = "lay a picture on top, such as a watermark",
     .description = "Lays a picture on top, within 1 of Pillow's alpha_composite, and cuts off what "
-                   "overhangs. The file is read once a run and turned upright. An overlay with "
+                   "overhangs. The file is decoded once a run, turned upright, and converted from "
+                   "its own colour space to the picture's. An overlay with "
                    "colour in it makes a gray picture RGB.",
     .example = "overlay:logo.png,width=30%,margin=6",
     .synonyms = "watermark composite logo paste stamp",
     STAGE_PARAMS(overlay_params, OverlayArgs),
     .prepare = prepare_overlay,
     .plan = plan_overlay,
-    .release = release_overlay,
 };

@@ -9,6 +9,20 @@
 #include "cpu/cpu.h"
 #include "planner/plan.h"
 
+/* It has no padding. */
+typedef struct {
+    Key contents;
+    double opacity;
+} FileKey;
+
+/* A value in the pipeline's cache. The stages hold it for good, and it goes with the cache. */
+struct OverlayFile {
+    Image picture; /* first, so that holding it holds the file */
+    FileKey key;
+    ColourSpace space;
+    Buffer gray, rgb; /* the space's profiles */
+};
+
 /* `rest` is the Image of the rows that are still to be moved. */
 static Image take_rows(void *rest, int count)
 {
@@ -64,12 +78,35 @@ static bool allocate(Image *picture, Shape shape, Error *err)
     return picture->pixels || error_out_of_memory(err);
 }
 
-static bool decode(Codec *codec, Bytes file, Planner *planner, Image *picture)
+static void fade(const Image *picture, double opacity)
+{
+    int channels = picture->shape.channels;
+    for (int y = 0; opacity < 1 && y < picture->shape.height; y++) {
+        uint8_t *row = image_row(picture, y);
+        for (int i = channels - 1; i < shape_row_bytes(picture->shape); i += channels)
+            row[i] = (uint8_t)lrint(row[i] * opacity);
+    }
+}
+
+static bool keep_space(Codec *codec, const Probe *probe, OverlayFile *file, Error *err)
+{
+    if (!codec_colour_space(codec, probe, &file->space, err) ||
+        !buffer_append_bytes(&file->gray, file->space.gray, err) ||
+        !buffer_append_bytes(&file->rgb, file->space.rgb, err))
+        return false;
+    file->space.gray = buffer_bytes(&file->gray);
+    file->space.rgb = buffer_bytes(&file->rgb);
+    return true;
+}
+
+static bool decode(Codec *codec, Bytes contents, Planner *planner, OverlayFile *file)
 {
     Error *err = planner->err;
+    Image *picture = &file->picture;
     Probe probe;
     Warnings warnings = {0};
-    if (!codec_probe(codec, file, &probe, &warnings, err))
+    if (!codec_probe(codec, contents, &probe, &warnings, err) ||
+        !keep_space(codec, &probe, file, err))
         return false;
     Shape stored = probe.shape;
     DecodeRequest whole = {.reduction = 1, .region = {0, 0, stored.width, stored.height}};
@@ -102,21 +139,99 @@ static void drop_unused_colours(Image *picture)
     picture->stride /= 2;
 }
 
-bool overlay_load(Setup *setup, const char *name, Image *picture, Error *err)
+static bool fill_file(Setup *setup, Bytes contents, OverlayFile *file, Error *err)
 {
-    const PipelineParams *params = setup->params;
-    ReadOptions options = {.max_pixels = params->max_pixels, .to_srgb = params->to_srgb};
-    Planner planner = {.err = err, .cache = setup->cache, .max_pixels = params->max_pixels};
-    Buffer file = {0};
-    Codec *codec = setup_read_file(setup, name, &file, err) ? codec_create(&options, err) : NULL;
-    bool loaded = codec && (decode(codec, buffer_bytes(&file), &planner, picture) ||
-                            error_prefix(err, "%s", name));
+    ReadOptions options = {.max_pixels = setup->params->max_pixels};
+    Planner planner = {.err = err, .cache = setup->cache, .max_pixels = options.max_pixels};
+    Codec *codec = codec_create(&options, err);
+    bool decoded = codec && decode(codec, contents, &planner, file);
     codec_destroy(codec);
     planner_free(&planner);
-    buffer_free(&file);
-    if (loaded)
-        drop_unused_colours(picture);
-    return loaded;
+    if (!decoded)
+        return false;
+    drop_unused_colours(&file->picture);
+    fade(&file->picture, file->key.opacity);
+    return true;
+}
+
+static void drop_file(void *value)
+{
+    OverlayFile *file = value;
+    free(file->picture.pixels);
+    buffer_free(&file->gray);
+    buffer_free(&file->rgb);
+}
+
+static CacheKey file_key(const FileKey *key)
+{
+    static const char owner;
+    return (CacheKey){.owner = &owner, .data = key, .size = sizeof *key};
+}
+
+static const OverlayFile *shared_file(Setup *setup, Bytes contents, double opacity, Error *err)
+{
+    FileKey key = {key_of_bytes(contents), opacity};
+    const OverlayFile *found = cache_find(setup->cache, file_key(&key));
+    if (found)
+        return found;
+    OverlayFile *file = cache_allocate(file_key(&key), sizeof *file, drop_file, err);
+    if (!file)
+        return NULL;
+    *file = (OverlayFile){.key = key};
+    if (fill_file(setup, contents, file, err))
+        return cache_publish(setup->cache, file);
+    cache_discard(file);
+    return NULL;
+}
+
+const OverlayFile *overlay_load(Setup *setup, const char *name, double opacity, Error *err)
+{
+    Buffer contents = {0};
+    const OverlayFile *file = NULL;
+    if (setup_read_file(setup, name, &contents, err)) {
+        file = shared_file(setup, buffer_bytes(&contents), opacity, err);
+        if (!file)
+            error_prefix(err, "%s", name);
+    }
+    buffer_free(&contents);
+    return file;
+}
+
+Shape overlay_shape(const OverlayFile *file)
+{
+    return file->picture.shape;
+}
+
+/* Room in the cache for a picture with packed rows. */
+static Image *allocate_shared(CacheKey key, Shape shape, Error *err)
+{
+    size_t stride = (size_t)shape_row_bytes(shape);
+    size_t size = size_add(sizeof(Image), size_mul(stride, (size_t)shape.height));
+    Image *picture = cache_allocate(key, size, NULL, err);
+    if (picture)
+        *picture = (Image){.pixels = (uint8_t *)(picture + 1), .stride = stride, .shape = shape};
+    return picture;
+}
+
+const Image *overlay_whole(Planner *planner, const OverlayFile *file, int channels)
+{
+    const ColourSpace *space = &planner->space;
+    if (key_equal(space->key, file->space.key) || space->is_one_way)
+        return cache_find(planner->cache, file_key(&file->key));
+
+    const uint64_t wanted[] = {space->key.low, space->key.high, (uint64_t)channels};
+    CacheKey key = {.owner = file, .data = wanted, .size = sizeof wanted};
+    const Image *found = cache_find(planner->cache, key);
+    if (found)
+        return found;
+    Shape shape = {file->picture.shape.width, file->picture.shape.height, channels};
+    Image *picture = allocate_shared(key, shape, planner->err);
+    if (!picture)
+        return NULL;
+    if (space_convert(&file->space, &file->picture, space, picture, planner->err))
+        return cache_publish(planner->cache, picture);
+    cache_discard(picture);
+    return NULL;
 }
 
 static Image image_region(const Image *image, Rect region)
@@ -127,14 +242,18 @@ static Image image_region(const Image *image, Rect region)
     return part;
 }
 
-bool overlay_convert(const Planner *host, const Image *picture, OverlayPart part,
-                     const Image *result)
+static bool scale(const Planner *host, const Image *picture, OverlayPart part, const Image *result)
 {
+    static const char owner;
+    const struct {
+        Shape from;
+        OverlayPart part;
+    } wanted = {picture->shape, part};
     Planner planner = {.shape = picture->shape,
                        .err = host->err,
                        .cache = host->cache,
                        .max_pixels = host->max_pixels};
-    CacheKey key = {.owner = picture->pixels, .data = &part, .size = sizeof part};
+    CacheKey key = {.owner = &owner, .data = &wanted, .size = sizeof wanted};
     bool planned = planner_resize(&planner, part.whole.width, part.whole.height, FILTER_LANCZOS) &&
                    planner_crop(&planner, part.rect) &&
                    planner_convert(&planner, colour_count(part.whole.channels), true);
@@ -146,12 +265,33 @@ bool overlay_convert(const Planner *host, const Image *picture, OverlayPart part
     return run(plan, (RowStream){read_rows, &rest}, *result, host->err);
 }
 
-void overlay_fade(const Image *picture, double opacity)
+/* It has no padding. */
+typedef struct {
+    Key space;
+    double opacity;
+    OverlayPart part;
+    int unused;
+} PartKey;
+
+const Image *overlay_part(Planner *planner, const OverlayFile *file, OverlayPart part,
+                          double opacity)
 {
-    int channels = picture->shape.channels;
-    for (int y = 0; opacity < 1 && y < picture->shape.height; y++) {
-        uint8_t *row = image_row(picture, y);
-        for (int i = channels - 1; i < shape_row_bytes(picture->shape); i += channels)
-            row[i] = (uint8_t)lrint(row[i] * opacity);
+    PartKey wanted = {.space = planner->space.key, .opacity = opacity, .part = part};
+    CacheKey key = {.owner = file, .data = &wanted, .size = sizeof wanted};
+    const Image *found = cache_find(planner->cache, key);
+    if (found)
+        return found;
+    Shape shape = {part.rect.width, part.rect.height, part.whole.channels};
+    Image *picture = allocate_shared(key, shape, planner->err);
+    if (!picture)
+        return NULL;
+    const Image *whole = overlay_whole(planner, file, shape.channels);
+    bool scaled = whole && scale(planner, whole, part, picture);
+    cache_release(whole);
+    if (!scaled) {
+        cache_discard(picture);
+        return NULL;
     }
+    fade(picture, opacity);
+    return cache_publish(planner->cache, picture);
 }

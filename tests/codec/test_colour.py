@@ -49,13 +49,6 @@ def test_the_parts_of_a_profile_may_come_in_any_order():
     assert convert(inserted(without(source, APP2), *parts))[0].info["icc_profile"] == LONG
 
 
-def test_a_profile_is_dropped_where_it_no_longer_suits_the_channels():
-    gray = encoded(PHOTO.convert("L"), icc_profile=jpeg.linear_gray_profile())
-    assert "icc_profile" in convert(gray)[0].info
-    assert "icc_profile" not in convert(gray, pipeline="rgb")[0].info
-    assert "icc_profile" not in convert(encoded(PHOTO, icc_profile=WIDE), pipeline="gray")[0].info
-
-
 @pytest.mark.parametrize(("kind", "channels"), [("JPEG", 3), ("PNG", 3), ("PNG", 4)])
 def test_srgb_converts_and_writes_no_profile(kind, channels, backend):
     source = encoded(picture(40, 24, channels), kind, icc_profile=WIDE)
@@ -69,7 +62,7 @@ def test_srgb_converts_and_writes_no_profile(kind, channels, backend):
 @pytest.mark.parametrize("channels", [1, 2])
 def test_srgb_gives_gray_its_tone_curve(channels):
     image = picture(40, 24, channels)
-    out, _ = convert(encoded(image, "PNG", icc_profile=jpeg.linear_gray_profile()), "--srgb")
+    out, _ = convert(encoded(image, "PNG", icc_profile=jpeg.gray_profile(1)), "--srgb")
     want = np.atleast_3d(image).astype(float)
     linear = want[..., 0] / 255
     curved = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -27,7 +27,7 @@ def seeds() -> list[bytes]:
         jpeg.inserted(plain, jpeg.segment(0xDD, b"\0\1")),
         encoded(photo, progressive=True, dpi=(300, 72)),
         encoded(photo, optimize=True, subsampling="4:2:2", icc_profile=jpeg.wide_profile()),
-        encoded(photo.convert("L"), icc_profile=jpeg.linear_gray_profile()),
+        encoded(photo.convert("L"), icc_profile=jpeg.gray_profile(1)),
         encoded(photo.convert("CMYK")),
         b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
         b"<svg/>",

@@ -6,9 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from colour_tools import gamma_chunk
 from folders import mixed_files, padded, write_folder
 from harness import BUILD, EMULATED_PROGRAM, PROGRAM, encoded, picture, read_tree, run
 from PIL import ImageCms
+from png_files import noise, png
 
 PIPELINE = "blur:3|resize:8x"
 PRELOAD = {
@@ -82,6 +84,12 @@ def test_each_host_allocation_fails_with_metadata_and_an_overlay():
     Path("recipe").write_text("overlay:mark.png\nrotate:10\nnormalize\n")
     options = ["-b", "cpu", "-j1", "--keep", "all", "--srgb", "--optimize"]
     fail_each_host_allocation([PROGRAM, *options, "@recipe", write_folder("in", files)])
+
+
+def test_each_allocation_of_little_cms_fails():
+    """A profile is made for the JPEG, and the pad's colour is converted."""
+    Path("in.png").write_bytes(png(noise(4, 4), before=gamma_chunk(1)))
+    fail_each_host_allocation([PROGRAM, "-b", "cpu", "-j1", "-f", "jpg", "pad:8x8,teal", "in.png"])
 
 
 def test_each_host_allocation_fails_beside_a_lane(inputs):

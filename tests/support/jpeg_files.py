@@ -240,8 +240,8 @@ def nameless_srgb_profile() -> bytes:
     return rgb_profile(list(primaries), curve)
 
 
-def linear_gray_profile() -> bytes:
-    return profile(b"mntr", b"GRAY", b"XYZ ", {b"kTRC": gamma_curve(1)})
+def gray_profile(gamma: float) -> bytes:
+    return profile(b"mntr", b"GRAY", b"XYZ ", {b"kTRC": gamma_curve(gamma)})
 
 
 def cmyk_profile() -> bytes:

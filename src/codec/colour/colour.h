@@ -14,17 +14,11 @@ typedef enum {
     PIXELS_INVERTED_CMYK, /* as in JPEG: 255 is no ink */
 } PixelLayout;
 
-/* The profile without any padding after it, or nothing if its header is damaged. */
-Bytes profile_checked(Bytes profile);
-/* Whether a checked profile describes pixels of this kind. */
-bool profile_suits(Bytes profile, PixelLayout layout);
-
 typedef struct {
     Buffer profile;
     PixelLayout layout;
-    bool usable;
     ColourHeap heap;
-    cmsHTRANSFORM handle; /* in `heap`; NULL if the profile is unusable, or sRGB already */
+    cmsHTRANSFORM handle; /* in `heap`; NULL if the profile is unusable */
     uint8_t grays[256];   /* what each level becomes, in a gray layout */
 } ColourTransform;
 
@@ -34,11 +28,10 @@ typedef struct {
     size_t oldest;
 } ColourCache;
 
-void colour_cache_trim(ColourCache *cache, size_t limit);
 void colour_cache_free(ColourCache *cache);
 
 /* `*transform` lasts until the next call. It is NULL where the profile changes nothing: it is
- * absent, or sRGB already, or of no use, which gives a warning. */
+ * absent, or of no use, which gives a warning. */
 bool colour_find_transform(ColourCache *cache, Bytes profile, PixelLayout layout,
                            const ColourTransform **transform, Warnings *warnings, Error *err);
 

@@ -1,22 +1,26 @@
-/* Memory for Little CMS, which does not survive every failed allocation and reports the rest as a
- * bad profile. Here a failure leaves the library at once, and its blocks are freed for it. */
+/* Memory for Little CMS. All that is made in a heap is freed with it, so nothing needs closing. */
 #pragma once
 
 #include <lcms2.h>
 #include <setjmp.h>
 #include <sys/queue.h>
 
-#include "core/base.h"
+#include "core/error.h"
 
-/* All zeros is closed. It must not move while it is open. */
+/* All zeros is empty. It must not move while it is in use. */
 typedef struct {
     cmsContext context;
     LIST_HEAD(, HeapBlock) blocks;
-    jmp_buf *escape; /* where a failure goes, if not NULL */
+    jmp_buf *escape; /* where a failed allocation goes, if not NULL */
     bool exhausted;
 } ColourHeap;
 
-/* False means out of memory. It has to be closed either way. */
-bool colour_heap_open(ColourHeap *heap);
-/* Frees everything that was made in the heap's context. */
+/* Calls into Little CMS. It may be left at any allocation, so it must own nothing else. */
+typedef void ColourWork(cmsContext context, void *task);
+
+/* Does the work in an empty heap, which has to be closed afterwards. Fails for want of memory. */
+bool colour_heap_run(ColourHeap *heap, ColourWork *work, void *task, Error *err);
 void colour_heap_close(ColourHeap *heap);
+
+/* Both in one, for work that leaves nothing in the heap. */
+bool colour_run(ColourWork *work, void *task, Error *err);

@@ -146,7 +146,7 @@ static void describe_picture(const JpegHeader *header, Probe *probe)
     probe->decode_memory = DECODER_FIXED_MEMORY +
                            (size_t)header->width * (size_t)header->component_count * DECODER_ROWS;
     probe->is_cmyk = colour == JPEG_CMYK || colour == JPEG_YCCK;
-    probe->has_profile = header->has_profile;
+    probe->colour.has_profile = header->has_profile;
     probe->jpeg = (JpegLayout){.colour = colour, .has_split_exif = header->has_split_exif};
 }
 

@@ -1,6 +1,7 @@
 #include "codec/metadata/carry.h"
 
-#include "codec/colour/colour.h"
+#include "codec/colour/profile.h"
+#include "codec/metadata/carry_colour.h"
 #include "codec/metadata/exif.h"
 #include "codec/metadata/exif_rewrite.h"
 #include "codec/metadata/fit.h"
@@ -20,11 +21,6 @@ bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnin
         warn_of_damaged(warnings, "colour profile");
     metadata->profile.size = profile.size;
     return true;
-}
-
-static bool is_converted(const ReadOptions *reading, const Probe *source, const Metadata *metadata)
-{
-    return source->is_cmyk || (reading->to_srgb && metadata->profile.size);
 }
 
 static MetadataEdits edits_for(const ReadOptions *reading, const Target *target)
@@ -94,8 +90,8 @@ static bool judge_omissions(const Target *target, const Omissions *omissions, Er
     return true;
 }
 
-bool carry_metadata(const ReadOptions *reading, const Target *target, Metadata *metadata,
-                    Error *err)
+bool carry_metadata(const ReadOptions *reading, SpaceCache *spaces, const Target *target,
+                    Metadata *metadata, Error *err)
 {
     const Probe *source = target->source;
     MetadataEdits edits = edits_for(reading, target);
@@ -103,12 +99,8 @@ bool carry_metadata(const ReadOptions *reading, const Target *target, Metadata *
     if (!read_metadata(source, parts_to_read(edits.keep), metadata, target->warnings, err))
         return false;
 
-    edits.is_srgb = is_converted(reading, source, metadata);
-    if (edits.is_srgb)
-        metadata->png_colour.size = 0;
-    if (edits.is_srgb ||
-        !profile_suits(buffer_bytes(&metadata->profile), (PixelLayout)target->shape.channels))
-        metadata->profile.size = 0;
+    if (!carry_colour(spaces, reading->to_srgb, target, metadata, &edits.is_srgb, err))
+        return false;
     metadata->density = carried_density(source, &edits, metadata->density);
 
     if (!rewrite_parts(metadata, &edits, err))

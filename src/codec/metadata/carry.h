@@ -1,6 +1,7 @@
 /* Which of an input's metadata reaches the output, and in what form. */
 #pragma once
 
+#include "codec/colour/declared.h"
 #include "codec/format.h"
 
 /* Replaces `metadata` with the file's profile, density and colour chunks, and the other parts that
@@ -10,5 +11,5 @@ bool read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnin
 
 /* Replaces `metadata` with all that the target is to hold, and warns of what it cannot. Where the
  * target refuses a loss, that is an error. */
-bool carry_metadata(const ReadOptions *reading, const Target *target, Metadata *metadata,
-                    Error *err);
+bool carry_metadata(const ReadOptions *reading, SpaceCache *spaces, const Target *target,
+                    Metadata *metadata, Error *err);

@@ -1,5 +1,7 @@
 /* What a PNG says of itself, short of decoding it. */
 #include "codec/metadata/exif.h"
+#include "codec/metadata/exif_colour.h"
+#include "codec/png/colour_chunks.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/reader.h"
 #include "codec/png/text.h"
@@ -15,8 +17,11 @@ static bool note_text(TextReader *reader, const Chunk *chunk, Probe *probe, Erro
     Text text;
     if (!text_read(reader, chunk, &text, err))
         return false;
-    if (text.kind == TEXT_EXIF && !probe->orientation)
+    if (text.kind == TEXT_EXIF && !probe->orientation) {
         probe->orientation = exif_orientation(text.value);
+        probe->colour.says_adobe_rgb = exif_says_adobe_rgb(text.value);
+    }
+    probe->colour.has_profile |= text.kind == TEXT_PROFILE;
     return true;
 }
 
@@ -26,6 +31,7 @@ static bool note_chunk(TextReader *reader, const Chunk *chunk, Probe *probe, Err
         return note_text(reader, chunk, probe, err);
     if (chunk_is(chunk, "eXIf") && !probe->exif.size && chunk_is_intact(chunk))
         probe->exif = exif_without_label(chunk->data);
+    colour_chunk_note(chunk, &probe->colour);
     return text_reader_count(reader, chunk->whole.size, err);
 }
 

@@ -4,25 +4,21 @@
 
 #include "codec/metadata/exif.h"
 #include "codec/metadata/preview.h"
+#include "codec/png/colour_chunks.h"
 #include "codec/png/other_chunks.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/text.h"
 #include "codec/sniff.h"
 #include "core/byte_order.h"
 
-enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8, LAST_RENDERING_INTENT = 3 };
-
-static const struct {
-    const char *type;
-    size_t size;
-} colour_chunks[] = {{"gAMA", 4}, {"cHRM", 32}, {"sRGB", 1}, {"cICP", 4}};
+enum { DENSITY_SIZE = 9, DENSITY_UNIT_AT = 8 };
 
 typedef struct {
     unsigned keep;
     Metadata *metadata;
     Warnings *warnings;
     TextReader texts;
-    bool seen_exif, seen_colour[COUNT(colour_chunks)];
+    bool seen_exif, seen_colour[COLOUR_CHUNK_KINDS];
 } MetadataReader;
 
 static bool keeps(const MetadataReader *reader, unsigned parts)
@@ -67,17 +63,9 @@ static bool read_density(MetadataReader *reader, const Chunk *chunk)
     return true;
 }
 
-static bool has_valid_colour_values(const Chunk *chunk)
+static bool read_colour(MetadataReader *reader, const Chunk *chunk, int kind, Error *err)
 {
-    if (chunk_is(chunk, "gAMA"))
-        return load_be32(chunk->data.data) != 0;
-    return !chunk_is(chunk, "sRGB") || chunk->data.data[0] <= LAST_RENDERING_INTENT;
-}
-
-static bool read_colour(MetadataReader *reader, const Chunk *chunk, size_t kind, Error *err)
-{
-    if (chunk->data.size != colour_chunks[kind].size || !chunk_is_intact(chunk) ||
-        !has_valid_colour_values(chunk))
+    if (!colour_chunk_is_sound(chunk))
         return leave_out(reader, chunk);
     if (reader->seen_colour[kind])
         return true;
@@ -181,9 +169,9 @@ static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
         return read_density(reader, chunk);
     if (chunk_is(chunk, "eXIf"))
         return read_exif(reader, chunk, err);
-    for (size_t kind = 0; kind < COUNT(colour_chunks); kind++)
-        if (chunk_is(chunk, colour_chunks[kind].type))
-            return read_colour(reader, chunk, kind, err);
+    int kind = colour_chunk_kind(chunk);
+    if (kind >= 0)
+        return read_colour(reader, chunk, kind, err);
     return !keeps(reader, KEEP_ALL) || png_read_other_chunk(chunk, reader->metadata, err);
 }
 
