@@ -56,7 +56,7 @@ def test_summary_counts_every_kind_of_file():
     for name in ["1.HEIC", "2.heic", "3.mov", "README", ".hidden.txt"]:
         Path("photos", name).touch()
     os.mkdir("out")
-    Path("out/a.jpg").touch()
+    Path("out/a.jpg").write_text("an older output")
     done = imgkiln("-n", "-o", "out/", "copy", "photos", status=1)
     assert done.stdout == b""
     assert done.messages.startswith("imgkiln: photos/bad.jpg: ")
