@@ -10,6 +10,17 @@ typedef struct {
 } ReadOptions;
 
 enum { KEEP_EXIF = 1, KEEP_XMP = 2, KEEP_TEXT = 4, KEEP_GPS = 8, KEEP_ALL = 15 };
+/* These name a few fields of those parts, so KEEP_ALL implies them. */
+enum { KEEP_COPYRIGHT = 16, KEEP_DATE = 32 };
+/* These tell a format's reader that a part is read only for the sake of such fields. */
+enum { KEEP_EXIF_EXCERPT = 64, KEEP_XMP_EXCERPT = 128 };
+
+static inline bool keeps_whole(unsigned keep, unsigned parts)
+{
+    unsigned excerpted =
+        (keep & KEEP_EXIF_EXCERPT ? KEEP_EXIF : 0) | (keep & KEEP_XMP_EXCERPT ? KEEP_XMP : 0);
+    return (keep & ~excerpted & parts) == parts;
+}
 
 typedef enum { SUBSAMPLING_BY_QUALITY, SUBSAMPLING_420, SUBSAMPLING_444 } Subsampling;
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "codec/metadata/exif.h"
+#include "codec/metadata/exif_excerpt.h"
 #include "codec/metadata/exif_rewrite.h"
 #include "codec/metadata/photoshop.h"
 #include "codec/metadata/preview.h"
@@ -58,6 +59,18 @@ static void check_photoshop(Bytes input, const MetadataEdits *edits)
     buffer_free(&resources);
 }
 
+static void check_excerpt(Bytes input, const MetadataEdits *edits)
+{
+    Metadata metadata = {.exif = copy_of(input),
+                         .photoshop = copy_of(input),
+                         .author = copy_of(input),
+                         .omissions = *edits->omissions};
+    Error err;
+    require(exif_excerpt(&metadata, edits->keep, edits->upright, true, &err));
+    require(!exif_value(buffer_bytes(&metadata.exif), EXIF_IN_PHOTO, EXIF_MAKER_NOTE).size);
+    metadata_free(&metadata);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* The size picks the edits, so that the input stays plain metadata. */
@@ -78,6 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_exif(input, &edits);
     check_xmp(input, &edits);
     check_photoshop(input, &edits);
+    check_excerpt(input, &edits);
     Bytes preview = preview_find_jpeg(input);
     require(preview.size == 0 || preview.data + preview.size <= data + size);
     return 0;

@@ -77,7 +77,7 @@ static bool read_segment(const JpegSegment *segment, unsigned keep, Metadata *me
     if (segment->marker == MARKER_COM)
         return !(keep & KEEP_TEXT) || read_comment(payload, metadata, err);
     if (segment_is(segment, MARKER_APP13, PHOTOSHOP_ID))
-        return !(keep & KEEP_TEXT) ||
+        return !(keep & (KEEP_TEXT | KEEP_COPYRIGHT | KEEP_DATE)) ||
                buffer_append_bytes(&metadata->photoshop, bytes_after(payload, PHOTOSHOP_ID.size),
                                    err);
     if (segment_is(segment, MARKER_APP1, EXIF_ID)) {
@@ -86,7 +86,7 @@ static bool read_segment(const JpegSegment *segment, unsigned keep, Metadata *me
     } else if (segment_is(segment, MARKER_APP1, XMP_ID)) {
         if (keep & KEEP_XMP)
             check_xmp(payload, metadata);
-    } else if (keep == KEEP_ALL && !segment_is(segment, MARKER_APP1, EXTENDED_XMP_ID) &&
+    } else if (keeps_whole(keep, KEEP_ALL) && !segment_is(segment, MARKER_APP1, EXTENDED_XMP_ID) &&
                !segment_is(segment, MARKER_APP2, PROFILE_ID)) {
         return read_unknown(segment, metadata, err);
     }
@@ -114,7 +114,7 @@ bool jpeg_read_other_segments(Bytes file, unsigned keep, Metadata *metadata, Err
         metadata->unknown.size = 0;
         omit(&metadata->omissions, "vendor's data", "it holds the picture as it was");
     }
-    if (keep == KEEP_ALL && segment.marker == MARKER_EOI)
+    if (keeps_whole(keep, KEEP_ALL) && segment.marker == MARKER_EOI)
         warn_of_trailer(metadata->omissions.warnings, sniff_trailer(bytes_after(file, reader.at)));
     return true;
 }

@@ -3,6 +3,7 @@
 #include "codec/colour/profile.h"
 #include "codec/metadata/carry_colour.h"
 #include "codec/metadata/exif.h"
+#include "codec/metadata/exif_excerpt.h"
 #include "codec/metadata/exif_rewrite.h"
 #include "codec/metadata/fit.h"
 #include "codec/metadata/photoshop.h"
@@ -53,7 +54,12 @@ static Density carried_density(const Probe *source, const MetadataEdits *edits, 
 /* Alone, `gps` asks for an EXIF that holds the position. */
 static unsigned parts_to_read(unsigned keep)
 {
+    bool wants_fields = keep & (KEEP_COPYRIGHT | KEEP_DATE);
     bool only_position = (keep & (KEEP_GPS | KEEP_EXIF | KEEP_XMP)) == KEEP_GPS;
+    if (wants_fields && !(keep & KEEP_EXIF))
+        keep |= KEEP_EXIF | KEEP_EXIF_EXCERPT;
+    if (wants_fields && !(keep & KEEP_XMP))
+        keep |= KEEP_XMP | KEEP_XMP_EXCERPT;
     return keep | (only_position ? KEEP_EXIF : 0);
 }
 
@@ -69,13 +75,22 @@ static void check_nested_parts(Metadata *metadata, unsigned keep)
         omit(&metadata->omissions, "Photoshop data", reason);
 }
 
-static bool rewrite_parts(Metadata *metadata, const MetadataEdits *edits, Error *err)
+static bool rewrite_parts(const Target *target, Metadata *metadata, const MetadataEdits *edits,
+                          Error *err)
 {
     check_nested_parts(metadata, edits->keep);
     photoshop_rewrite(&metadata->photoshop, edits);
-    return xmp_rewrite(&metadata->xmp, edits, err) &&
-           xmp_rewrite(&metadata->extended_xmp, edits, err) &&
-           exif_rewrite(&metadata->exif, edits, err);
+    if (!(edits->keep & KEEP_XMP))
+        metadata->extended_xmp.size = 0;
+    if (!xmp_rewrite(&metadata->xmp, edits, err) ||
+        !xmp_rewrite(&metadata->extended_xmp, edits, err))
+        return false;
+    if (!(parts_to_read(edits->keep) & KEEP_EXIF_EXCERPT))
+        return exif_rewrite(&metadata->exif, edits, err);
+    const MetadataRoom *room = target->format->encoder->metadata_room;
+    bool takes_iptc = !(edits->keep & KEEP_TEXT) && !(room && room->photoshop);
+    return exif_excerpt(metadata, edits->keep, target->format != target->source->format, takes_iptc,
+                        err);
 }
 
 static bool judge_omissions(const Target *target, const Omissions *omissions, Error *err)
@@ -103,7 +118,7 @@ bool carry_metadata(const ReadOptions *reading, SpaceCache *spaces, const Target
         return false;
     metadata->density = carried_density(source, &edits, metadata->density);
 
-    if (!rewrite_parts(metadata, &edits, err))
+    if (!rewrite_parts(target, metadata, &edits, err))
         return false;
     fit_metadata(target, metadata);
     return judge_omissions(target, &metadata->omissions, err);

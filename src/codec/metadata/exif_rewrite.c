@@ -73,8 +73,8 @@ static bool can_write(const Rewriter *rewriter, size_t at, size_t size)
 
 static void store(Rewriter *rewriter, size_t at, size_t size, size_t value)
 {
-    for (size_t i = 0; i < size && can_write(rewriter, at, size); i++, value >>= 8)
-        rewriter->out.data[at + (rewriter->source.big_endian ? size - 1 - i : i)] = (uint8_t)value;
+    if (can_write(rewriter, at, size))
+        ifd_store(rewriter->out.data + at, size, value, rewriter->source.big_endian);
 }
 
 static void copy(Rewriter *rewriter, size_t to, IfdSpan from)

@@ -32,6 +32,12 @@ uint32_t ifd_load(const IfdFile *file, size_t at, int size)
     return value;
 }
 
+void ifd_store(uint8_t *at, size_t size, size_t value, bool big_endian)
+{
+    for (size_t i = 0; i < size; i++, value >>= 8)
+        at[big_endian ? size - 1 - i : i] = (uint8_t)value;
+}
+
 bool ifd_exists(const IfdFile *file, size_t directory)
 {
     return holds(file, directory, IFD_COUNT_SIZE);

@@ -7,7 +7,14 @@
 enum { IFD_HEADER_SIZE = 8, IFD_COUNT_SIZE = 2, IFD_ENTRY_SIZE = 12, IFD_LINK_SIZE = 4 };
 /* Where an entry's fields lie after its tag, and the largest value that it holds itself. */
 enum { IFD_TYPE_AT = 2, IFD_COUNT_AT = 4, IFD_VALUE_AT = 8, IFD_INLINE_SIZE = 4 };
-enum { IFD_ASCII = 2, IFD_SHORT = 3, IFD_LONG = 4, IFD_RATIONAL = 5, IFD_POINTER = 13 };
+enum {
+    IFD_BYTE = 1,
+    IFD_ASCII = 2,
+    IFD_SHORT = 3,
+    IFD_LONG = 4,
+    IFD_RATIONAL = 5,
+    IFD_POINTER = 13
+};
 enum { IFD_RATIONAL_SIZE = 8 };
 
 typedef struct {
@@ -33,6 +40,7 @@ bool ifd_has_header(Bytes bytes);
 size_t ifd_open(Bytes bytes, IfdFile *file);
 /* An integer of up to four bytes, which lie within bounds. */
 uint32_t ifd_load(const IfdFile *file, size_t at, int size);
+void ifd_store(uint8_t *at, size_t size, size_t value, bool big_endian);
 
 bool ifd_exists(const IfdFile *file, size_t directory);
 /* Counts only the entries that lie within bounds. */

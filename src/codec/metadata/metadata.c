@@ -4,6 +4,7 @@ static const size_t part_offsets[] = {
     offsetof(Metadata, profile), offsetof(Metadata, exif),       offsetof(Metadata, xmp),
     offsetof(Metadata, comment), offsetof(Metadata, png_colour), offsetof(Metadata, texts),
     offsetof(Metadata, unknown), offsetof(Metadata, photoshop),  offsetof(Metadata, extended_xmp),
+    offsetof(Metadata, author),  offsetof(Metadata, rights),
 };
 
 static Buffer *part(Metadata *metadata, size_t index)

@@ -24,12 +24,13 @@ typedef struct {
 /* All zeros is empty. An empty buffer means that the file has no such part. */
 typedef struct {
     Density density;
-    Buffer profile;      /* ICC, uncompressed */
-    Buffer exif;         /* from the TIFF header on */
-    Buffer xmp;          /* the packet, uncompressed */
-    Buffer extended_xmp; /* what did not fit a JPEG's first XMP segment */
-    Buffer photoshop;    /* image resources, of which IPTC is one */
-    Buffer comment;      /* the first JPEG comment, or PNG text keyed "Comment" */
+    Buffer profile;        /* ICC, uncompressed */
+    Buffer exif;           /* from the TIFF header on */
+    Buffer xmp;            /* the packet, uncompressed */
+    Buffer extended_xmp;   /* what did not fit a JPEG's first XMP segment */
+    Buffer photoshop;      /* image resources, of which IPTC is one */
+    Buffer comment;        /* the first JPEG comment, or PNG text keyed "Comment" */
+    Buffer author, rights; /* PNG texts that an excerpt of the EXIF can take over */
 
     /* These are written only to the format that they came from. */
     Buffer png_colour;  /* whole gAMA, cHRM, sRGB and cICP chunks, with lengths and checksums */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "codec/metadata/iptc.h"
 #include "core/byte_order.h"
 #include "core/bytes.h"
 
@@ -76,16 +77,29 @@ static bool edit_resource(uint8_t *data, const Resource *resource, const Metadat
     edits->omissions->preview |= id == RESOURCE_THUMBNAIL || id == RESOURCE_OLD_THUMBNAIL;
     bool is_note = id == RESOURCE_CAPTION || id == RESOURCE_URL || id == RESOURCE_COPYRIGHT_FLAG;
     bool says_something = is_note && resource->data_size && data[0];
+    if (!(edits->keep & KEEP_TEXT))
+        return says_something && id == RESOURCE_COPYRIGHT_FLAG && (edits->keep & KEEP_COPYRIGHT);
     if (!says_something && !is_path(id) && id != RESOURCE_CLIPPING_PATH_NAME)
         return false;
     if (!edits->in_place) {
-        if (edits->keep == KEEP_ALL)
+        if (keeps_whole(edits->keep, KEEP_ALL))
             omit(edits->omissions, "Photoshop's path or note", "only --in-place keeps it");
         return false;
     }
     if (is_path(id) && !mapping_keeps_frame(&edits->stored))
         move_path(data, resource->data_size, &edits->stored);
     return true;
+}
+
+/* Returns the resource's new size, or 0 if nothing is left. */
+static size_t cut_to_excerpt(uint8_t *whole, const Resource *resource, unsigned keep)
+{
+    uint8_t *data = whole + resource->data_at;
+    size_t size = iptc_excerpt(data, resource->data_size, keep);
+    store_be32(data - sizeof(uint32_t), (uint32_t)size);
+    size_t padded = min_size(round_up(size, 2), resource->size - resource->data_at);
+    memset(data + size, 0, padded - size);
+    return size ? resource->data_at + padded : 0;
 }
 
 void photoshop_rewrite(Buffer *resources, const MetadataEdits *edits)
@@ -95,16 +109,28 @@ void photoshop_rewrite(Buffer *resources, const MetadataEdits *edits)
     resources->size = 0;
     for (Resource resource; read_resource(bytes_after(all, at), &resource); at += resource.size) {
         uint8_t *whole = resources->data + at, *to = resources->data + resources->size;
+        size_t size = resource.size;
         if (resource.id == RESOURCE_IPTC) {
-            if (bytes_equal(iptc, (Bytes){whole, resource.size}))
+            if (!(edits->keep & KEEP_TEXT))
+                size = cut_to_excerpt(whole, &resource, edits->keep);
+            if (bytes_equal(iptc, (Bytes){whole, size}))
                 continue;
-            iptc = (Bytes){to, resource.size};
+            iptc = (Bytes){to, size};
         } else if (!edit_resource(whole + resource.data_at, &resource, edits)) {
             continue;
         }
-        memmove(to, whole, resource.size);
-        resources->size += resource.size;
+        memmove(to, whole, size);
+        resources->size += size;
     }
     if (!bytes_are_zero(bytes_after(all, at)))
         omit_damaged(edits->omissions, "IPTC or another Photoshop resource");
+}
+
+Bytes photoshop_iptc(Bytes resources)
+{
+    for (Resource resource; read_resource(resources, &resource);
+         resources = bytes_after(resources, resource.size))
+        if (resource.id == RESOURCE_IPTC)
+            return (Bytes){resources.data + resource.data_at, resource.data_size};
+    return (Bytes){0};
 }

@@ -21,6 +21,23 @@ static const char *const density_names[] = {"tiff:XResolution", "tiff:YResolutio
 static const char *const colour_names[] = {"photoshop:ICCProfile", "photoshop:ColorMode",
                                            "exif:ColorSpace", NULL};
 static const char *const orientation_names[] = {"tiff:Orientation", "exif:Orientation", NULL};
+static const char *const copyright_names[] = {"dc:creator",
+                                              "dc:rights",
+                                              "xmpRights:*",
+                                              "photoshop:Credit",
+                                              "tiff:Artist",
+                                              "tiff:Copyright",
+                                              "plus:Copyright*",
+                                              "plus:ImageCreator*",
+                                              "plus:Licensor*",
+                                              "plus:DataMining",
+                                              "cc:*",
+                                              NULL};
+static const char *const date_names[] = {"exif:DateTimeOriginal", "photoshop:DateCreated",
+                                         "xmp:CreateDate", NULL};
+/* What stands around the properties. */
+static const char *const frame_names[] = {"x:xmpmeta", "x:xapmeta", "rdf:RDF", "rdf:Description",
+                                          NULL};
 
 static bool is_any(const XmpNode *node, const char *const *names)
 {
@@ -58,6 +75,26 @@ static bool is_left_out(const XmpNode *node, const MetadataEdits *edits)
            (!(edits->keep & KEEP_GPS) && is_position(node));
 }
 
+/* Drops all but the author, the rights and the date, as far as those are wanted. False if that
+ * leaves nothing. */
+static bool cut_to_excerpt(XmpTree *tree, unsigned keep)
+{
+    bool says_something = false;
+    XmpNode *root = xmp_root(tree);
+    for (XmpNode *node = root + 1; node < xmp_after(root);) {
+        if (is_any(node, frame_names) ||
+            (xmp_is(node, "rdf:about") && !xmp_value(tree, node).size)) {
+            node++;
+            continue;
+        }
+        node->is_dropped = !((keep & KEEP_COPYRIGHT) && is_any(node, copyright_names)) &&
+                           !((keep & KEEP_DATE) && is_any(node, date_names));
+        says_something |= !node->is_dropped;
+        node = xmp_after(node);
+    }
+    return says_something;
+}
+
 static void edit_properties(XmpTree *tree, const MetadataEdits *edits)
 {
     XmpNode *root = xmp_root(tree);
@@ -69,7 +106,8 @@ static void edit_properties(XmpTree *tree, const MetadataEdits *edits)
             xmp_numbers(tree, node, &orientation, 1) && orientation >= 2 && orientation <= 8)
             xmp_set(tree, node, "1");
     }
-    xmp_move_geometry(tree, edits);
+    if (edits->keep & KEEP_XMP)
+        xmp_move_geometry(tree, edits);
 }
 
 bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits, Error *err)
@@ -79,11 +117,11 @@ bool xmp_rewrite(Buffer *xmp, const MetadataEdits *edits, Error *err)
     XmpTree tree;
     Buffer edited = {0};
     bool ok = xmp_parse(buffer_bytes(xmp), &tree, err);
-    if (ok && tree.is_well_formed) {
+    if (ok && !tree.is_well_formed) {
+        omit_damaged(edits->omissions, "XMP");
+    } else if (ok && ((edits->keep & KEEP_XMP) || cut_to_excerpt(&tree, edits->keep))) {
         edit_properties(&tree, edits);
         ok = xmp_write(&tree, &edited, err);
-    } else if (ok) {
-        omit_damaged(edits->omissions, "XMP");
     }
     xmp_tree_free(&tree);
     buffer_free(xmp);

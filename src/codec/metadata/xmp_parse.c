@@ -15,6 +15,11 @@ static const struct {
     const char *prefix, *uri;
 } namespaces[] = {
     {"rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"},
+    {"x", "adobe:ns:meta/"},
+    {"dc", "http://purl.org/dc/elements/1.1/"},
+    {"xmpRights", "http://ns.adobe.com/xap/1.0/rights/"},
+    {"plus", "http://ns.useplus.org/ldf/xmp/1.0/"},
+    {"cc", "http://creativecommons.org/ns#"},
     {"tiff", "http://ns.adobe.com/tiff/1.0/"},
     {"exif", "http://ns.adobe.com/exif/1.0/"},
     {"xmp", "http://ns.adobe.com/xap/1.0/"},

@@ -91,7 +91,23 @@ static bool keeps_text(const MetadataReader *reader, const char *keyword)
     if (is_exif && is_stale_field(keyword))
         return false;
     bool is_position = strcasestr(keyword, "GPS") != NULL;
-    return keeps(reader, KEEP_TEXT | (is_exif ? KEEP_EXIF : 0) | (is_position ? KEEP_GPS : 0));
+    unsigned needs = KEEP_TEXT | (is_exif ? KEEP_EXIF : 0) | (is_position ? KEEP_GPS : 0);
+    bool is_credit = strcasecmp(keyword, "Author") == 0 || strcasecmp(keyword, "Copyright") == 0;
+    return keeps_whole(reader->keep, needs) || (is_credit && keeps(reader, KEEP_COPYRIGHT)) ||
+           (strcasecmp(keyword, "Creation Time") == 0 && keeps(reader, KEEP_DATE));
+}
+
+/* Where a text has to go to reach another format; NULL if it cannot. */
+static Buffer *crossing_part(const MetadataReader *reader, const char *keyword)
+{
+    Metadata *metadata = reader->metadata;
+    if (strcasecmp(keyword, COMMENT_KEYWORD) == 0)
+        return &metadata->comment;
+    if (!keeps(reader, KEEP_EXIF_EXCERPT))
+        return NULL;
+    if (strcasecmp(keyword, "Author") == 0)
+        return &metadata->author;
+    return strcasecmp(keyword, "Copyright") == 0 ? &metadata->rights : NULL;
 }
 
 static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Text *text,
@@ -99,12 +115,12 @@ static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Te
 {
     if (!keeps_text(reader, text->keyword))
         return true;
-    Metadata *metadata = reader->metadata;
-    if (strcasecmp(text->keyword, COMMENT_KEYWORD) != 0 || metadata->comment.size)
-        metadata->has_more_text = true;
-    else if (!buffer_append_bytes(&metadata->comment, text->value, err))
+    Buffer *part = crossing_part(reader, text->keyword);
+    if (!part || part->size)
+        reader->metadata->has_more_text = true;
+    else if (!buffer_append_bytes(part, text->value, err))
         return false;
-    return buffer_append_bytes(&metadata->texts, chunk->whole, err);
+    return buffer_append_bytes(&reader->metadata->texts, chunk->whole, err);
 }
 
 static bool read_opaque_text(MetadataReader *reader, const Chunk *chunk, const Text *text,
@@ -134,7 +150,7 @@ static bool read_text(MetadataReader *reader, const Chunk *chunk, Error *err)
         return !keeps(reader, KEEP_XMP) ||
                read_packet(reader, &metadata->xmp, text.value, "XMP", err);
     case TEXT_OPAQUE:
-        return !keeps(reader, KEEP_ALL) || read_opaque_text(reader, chunk, &text, err);
+        return !keeps_whole(reader->keep, KEEP_ALL) || read_opaque_text(reader, chunk, &text, err);
     default:
         if (chunk_is(chunk, "iCCP"))
             return leave_out(reader, chunk);
@@ -172,7 +188,8 @@ static bool read_chunk(MetadataReader *reader, const Chunk *chunk, Error *err)
     int kind = colour_chunk_kind(chunk);
     if (kind >= 0)
         return read_colour(reader, chunk, kind, err);
-    return !keeps(reader, KEEP_ALL) || png_read_other_chunk(chunk, reader->metadata, err);
+    return !keeps_whole(reader->keep, KEEP_ALL) ||
+           png_read_other_chunk(chunk, reader->metadata, err);
 }
 
 bool png_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
@@ -184,7 +201,7 @@ bool png_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Wa
     bool ok = true;
     for (Chunk chunk; ok && chunk_next(&walk, &chunk);)
         ok = read_chunk(&reader, &chunk, err);
-    if (keeps(&reader, KEEP_ALL) && walk.state == WALK_AT_END_CHUNK)
+    if (keeps_whole(keep, KEEP_ALL) && walk.state == WALK_AT_END_CHUNK)
         warn_of_trailer(warnings, sniff_trailer(walk.rest));
     text_reader_free(&reader.texts);
     return ok;
