@@ -49,10 +49,12 @@ size_t arena_batch_limit(const Arena *arena)
     return max_size(arena->size, current_share(arena));
 }
 
-bool arena_grow(Arena *arena, size_t size)
+bool arena_grow(Arena *arena, size_t size, size_t foreseen)
 {
     size_t share = current_share(arena);
-    size_t wished = size > share ? with_headroom(size) : min_size(with_headroom(size), share);
+    size_t wished = with_headroom(size);
+    if (size <= share)
+        wished = min_size(max_size(wished, foreseen), share);
     bool grew = false;
 
     /* Other programs take memory too, so the room is measured each time. */

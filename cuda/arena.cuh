@@ -24,9 +24,10 @@ struct Arena {
 /* The most that a batch of several pictures may need. */
 size_t arena_batch_limit(const Arena *arena);
 
-/* Makes it at least this large, and loses its contents. False: the card or the user's limit has no
- * room, and it is as large as before, or empty. */
-bool arena_grow(Arena *arena, size_t size);
+/* Makes it at least `size` bytes, or what later batches are `foreseen` to need, and loses its
+ * contents. False: the card or the user's limit has no room, and it is as large as before, or
+ * empty. */
+bool arena_grow(Arena *arena, size_t size, size_t foreseen);
 /* Frees it for something else that needs the card's memory, and keeps the next batches smaller. */
 void arena_give_way(Arena *arena);
 /* After each batch, with the most that one picture needed. It may leave the arena empty. */

@@ -19,6 +19,15 @@ size_t expected_output(const Lane *lane, const LaneTask *task)
     return static_cast<size_t>(blocks * lane->coded_bytes_a_block * OUTPUT_MARGIN);
 }
 
+/* The first guess is cautious. Where it ends the first batch, later ones hold several times as many
+ * pictures, as far as the inbox allows. Growing the arena for them costs full-size photographs 4%
+ * on an H100. */
+size_t growth_after_first_guess(const Lane *lane)
+{
+    constexpr size_t MOST = 4;
+    return min_size(pinned_current(lane->inbox).size / max_size(lane->reserved, 1) + 1, MOST);
+}
+
 Pinned carve(Pinned *from, size_t size)
 {
     Pinned part = {from->host, from->device, size};
@@ -69,8 +78,11 @@ bool lane_admit(Lane *lane, const LaneTask *task)
     size_t outbox_size = pinned_current(lane->outbox).size;
     size_t mirrors =
         pinned_current(lane->inbox).size + pinned_current(lane->staging).size + outbox_size;
+    bool has_outbox_room = lane->expected.outbox + output <= outbox_size;
+    if (!has_outbox_room && lane->batches == 0 && task->encoding.kind != ENCODING_NONE)
+        lane->foreseen_growth = growth_after_first_guess(lane);
     /* There is room for more if another picture of this size would fit. */
-    return ++lane->admitted < LANE_MAX_TASKS && lane->expected.outbox + output <= outbox_size &&
+    return ++lane->admitted < LANE_MAX_TASKS && has_outbox_room &&
            mirrors + lane->expected.arena + footprint <= arena_batch_limit(&lane->arena);
 }
 
@@ -84,6 +96,7 @@ void lane_reset(Lane *lane)
     arena_trim(&lane->arena, lane->largest_need.arena);
     lane->reserved = lane->reserved_before_last = 0;
     lane->admitted = 0;
+    lane->foreseen_growth = 0;
     lane->expected = lane->largest_need = {};
 }
 

@@ -28,6 +28,7 @@ struct Lane {
     size_t reserved, reserved_before_last; /* bytes of the inbox */
     int admitted;
     LaneSizes expected;
+    size_t foreseen_growth; /* how many times as large later batches may be; 0 if not known */
     LaneSizes largest_need; /* of one picture */
 
     double coded_bytes_a_block;   /* in the last batch, to guess at the next one's output */

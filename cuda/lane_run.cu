@@ -68,7 +68,7 @@ bool grow_towards(Lane *lane, const LaneSizes &needs)
         return false;
     lane->late_allocations += lane->batches > 0;
     lane->grew_arena = true;
-    return arena_grow(&lane->arena, needs.arena);
+    return arena_grow(&lane->arena, needs.arena, size_mul(needs.arena, lane->foreseen_growth));
 }
 
 /* A batch of several pictures has to fit the lane's usual buffers, or it is split. */

@@ -55,6 +55,12 @@ def test_the_arena_grows_for_a_whole_batch_in_one_step():
     assert 8 < usage.device_mib < 48
 
 
+def test_the_arena_foresees_that_batches_grow_after_the_first():
+    """The small outbox is guessed to hold one result, and turns out to hold the other three."""
+    usage = Usage("-j1", "--exact", "copy", blanks(4, 960), pinning_limit=2 * MIB)
+    assert usage.places == {"cuda"} and (usage.batches, usage.allocations) == (2, 1)
+
+
 @pytest.mark.parametrize("devices", ["0", "0,0"])
 def test_gpu_memory_caps_a_card(devices):
     usage = Usage("-j2", "--device", devices, "--gpu-memory", "8M", *SHRINK, blanks(8, 1000))
