@@ -152,7 +152,8 @@ int collect(Lane *lane, const BatchPart *part)
         const Outcome &outcome = outcomes_of(lane)[done];
         Shape shape = task->plan->result;
         size_t size = lane_bytes(shape);
-        task->declined = outcome.declined;
+        task->declined =
+            outcome.declined || (task_shares_decode(part->tasks, done) && task[-1].declined);
         if (task->declined)
             continue;
         if (task->encoding.kind != ENCODING_NONE) {

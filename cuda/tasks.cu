@@ -17,19 +17,31 @@ struct Progress {
     const Op *next, *end;
 };
 
-/* What the decoder writes, which may be a little more than the plan asked for. */
-Shape raw_shape(const Plan *plan)
+/* What the decoder gives, which may be more than the plan asked for. */
+Rect raw_rect(const LaneTask *task)
 {
-    Rect rect = jpeg_decoded_rect(&plan->decode);
-    return {rect.width, rect.height, plan->decoded.channels};
+    return task->scan ? jpeg_decoded_rect(&task->decode) : task->decode.region;
+}
+
+Shape raw_shape(const LaneTask *task)
+{
+    Rect rect = raw_rect(task);
+    return {rect.width, rect.height, task->plan->decoded.channels};
 }
 
 bool needs_trim(const LaneTask *task)
 {
-    return task->scan && !shape_equal(raw_shape(task->plan), task->plan->decoded);
+    return !shape_equal(raw_shape(task), task->plan->decoded);
 }
 
-void size_buffers(const LaneTask *task, size_t sizes[2])
+bool shares_result(const LaneTask *tasks, int index)
+{
+    return task_shares_decode(tasks, index) && tasks[index].plan == tasks[index - 1].plan;
+}
+
+/* `holds_decode`: the decoder writes to the first of them, since no other task reads its picture.
+ */
+void size_buffers(const LaneTask *task, bool holds_decode, size_t sizes[2])
 {
     const Plan *plan = task->plan;
     int written = 0;
@@ -38,8 +50,8 @@ void size_buffers(const LaneTask *task, size_t sizes[2])
         size = max_size(size, lane_bytes(shape));
     };
     sizes[0] = sizes[1] = 0;
-    if (task->scan)
-        write(raw_shape(plan));
+    if (holds_decode)
+        write(raw_shape(task));
     if (needs_trim(task))
         write(plan->decoded);
     for (int i = 0; i < plan->op_count; i++)
@@ -51,24 +63,40 @@ uint8_t *on_card(const Inputs &inputs, const uint8_t *host)
     return inputs.device + (host - inputs.host);
 }
 
-Progress begin_task(Recorder *recorder, const LaneTask *task, const Inputs &inputs)
-{
-    const Plan *plan = task->plan;
-    Progress progress = {{}, {}, 0, plan->ops, plan->ops + plan->op_count};
-    size_t sizes[2];
-    size_buffers(task, sizes);
-    for (int i = 0; i < 2; i++)
-        progress.buffers[i] = recorder_take<uint8_t>(recorder, sizes[i]);
-    if (!task->scan && task->pixels)
-        progress.picture = {on_card(inputs, task->pixels), lane_stride(plan->decoded),
-                            plan->decoded};
-    return progress;
-}
-
 Image next_picture(Progress *progress, Shape shape)
 {
     progress->picture = {progress->buffers[progress->written++ % 2], lane_stride(shape), shape};
     return progress->picture;
+}
+
+/* Gives the task its buffers, and the picture that its ops start from. */
+void begin_task(Recorder *recorder, const TaskGroup *group, int index, Progress *all)
+{
+    const LaneTask *task = &group->tasks[index];
+    Progress *progress = &all[index];
+    *progress = {};
+    bool follows = task_shares_decode(group->tasks, index);
+    bool leads = index + 1 < group->count && task_shares_decode(group->tasks, index + 1);
+    bool holds_decode = task->scan && !follows && !leads;
+    if (!shares_result(group->tasks, index)) {
+        size_t sizes[2];
+        size_buffers(task, holds_decode, sizes);
+        for (int i = 0; i < 2; i++)
+            progress->buffers[i] = recorder_take<uint8_t>(recorder, sizes[i]);
+        progress->next = task->plan->ops;
+        progress->end = task->plan->ops + task->plan->op_count;
+    }
+
+    Shape shape = raw_shape(task);
+    if (follows)
+        progress->picture = all[index - 1].picture;
+    else if (holds_decode)
+        next_picture(progress, shape);
+    else if (task->scan)
+        progress->picture = {recorder_take<uint8_t>(recorder, lane_bytes(shape)),
+                             lane_stride(shape), shape};
+    else if (task->pixels)
+        progress->picture = {on_card(group->inputs, task->pixels), lane_stride(shape), shape};
 }
 
 OpWork apply(Progress *progress, const Op *op)
@@ -106,10 +134,9 @@ bool record_decoding(Recorder *recorder, const TaskGroup *group, Progress *progr
     int count = 0;
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
-        if (task->scan)
-            works[count++] = {
-                task->scan, on_card(group->inputs, task->scan->data.data), &task->plan->decode,
-                next_picture(&progress[i], raw_shape(task->plan)), &outcomes[i].declined};
+        if (task->scan && !task_shares_decode(group->tasks, i))
+            works[count++] = {task->scan, on_card(group->inputs, task->scan->data.data),
+                              &task->decode, progress[i].picture, &outcomes[i].declined};
     }
     size_t mark = recorder_mark(recorder);
     if (count && !(recorder_step(recorder, "decode", &group->timings->decode) &&
@@ -119,21 +146,23 @@ bool record_decoding(Recorder *recorder, const TaskGroup *group, Progress *progr
     return true;
 }
 
-/* Cuts off what the decoder added to the left of each region and above it. */
+/* Cuts off what was decoded around each plan's region. */
 bool record_trims(Recorder *recorder, const TaskGroup *group, Progress *progress)
 {
     Op trims[LANE_MAX_TASKS];
     OpWork works[LANE_MAX_TASKS];
     int count = 0;
     for (int i = 0; i < group->count; i++) {
-        if (!needs_trim(&group->tasks[i]))
+        const LaneTask *task = &group->tasks[i];
+        if (!needs_trim(task) || shares_result(group->tasks, i))
             continue;
         Op *trim = &trims[count];
         *trim = {};
         trim->kind = OP_CANVAS;
         trim->in = progress[i].picture.shape;
-        trim->out = group->tasks[i].plan->decoded;
-        trim->canvas = {trim->out.width - trim->in.width, trim->out.height - trim->in.height, {}};
+        trim->out = task->plan->decoded;
+        Rect raw = raw_rect(task), wanted = task->plan->decode.region;
+        trim->canvas = {raw.x - wanted.x, raw.y - wanted.y, {}};
         works[count++] = apply(&progress[i], trim);
     }
     return record_works(recorder, works, count, group->timings);
@@ -160,7 +189,7 @@ bool record_ops(Recorder *recorder, const TaskGroup *group, Progress *progress)
     }
 }
 
-bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *progress,
+bool record_results(Recorder *recorder, const TaskGroup *group, Progress *progress,
                     Outcome *outcomes)
 {
     uint8_t *outbox = group->outbox->device;
@@ -170,6 +199,8 @@ bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *
     parcels[parcel_count++] = {outcomes, outbox, group->count * sizeof(Outcome)};
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
+        if (shares_result(group->tasks, i))
+            progress[i].picture = progress[i - 1].picture;
         const Image &picture = progress[i].picture;
         if (task->encoding.kind != ENCODING_NONE)
             works[work_count++] = {picture, task->encoding.quality, task->encoding.subsample,
@@ -191,6 +222,16 @@ bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *
 
 } // namespace
 
+bool task_shares_decode(const LaneTask *tasks, int index)
+{
+    if (index == 0)
+        return false;
+    const LaneTask &task = tasks[index], &before = tasks[index - 1];
+    return (task.scan || task.pixels) && task.scan == before.scan && task.pixels == before.pixels &&
+           task.decode.luma == before.decode.luma &&
+           task.decode.reduction == before.decode.reduction;
+}
+
 void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
 {
     size_t at = round_up(count * sizeof(Outcome), OUTBOX_ALIGNMENT);
@@ -206,18 +247,18 @@ Bytes task_input(const LaneTask *task)
 {
     if (task->scan)
         return task->scan->data;
-    return {task->pixels, task->pixels ? lane_bytes(task->plan->decoded) : 0};
+    return {task->pixels, task->pixels ? lane_bytes(raw_shape(task)) : 0};
 }
 
 size_t task_footprint(const LaneTask *task)
 {
     const Plan *plan = task->plan;
     size_t sizes[2];
-    size_buffers(task, sizes);
+    size_buffers(task, task->scan != nullptr, sizes);
     /* Each step gives its scratch memory back. An op's is seldom more than a picture. */
     size_t scratch = max_size(sizes[0], sizes[1]);
     if (task->scan)
-        scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &plan->decode));
+        scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &task->decode));
     if (task->encoding.kind != ENCODING_NONE)
         scratch = max_size(scratch, jpeg_encode_footprint(plan->result, task->encoding.subsample));
     return sizes[0] + sizes[1] + scratch;
@@ -230,7 +271,7 @@ bool tasks_record(Recorder *recorder, const TaskGroup *group)
         return false;
     Progress progress[LANE_MAX_TASKS];
     for (int i = 0; i < group->count; i++)
-        progress[i] = begin_task(recorder, &group->tasks[i], group->inputs);
+        begin_task(recorder, group, i, progress);
     return record_decoding(recorder, group, progress, outcomes) &&
            record_trims(recorder, group, progress) && record_ops(recorder, group, progress) &&
            record_results(recorder, group, progress, outcomes);

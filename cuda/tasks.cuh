@@ -24,6 +24,9 @@ struct OutboxLayout {
     uint8_t *coded; /* on the card, until it is fetched; set by recording */
 };
 
+/* Whether the task takes its decoded picture, and the verdict on it, from the one before. */
+bool task_shares_decode(const LaneTask *tasks, int index);
+
 void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout);
 
 /* What the card reads of a task's reservation; empty if the plan starts with a source. */

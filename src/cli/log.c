@@ -74,7 +74,7 @@ static void put_warnings(const Warnings *warnings, FILE *to)
 
 static const char *processor(const FileReport *report, bool on_gpu)
 {
-    if (!report->processed)
+    if (!report->was_made)
         return NULL;
     return on_gpu ? "cuda" : "cpu";
 }
@@ -89,6 +89,7 @@ static void put_entry(const FileReport *report, FILE *to)
     };
     bool has_result = report->plan && report->status != FILE_FAILED;
     Shape result = has_result ? report->plan->result : (Shape){0};
+    Route route = report->route ? *report->route : (Route){0};
 
     fputs("{\"input\":", to);
     put_json_string(report->input, to);
@@ -104,9 +105,9 @@ static void put_entry(const FileReport *report, FILE *to)
     put_number_field("source_width", (size_t)report->source.width, to);
     put_number_field("source_height", (size_t)report->source.height, to);
     put_number_field("orientation", (size_t)report->orientation, to);
-    put_text_field("backend", processor(report, report->filtered_on_gpu), to);
-    put_text_field("decoder", processor(report, report->decoded_on_gpu), to);
-    put_text_field("encoder", processor(report, report->encoded_on_gpu), to);
+    put_text_field("backend", processor(report, route.filters_on_gpu), to);
+    put_text_field("decoder", processor(report, route.decodes_on_gpu), to);
+    put_text_field("encoder", processor(report, route_encodes_on_gpu(&route)), to);
     fputs("}\n", to);
 }
 

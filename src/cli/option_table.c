@@ -79,7 +79,8 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "Replace each input once, syncing the new file to disk first and keeping its "
                   "mode. A link's target is what changes. Implies `--keep all` unless `--keep` is "
                   "given. A file that would lose bit depth, frames, embedded pictures or "
-                  "appended data fails."},
+                  "appended data fails. One whose stages change no pixel is skipped, unless the "
+                  "pipeline is `copy` or an option asks for another encoding or other metadata."},
     [OPTION_FORCE] = {
         .name = "force",
         .summary = "replace in place even if depth or frames are lost",
@@ -226,7 +227,9 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_VERBOSE] = {
         .name = "verbose", .letter = 'v',
         .summary = "name each file as it is done",
-        .manual = "Name each file as it is done, and say what the run decides about the GPU."},
+        .manual = "Name each file as it is done, and say what the run decides about the GPU. With "
+                  "`--dry-run`, say where each would be decoded, filtered and encoded if the run "
+                  "had a GPU, and why."},
     [OPTION_LIST_DEVICES] = {
         .name = "list-devices",
         .summary = "list the GPUs",

@@ -16,6 +16,22 @@ static const char *name_of(const FileReport *file)
     return file->output && *file->output ? file->output : "the pipeline";
 }
 
+static const char *processor(bool on_gpu)
+{
+    return on_gpu ? "GPU" : "CPU";
+}
+
+static void tell_route(const char *name, const Route *route)
+{
+    char line[LINE_SIZE] = "";
+    text_append(line, LINE_SIZE, "decode on the %s, filter on the %s, encode on the %s",
+                processor(route->decodes_on_gpu), processor(route->filters_on_gpu),
+                processor(route_encodes_on_gpu(route)));
+    if (route->reason)
+        text_append(line, LINE_SIZE, ", since %s", route->reason);
+    console_message("%s: %s", name, line);
+}
+
 static bool list_plan(const FileReport *file, Error *err)
 {
     flockfile(stdout);
@@ -42,10 +58,12 @@ static void tell_success(const Report *report, const FileReport *file)
         console_message("%s: skipped", name_of(file));
     else if (report->mode == MODE_CHECK)
         console_message("%s: %s is up to date", name_of(file), file->output);
-    else if (report->mode == MODE_WRITE && file->plan)
+    else if (report->mode == MODE_DRY_RUN)
+        tell_route(name_of(file), file->route);
+    else
         console_message("%s: wrote %s, %dx%d, %zu bytes, on the %s", name_of(file), file->output,
                         file->plan->result.width, file->plan->result.height, file->bytes,
-                        file->filtered_on_gpu ? "GPU" : "CPU");
+                        processor(file->route->filters_on_gpu));
 }
 
 static void tell(const Report *report, const FileReport *file)

@@ -159,7 +159,9 @@ static Status run_pipeline(Command *command, Pipeline *pipeline)
     FileList *files = list_files(command->options, pipeline, &err);
     if (!files)
         return run_refuse(&err);
-    command->params.pipeline = pipeline;
+    Variant variant = settings_for_variant(command->options, pipeline);
+    command->params.variants = &variant;
+    command->params.variant_count = 1;
     command->params.files = files;
     command->wall.list = clock_now() - command->start;
 

@@ -61,6 +61,27 @@ static WriteOptions write_options(const Options *options)
     };
 }
 
+/* Whether an option asks for another encoding or other metadata than a file has. */
+static bool asks_for_rewriting(const Options *options)
+{
+    static const OptionId encoding[] = {OPTION_QUALITY,  OPTION_SUBSAMPLING, OPTION_PROGRESSIVE,
+                                        OPTION_OPTIMIZE, OPTION_COMPRESSION, OPTION_DENSITY};
+    for (size_t i = 0; i < COUNT(encoding); i++)
+        if (option_given(options, encoding[i]))
+            return true;
+    return (write_options(options).keep & KEEP_ALL) != KEEP_ALL;
+}
+
+Variant settings_for_variant(const Options *options, Pipeline *pipeline)
+{
+    return (Variant){
+        .pipeline = pipeline,
+        .write = write_options(options),
+        .leaves_unchanged = option_given(options, OPTION_IN_PLACE) && !pipeline_is_copy(pipeline) &&
+                            !asks_for_rewriting(options),
+    };
+}
+
 static RunMode run_mode(const Options *options)
 {
     if (option_given(options, OPTION_CHECK))
@@ -73,7 +94,6 @@ RunParams settings_for_run(const Options *options)
     const OptionValue *devices = &options->values[OPTION_DEVICE];
     RunParams run = {
         .read = read_options(options),
-        .write = write_options(options),
         .output.in_place = option_given(options, OPTION_IN_PLACE),
         .output.no_clobber = option_given(options, OPTION_NO_CLOBBER),
         .output.sync = option_given(options, OPTION_SYNC),
@@ -111,7 +131,7 @@ RecordParams settings_for_record(const Options *options, const RunParams *run)
         .directory = option_text(options, OPTION_INCREMENTAL),
         .shard_index = files.shard_index,
         .shard_count = files.shard_count,
-        .recipe = recipe_hash(options, run->pipeline),
+        .recipe = recipe_hash(options, run->variants[0].pipeline),
         .read_only = run->mode != MODE_WRITE,
         .sync = run->output.sync,
     };

@@ -7,6 +7,7 @@
 PipelineParams settings_for_pipeline(const Options *options);
 /* Leaves `has_source` and `also_read`, which come from the pipeline. */
 FileListParams settings_for_files(const Options *options);
+Variant settings_for_variant(const Options *options, Pipeline *pipeline);
 /* Leaves the pipeline, the files, the record and the reporter. */
 RunParams settings_for_run(const Options *options);
 /* Needs `run->pipeline`. */

@@ -28,13 +28,22 @@ static bool cannot_open(int code, Error *err)
     return error_from_errno(err, ERR_INPUT, code, "cannot open");
 }
 
-static bool read_stream(Input *input, int fd, size_t limit, Error *err)
+bool input_drain(Input *input, size_t stream_limit, Error *err)
 {
-    if (!io_read_rest(fd, limit, &input->streamed, err))
+    if (input->stream < 0)
+        return true;
+    if (!io_read_rest(input->stream, stream_limit, &input->streamed, err))
         return false;
     input->size = input->streamed.size;
-    return input->size <= limit ||
-           error_set(err, ERR_MEMORY, "longer than the %zu bytes that --max-memory allows", limit);
+    if (input->size <= stream_limit)
+        input->stream = -1;
+    return true;
+}
+
+static bool read_stream(Input *input, int fd, size_t limit, Error *err)
+{
+    input->stream = fd;
+    return input_drain(input, limit, err);
 }
 
 static bool open_entry(Input *input, const FileEntry *entry, size_t stream_limit, Error *err)
@@ -56,35 +65,45 @@ static bool open_entry(Input *input, const FileEntry *entry, size_t stream_limit
 
 bool input_open(Input *input, const FileEntry *entry, size_t stream_limit, Error *err)
 {
-    *input = (Input){.fd = -1};
+    *input = (Input){.fd = -1, .stream = -1};
     if (open_entry(input, entry, stream_limit, err))
         return true;
     input_close(input);
     return false;
 }
 
-bool input_read(const Input *input, uint8_t *to, Error *err)
+static bool has_changed(Error *err)
+{
+    return error_set(err, ERR_INPUT, "the file changed while it was being read");
+}
+
+bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
 {
     if (input->streamed.data) {
-        if (input->size)
-            memcpy(to, input->streamed.data, input->size);
+        if (count)
+            memcpy(to, input->streamed.data, count);
         return true;
     }
-    size_t done = 0;
-    while (done < input->size) {
-        ssize_t count = pread(input->fd, to + done, input->size - done, (off_t)done);
-        if (count == 0)
-            break;
-        if (count > 0)
-            done += (size_t)count;
+    for (size_t done = 0; done < count;) {
+        ssize_t got = pread(input->fd, to + done, count - done, input->offset + (off_t)done);
+        if (got == 0)
+            return has_changed(err);
+        if (got > 0)
+            done += (size_t)got;
         else if (errno != EINTR)
             return error_from_errno(err, ERR_INPUT, errno, "cannot read");
     }
-    struct stat now;
-    if (done < input->size || fstat(input->fd, &now) != 0 ||
-        !status_unchanged(&input->status, &now))
-        return error_set(err, ERR_INPUT, "the file changed while it was being read");
     return true;
+}
+
+bool input_read(const Input *input, uint8_t *to, Error *err)
+{
+    if (!input_peek(input, to, input->size, err))
+        return false;
+    struct stat now;
+    return input->streamed.data ||
+           (fstat(input->fd, &now) == 0 && status_unchanged(&input->status, &now)) ||
+           has_changed(err);
 }
 
 void input_close(Input *input)

@@ -9,7 +9,9 @@
 typedef struct {
     int fd;
     struct stat status;
+    off_t offset; /* where its bytes begin in the file */
     size_t size;
+    int stream;      /* a pipe that has more to give, or -1 */
     Buffer streamed; /* a pipe's bytes, which had to be read to be counted */
 } Input;
 
@@ -17,8 +19,13 @@ typedef struct {
  * milliseconds each time that the table of descriptors has to grow. */
 void input_reserve_descriptors(void);
 
-/* Never blocks on what a walk found. A pipe that gives more than `stream_limit` bytes fails. */
+/* Never blocks on what a walk found. A pipe is read until it ends or has given more than
+ * `stream_limit` bytes, and `size` counts those. */
 bool input_open(Input *input, const FileEntry *entry, size_t stream_limit, Error *err);
+/* Reads on in a pipe, up to a higher limit. It does nothing to a file. */
+bool input_drain(Input *input, size_t stream_limit, Error *err);
+/* Fills `to` with the first `count` bytes, which is no more than `size`. */
+bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err);
 /* Fills `to` with `size` bytes. It may be called again, and fails if the file has changed. */
 bool input_read(const Input *input, uint8_t *to, Error *err);
 void input_close(Input *input); /* harmless after a failed open, and a second time */

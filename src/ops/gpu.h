@@ -58,8 +58,11 @@ void gpu_close(Gpu *gpu); /* accepts NULL */
 /* One picture's part in a batch. */
 typedef struct {
     const Plan *plan;
+    /* The plan's own request, or one for a larger region. Neighbours with one input, luma and
+     * reduction have one request and share its decoding, and with one plan its ops too. */
+    DecodeRequest decode;
     /* The input lies in memory from lane_reserve. It is this scan; or if that is NULL these pixels,
-     * of shape plan->decoded with lane_stride; or neither, if the plan starts with a source. */
+     * which are the request's with lane_stride; or neither, if the plan starts with a source. */
     const struct JpegScan *scan;
     const uint8_t *pixels;
     Encoding encoding;

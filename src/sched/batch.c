@@ -9,164 +9,162 @@
 /* A batch closes once it holds this much work for the host, which other workers could be doing. */
 static const double MAX_HOST_SECONDS = 0.005;
 
-/* A larger file that the host decodes stays out of pinned memory, and closes its batch. */
-enum { SMALL_FILE_BYTES = 256 << 10 };
+/* For the budget, a file that a lane codes is taken to be this many times smaller than its pixels.
+ */
+enum { USUAL_COMPRESSION = 8 };
 
-/* For the budget, a JPEG is taken to be this many times smaller than its pixels. */
-enum { JPEG_COMPRESSION = 8 };
+_Static_assert((int)MAX_VARIANTS <= (int)LANE_MAX_TASKS, "a batch holds every output of a job");
 
-/* Where a job lies in the lane: its decoded pixels, if the host decodes it, and then its file. */
-typedef struct {
-    size_t pixel_bytes;
-    bool holds_file; /* otherwise the worker's buffer does */
-    size_t input_bytes, result_bytes;
-} Seat;
-
-Batch *batch_create(void)
+Batch *batch_create(int variant_count, Error *err)
 {
-    Batch *batch = calloc(1, sizeof *batch);
-    for (int i = 0; batch && i < LANE_MAX_TASKS; i++)
-        batch->jobs[i] = &batch->storage[i];
-    return batch;
+    Batch *batch = allocate_zeroed(sizeof *batch, err);
+    if (!batch)
+        return NULL;
+    size_t size = LANE_MAX_TASKS / (size_t)variant_count + 1;
+    batch->ring_size = (int)size;
+    batch->variant_count = variant_count;
+    batch->ring = allocate_zeroed(size * sizeof(Job), err);
+    batch->outputs = allocate_zeroed(size * (size_t)variant_count * sizeof(Output), err);
+    if (batch->ring && batch->outputs)
+        return batch;
+    batch_destroy(batch);
+    return NULL;
 }
 
-bool batch_suits(const Run *run, const Job *job)
+void batch_destroy(Batch *batch)
 {
-    if (job->decodes_on_gpu)
-        return true;
-    if (run->params->backend == BACKEND_CUDA)
-        return job->plan->op_count > 0 || job->codes_on_gpu;
-    return cost_favours_gpu(&job->cost);
+    if (!batch)
+        return;
+    free(batch->ring);
+    free(batch->outputs);
+    free(batch);
 }
 
-/* A file that has not been looked at is expected to be a JPEG that the lane decodes. */
-static Seat seat_for(const Job *job)
+Job *batch_job(const Batch *batch, int index)
 {
-    Seat seat = {.holds_file = true};
-    if (job->plan && !job->decodes_on_gpu) {
-        seat.pixel_bytes = lane_bytes(job->plan->decoded);
-        seat.holds_file = job->size <= SMALL_FILE_BYTES;
-    }
-    seat.input_bytes = size_add(seat.pixel_bytes, seat.holds_file ? job->size : 0);
-    if (job->plan)
-        seat.result_bytes =
-            lane_bytes(job->plan->result) / (job->codes_on_gpu ? JPEG_COMPRESSION : 1);
-    return seat;
+    ptrdiff_t place = (batch->first + index) % batch->ring_size;
+    Job *job = &batch->ring[place];
+    /* This waits until the job is used, so that the others' pages take no memory. */
+    job->outputs = batch->outputs + place * batch->variant_count;
+    job->output_count = batch->variant_count;
+    return job;
 }
 
 /* A lane's standing buffers for inputs and for results are each a third of its memory or more. What
  * is larger gets a buffer of its own, with half as much again to spare. */
 static size_t outsize_bytes(size_t bytes)
 {
+    if (bytes == 0)
+        return 0;
     const GpuStart *gpu = lane_pool_outcome();
     size_t standing = gpu->pinned / (size_t)gpu->lane_count / 3;
     return bytes > standing ? size_add(bytes, bytes / 2) : 0;
 }
 
-/* It includes what the CPU would need, since the lane may decline the job, and a worker that holds
- * a batch cannot wait for memory. */
-static Footprint need_for(const Job *job, Seat seat)
+Footprint batch_need(const Job *job)
 {
+    size_t file = job->file_in_lane ? job->item.input.size : 0;
     Footprint need = job->peak;
-    need.bytes[FOR_FILE] -= seat.holds_file ? job->size : 0;
-    need.bytes[FOR_LANE_INPUT] = outsize_bytes(seat.input_bytes);
-    need.bytes[FOR_LANE_RESULT] = outsize_bytes(seat.result_bytes);
+    need.bytes[FOR_FILE] -= file;
+    need.bytes[FOR_LANE_INPUT] = outsize_bytes(size_add(file, job->lane_pixels));
+    need.bytes[FOR_LANE_RESULT] = outsize_bytes(job->lane_results);
     return need;
 }
 
-/* Runs the batch first, and then waits for memory, if it has to. NULL leaves the job to the CPU. */
-static uint8_t *take_seat(Worker *worker, Batch *batch, const Job *job, Seat seat)
+static void measure_lane_needs(Job *job, Outputs rest)
 {
-    Footprint need = need_for(job, seat);
-    if (footprint_total(need) > worker->run->budget.limit)
-        return NULL;
-    if (worker_try_cover(worker, need)) {
-        uint8_t *memory = lane_reserve(worker->lane, seat.input_bytes);
-        if (memory || batch->count == 0)
-            return memory;
+    job->lane_pixels = job->lane_results = 0;
+    for (int i = 0; i < rest.count; i++) {
+        const Output *output = rest.at[i];
+        size_t divisor = route_encodes_on_gpu(&output->route) ? USUAL_COMPRESSION : 1;
+        job->lane_results = size_add(job->lane_results, lane_bytes(output->plan->result) / divisor);
     }
-    batch_run(worker, batch);
-    if (!worker->lane)
-        return NULL;
-    worker_cover(worker, need);
-    return lane_reserve(worker->lane, seat.input_bytes);
+    while (rest.count > 0) {
+        Outputs group = take_same_decode(&rest);
+        if (!group.at[0]->route.decodes_on_gpu)
+            job->lane_pixels = size_add(job->lane_pixels, lane_bytes(shared_shape(group)));
+    }
 }
 
-static bool load(Worker *worker, Job *job, Seat seat, uint8_t *memory, Error *err)
+/* Gives the place for the pixels that the host decodes. False is as for batch_add. */
+static bool find_room(Worker *worker, const Batch *batch, Job *job, Outputs outputs,
+                      uint8_t **pixels)
 {
-    if (seat.holds_file)
-        return job_load(worker, job, memory + seat.pixel_bytes, err);
-    return job_is_in_buffer(worker, job) || job_load_into_buffer(worker, job, err);
-}
-
-/* Whether a job that was loaded at `taken` can stay there. */
-static bool can_stay(Worker *worker, const Job *job, Seat taken)
-{
-    Seat wanted = seat_for(job);
-    Footprint need = need_for(job, wanted);
-    return wanted.pixel_bytes == taken.pixel_bytes && wanted.holds_file == taken.holds_file &&
-           worker_try_cover(worker, need);
-}
-
-static bool make_task(Worker *worker, Job *job, uint8_t *memory, LaneTask *task, Error *err)
-{
-    *task = (LaneTask){.plan = job->plan,
-                       .scan = job->decodes_on_gpu ? &job->probe.scan : NULL,
-                       .encoding = encode_describe(&job->target)};
-    if (task->scan || !job->entry.input)
+    measure_lane_needs(job, outputs);
+    if (outputs.at[0]->route.decodes_on_gpu && !job->file_in_lane) {
+        job->file_in_lane = true;
+        return false;
+    }
+    if (!worker_try_reserve(worker, batch_need(job)))
+        return false;
+    if (job->lane_pixels == 0)
         return true;
-    Shape shape = job->plan->decoded;
-    Image pixels = {.stride = lane_stride(shape), .shape = shape};
-    task->pixels = pixels.pixels = memory;
-    return host_decode(worker, job, &pixels, err);
+    *pixels = lane_reserve(worker->lane, job->lane_pixels);
+    if (*pixels)
+        return true;
+    /* A lane grows only while it is empty, so the next try keeps the file out of it. */
+    job->avoids_lane = batch->count == 0 && !job->file_in_lane;
+    job->file_in_lane = false;
+    return false;
 }
 
-/* Counts in the job whose task has just been made, and runs the batch if that fills it. */
-static void admit(Worker *worker, Batch *batch, Job **slot, Seat seat)
+static void add_tasks(Worker *worker, Batch *batch, Job *job, Outputs group, const uint8_t *pixels)
 {
-    Job *job = *slot;
-    job_close_input(job);
-    if (batch->count == 0) {
-        size_t part = run_unclaimed(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
-        batch->fair_count = (int)min_size(part, LANE_MAX_TASKS);
+    for (int i = 0; i < group.count; i++) {
+        Output *output = group.at[i];
+        LaneTask *task = &batch->tasks[batch->task_count];
+        *task = (LaneTask){.plan = output->plan,
+                           .decode = shared_request(group),
+                           .scan = output->route.decodes_on_gpu ? &job->probe.scan : NULL,
+                           .pixels = pixels,
+                           .encoding = output->route.encoding};
+        batch->owners[batch->task_count++] = (TaskOwner){job, output};
+        batch->is_closed |= !lane_admit(worker->lane, task);
     }
-    if (!job->decodes_on_gpu || !job->codes_on_gpu)
-        batch->host_seconds += job->cost.fixed;
-    batch->expects_file = seat.holds_file;
-    bool has_room = lane_admit(worker->lane, &batch->tasks[batch->count]);
-    *slot = batch->jobs[batch->count];
-    batch->jobs[batch->count++] = job;
-
-    if (!has_room || !seat.holds_file || batch->count == batch->fair_count ||
-        batch->host_seconds > MAX_HOST_SECONDS)
-        batch_run(worker, batch);
 }
 
-/* What a file needs is known only once it has been read. If its seat then turns out to be wrong, it
- * is read again into the right one. */
-bool batch_add(Worker *worker, Batch *batch, Job **slot)
+static void decode_and_add_tasks(Worker *worker, Batch *batch, Job *job, Outputs rest,
+                                 uint8_t *pixels)
 {
-    Job *job = *slot;
-    Error err;
-    for (;;) {
-        Seat seat = seat_for(job);
-        uint8_t *memory = take_seat(worker, batch, job, seat);
-        if (!memory)
-            return false;
-        if (!load(worker, job, seat, memory, &err))
-            break;
-        bool suits = batch_suits(worker->run, job);
-        if (suits && can_stay(worker, job, seat)) {
-            if (!make_task(worker, job, memory, &batch->tasks[batch->count], &err))
-                break;
-            admit(worker, batch, slot, seat);
-            return true;
+    while (rest.count > 0) {
+        Outputs group = take_same_decode(&rest);
+        Shape shape = shared_shape(group);
+        if (!pixels) {
+            worker->stats.decodes += job->item.path != NULL;
+            add_tasks(worker, batch, job, group, NULL);
+            continue;
         }
-        lane_unreserve(worker->lane);
-        if (!suits)
-            return false;
+        if (host_decode(worker, job, group, &(Image){pixels, lane_stride(shape), shape}))
+            add_tasks(worker, batch, job, group, pixels);
+        pixels += lane_bytes(shape);
     }
-    lane_unreserve(worker->lane);
-    job_fail(worker, job, &err);
+}
+
+void batch_note_delay(Batch *batch, double seconds)
+{
+    if (batch->count == 0)
+        return;
+    batch->host_seconds += seconds;
+    batch->is_closed |= batch->host_seconds > MAX_HOST_SECONDS;
+}
+
+bool batch_add(Worker *worker, Batch *batch, Job *job)
+{
+    Output *storage[MAX_VARIANTS];
+    Outputs outputs = pending_outputs(job, storage);
+    uint8_t *pixels = NULL;
+    if (!find_room(worker, batch, job, outputs, &pixels))
+        return false;
+    item_close(&job->item);
+    decode_and_add_tasks(worker, batch, job, outputs, pixels);
+
+    if (batch->count++ == 0) {
+        size_t part = run_unclaimed(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
+        batch->fair_count = (int)min_size(part, (size_t)batch->ring_size - 1);
+    }
+    if (!job->cost.moves_decoding || !job->cost.moves_encoding)
+        batch_note_delay(batch, job->cost.fixed);
+    /* The worker's buffer holds one file, so the next job would overwrite this one's. */
+    batch->is_closed |= batch->count == batch->fair_count || !job->file_in_lane;
     return true;
 }

@@ -1,28 +1,48 @@
-/* The jobs that a worker has gathered for its lane. */
+/* A worker's jobs: those that it has gathered for its lane, and after them the one in hand. They
+ * lie in a ring, so that a job stays where it is when the batch before it has run. A worker that
+ * has no lane gathers none, and only ever uses the job in hand. */
 #pragma once
 
 #include "sched/job.h"
 
+/* The output that a task of the lane is to make. */
 typedef struct {
-    int count;
-    int fair_count;      /* this lane's part of the files that were left when the batch began */
-    double host_seconds; /* of decoding and encoding that the lane cannot do */
-    bool expects_file;   /* the last file was read into the lane, so the next had better be too */
+    Job *job;
+    Output *output;
+} TaskOwner;
+
+typedef struct {
+    Job *ring;
+    Output *outputs; /* the jobs' */
+    int variant_count;
+    int ring_size, first, count;
+
+    int fair_count;      /* this lane's part of the items that were left when the batch began */
+    double host_seconds; /* of work that the host has for it, or has done while it waited */
+    bool is_closed;      /* it should run before another job is begun */
+
+    int task_count;
     LaneTask tasks[LANE_MAX_TASKS];
-    Job *jobs[LANE_MAX_TASKS]; /* from `count` on, spare ones */
-    Job storage[LANE_MAX_TASKS];
+    TaskOwner owners[LANE_MAX_TASKS];
 } Batch;
 
-/* Free it with free(), once it is empty and none of its jobs is in use. */
-Batch *batch_create(void);
+Batch *batch_create(int variant_count, Error *err);
+void batch_destroy(Batch *batch); /* accepts NULL */
 
-/* Whether a lane should do this loaded job. */
-bool batch_suits(const Run *run, const Job *job);
+/* Job `count` is the one in hand. */
+Job *batch_job(const Batch *batch, int index);
 
-/* Loads the job in `*slot` and takes it over, leaving a spare there; or fails it, if it cannot be
- * loaded. False leaves the job to the CPU, which has to load it again. */
-bool batch_add(Worker *worker, Batch *batch, Job **slot);
+/* What the job needs of the budget, where it is to lie. That includes all that the CPU would need,
+ * since the lane may decline it, and a worker that holds a batch cannot wait for memory. */
+Footprint batch_need(const Job *job);
 
-/* Runs the batch and ends its jobs. If the GPU is lost, the worker gives up its lane. A worker
- * without a lane has no jobs to run, and needs no batch. */
+/* Adds the job in hand, which is loaded and routed through a lane, and decodes what the lane
+ * cannot. False means that there is no room for it as it lies: the job has noted what it needs, and
+ * has to be loaded again once the batch has run. */
+bool batch_add(Worker *worker, Batch *batch, Job *job);
+/* Counts work that the host has done while the batch waited. */
+void batch_note_delay(Batch *batch, double seconds);
+
+/* Runs the batch, which may be empty, and ends its jobs. If the GPU is lost, the worker gives up
+ * its lane. */
 void batch_run(Worker *worker, Batch *batch);

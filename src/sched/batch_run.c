@@ -1,26 +1,24 @@
 /* Runs a batch, and sees each of its jobs to its end. */
 #include "sched/batch.h"
 
-#include "sched/deliver.h"
 #include "sched/host.h"
 #include "sched/lane_pool.h"
+#include "sched/sink.h"
 
-static void finish_task(Worker *worker, Job *job, const LaneTask *task)
+static void finish_task(Worker *worker, TaskOwner owner, const LaneTask *task)
 {
-    if (!run_wants(worker->run, job->index)) {
-        job_drop(job);
+    if (task->declined || !job_goes_on(worker, owner.job))
+        return;
+    if (!route_encodes_on_gpu(&owner.output->route)) {
+        host_encode(worker, owner.job, owner.output, &task->result);
         return;
     }
-    job->report.filtered_on_gpu = true;
-    job->report.decoded_on_gpu = task->scan != NULL;
-    job->report.encoded_on_gpu = job->codes_on_gpu;
-    FileParts output = {.body = task->coded};
+    FileParts file = {.body = task->coded};
     Error err;
-    if (job->codes_on_gpu ? encode_head(worker->codec, &job->target, &output.head, &err)
-                          : host_encode(worker, job, &task->result, &output.body, &err))
-        deliver(worker, job, output);
+    if (encode_head(worker->codec, &owner.output->target, &file.head, &err))
+        sink_deliver(worker, owner.job, owner.output, file);
     else
-        job_fail(worker, job, &err);
+        output_fail(worker, owner.job, owner.output, &err);
 }
 
 static void lose_gpu(Run *run, Error *cause)
@@ -37,42 +35,50 @@ static void lose_gpu(Run *run, Error *cause)
 /* Runs tasks from `first` on and returns how many: none if the GPU is lost or they are unwanted. */
 static int run_some(Worker *worker, Batch *batch, int first)
 {
-    if (lane_pool_state() != GPU_READY || !run_wants(worker->run, batch->jobs[first]->index))
+    if (lane_pool_state() != GPU_READY || !job_goes_on(worker, batch->owners[first].job))
         return 0;
     Error err;
     Phase phase = phase_begin(worker, "batch", &worker->stats.gpu_wait);
-    int done = lane_run(worker->lane, &batch->tasks[first], batch->count - first, &err);
+    int done = lane_run(worker->lane, &batch->tasks[first], batch->task_count - first, &err);
     phase_end(phase);
     if (done == 0)
         lose_gpu(worker->run, &err);
     return done;
 }
 
+static bool is_last_of_job(const Batch *batch, int task)
+{
+    return task + 1 == batch->task_count || batch->owners[task + 1].job != batch->owners[task].job;
+}
+
+/* The card takes as many tasks at a time as it has memory for, which is nearly always all. */
+static void run_tasks(Worker *worker, Batch *batch)
+{
+    for (int i = 0, end = 0; i < batch->task_count; i++) {
+        if (i == end)
+            end += run_some(worker, batch, i);
+        if (i == end)
+            return;
+        finish_task(worker, batch->owners[i], &batch->tasks[i]);
+        /* What the lane declines is slow, so it waits, unless its failure has to stop the rest. */
+        if (worker->run->params->fail_fast && is_last_of_job(batch, i))
+            host_convert(worker, batch->owners[i].job);
+    }
+}
+
 void batch_run(Worker *worker, Batch *batch)
 {
     if (!worker->lane)
         return;
-    /* What the lane declines is slow, so it comes last, unless a failure has to stop the rest. */
-    bool in_order = worker->run->params->fail_fast;
-    Job *left_over[LANE_MAX_TASKS];
-    int left_count = 0;
-    int run_count = 0;
-    for (int i = 0; i < batch->count; i++) {
-        if (i == run_count)
-            run_count += run_some(worker, batch, i);
-        if (i < run_count && !batch->tasks[i].declined)
-            finish_task(worker, batch->jobs[i], &batch->tasks[i]);
-        else if (in_order)
-            host_convert(worker, batch->jobs[i]);
-        else
-            left_over[left_count++] = batch->jobs[i];
-    }
-    for (int i = 0; i < left_count; i++)
-        host_convert(worker, left_over[i]);
+    run_tasks(worker, batch);
+    for (int i = 0; i < batch->count; i++)
+        host_convert(worker, batch_job(batch, i));
 
     lane_reset(worker->lane);
-    batch->count = 0;
+    batch->first = (batch->first + batch->count) % batch->ring_size;
+    batch->count = batch->task_count = 0;
     batch->host_seconds = 0;
+    batch->is_closed = false;
     if (lane_pool_state() != GPU_READY)
         worker->lane = NULL;
 }

@@ -1,24 +1,6 @@
 #include "sched/budget.h"
 
 #include <math.h>
-#include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
-/* glibc keeps tens of megabytes of freed memory for each thread, which spares page faults but is
- * in no budget. With a fixed threshold it keeps none but small blocks. */
-enum { ROOMY_BYTES_PER_THREAD = 128 << 20, SMALL_BLOCK_BYTES = 256 << 10 };
-
-void budget_tune_allocator(const Budget *budget, int threads)
-{
-    if (budget->limit / (size_t)threads >= ROOMY_BYTES_PER_THREAD)
-        return;
-#ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, SMALL_BLOCK_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 4 * SMALL_BLOCK_BYTES);
-#endif
-}
 
 static double mebibytes(size_t bytes)
 {
@@ -29,9 +11,9 @@ bool budget_allows(const Budget *budget, size_t bytes, Error *err)
 {
     if (bytes <= budget->limit)
         return true;
-    return error_set(err, ERR_MEMORY,
-                     "needs %.0fM of memory, more than the %.6gM that --max-memory allows",
-                     ceil(mebibytes(bytes)), floor(mebibytes(budget->limit) * 1000) / 1000);
+    return error_set(err, ERR_MEMORY, "needs %.0fM of memory, more than the %.6gM that %s",
+                     ceil(mebibytes(bytes)), floor(mebibytes(budget->limit) * 1000) / 1000,
+                     budget->origin);
 }
 
 /* A file that runs alone is not held back by what is set aside, so that it has the same fate with a

@@ -9,19 +9,17 @@
 
 typedef struct {
     size_t limit;
+    const char *origin; /* for messages, as in "the 8M that --max-memory allows" */
     size_t set_aside, taken, peak;
     struct Waiter *first, *last;
     atomic_int waiting;
     pthread_mutex_t lock;
 } Budget;
 
-#define BUDGET_OF(bytes)                                                                           \
+#define BUDGET_OF(bytes, words)                                                                    \
     {                                                                                              \
-        .limit = (bytes), .lock = PTHREAD_MUTEX_INITIALIZER                                        \
+        .limit = (bytes), .origin = (words), .lock = PTHREAD_MUTEX_INITIALIZER                     \
     }
-
-/* Where the budget is tight for so many threads, has the C library return what they free. */
-void budget_tune_allocator(const Budget *budget, int threads);
 
 /* Fails, naming the limit, if no amount of waiting would give `bytes`. */
 bool budget_allows(const Budget *budget, size_t bytes, Error *err);

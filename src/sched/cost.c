@@ -19,26 +19,47 @@ static double samples(Shape shape)
     return (double)shape_pixels(shape) * shape.channels;
 }
 
-Cost cost_estimate(const Probe *probe, const Plan *plan, bool codes_on_gpu)
+static void add_movable(Cost *cost, double seconds)
 {
-    double bytes = (double)probe->file.size;
-    double decode = bytes * DECODE_PER_BYTE + samples(plan->decoded) * DECODE_PER_SAMPLE;
-    double ops = cpu_plan_cost(plan);
-    Cost cost = {.ops = ops, .movable = ops, .fixed = FILE_SECONDS + bytes * READ_PER_BYTE};
+    cost->movable += seconds;
+    cost->on_lane += seconds / LANE_SPEEDUP;
+}
 
-    if (probe->has_scan && !probe->converts_colour) {
-        cost.movable += decode;
-        cost.on_lane += LANE_SHARED_SECONDS;
+Cost cost_of_file(const Probe *probe)
+{
+    return (Cost){.fixed = FILE_SECONDS + (double)probe->file.size * READ_PER_BYTE,
+                  .moves_decoding = true,
+                  .moves_encoding = true};
+}
+
+void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu)
+{
+    double seconds =
+        (double)probe->file.size * DECODE_PER_BYTE + samples(decoded) * DECODE_PER_SAMPLE;
+    cost->moves_decoding &= on_gpu;
+    if (on_gpu) {
+        add_movable(cost, seconds);
+        cost->on_lane += LANE_SHARED_SECONDS;
     } else {
-        cost.fixed += decode;
-        cost.on_lane += LANE_ALONE_SECONDS + samples(plan->decoded) * LANE_COPY_PER_SAMPLE;
+        cost->fixed += seconds;
+        cost->on_lane += LANE_ALONE_SECONDS + samples(decoded) * LANE_COPY_PER_SAMPLE;
     }
-    if (codes_on_gpu) {
-        cost.movable += samples(plan->result) * BASELINE_ENCODE_PER_SAMPLE;
+}
+
+void cost_add_ops(Cost *cost, const Plan *plan)
+{
+    double seconds = cpu_plan_cost(plan);
+    cost->ops += seconds;
+    add_movable(cost, seconds);
+}
+
+void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu)
+{
+    cost->moves_encoding &= on_gpu;
+    if (on_gpu) {
+        add_movable(cost, samples(target->shape) * BASELINE_ENCODE_PER_SAMPLE);
     } else {
-        cost.fixed += samples(plan->result) * OTHER_ENCODE_PER_SAMPLE;
-        cost.on_lane += samples(plan->result) * LANE_COPY_PER_SAMPLE;
+        cost->fixed += samples(target->shape) * OTHER_ENCODE_PER_SAMPLE;
+        cost->on_lane += samples(target->shape) * LANE_COPY_PER_SAMPLE;
     }
-    cost.on_lane += cost.movable / LANE_SPEEDUP;
-    return cost;
 }

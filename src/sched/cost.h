@@ -1,8 +1,8 @@
-/* Rough times for one file, in seconds of one worker. They choose where work runs, and never change
+/* Rough times for one job, in seconds of one worker. They choose where work runs, and never change
  * its result. */
 #pragma once
 
-#include "codec/codec.h"
+#include "codec/probe.h"
 #include "ops/op.h"
 
 typedef struct {
@@ -10,10 +10,14 @@ typedef struct {
     double movable; /* the CPU's time for all that a lane would take over, the ops included */
     double on_lane; /* a lane's time for the same */
     double fixed;   /* what the host does in either case */
+    bool moves_decoding, moves_encoding; /* a lane would do all of it */
 } Cost;
 
-/* `codes_on_gpu`: the output is a JPEG that a lane can encode. */
-Cost cost_estimate(const Probe *probe, const Plan *plan, bool codes_on_gpu);
+/* Starts an estimate, with the reading and writing. The others add each piece of work. */
+Cost cost_of_file(const Probe *probe);
+void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu);
+void cost_add_ops(Cost *cost, const Plan *plan);
+void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu);
 
 static inline bool cost_favours_gpu(const Cost *cost)
 {

@@ -3,4 +3,4 @@
 #include "sched/run.h"
 
 /* A worker's life: claims files until none is left, and sends each to the CPU or to a lane. */
-void dispatch_files(Run *run);
+void dispatch_items(Run *run);

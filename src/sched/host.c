@@ -1,27 +1,13 @@
 #include "sched/host.h"
 
 #include "core/clock.h"
-#include "sched/deliver.h"
 #include "sched/lane_pool.h"
+#include "sched/route.h"
+#include "sched/rows.h"
+#include "sched/sink.h"
 
 /* Ops that take less than this are not worth starting threads for. */
 static const double WORTH_HELP_SECONDS = 0.002;
-
-/* One direction of a codec, and the time spent in it. */
-typedef struct {
-    Codec *codec;
-    bool (*move_rows)(Codec *codec, const Image *rows, Error *err);
-    double seconds;
-} TimedRows;
-
-static bool transfer(void *context, const Image *rows, Error *err)
-{
-    TimedRows *timed = context;
-    double began = clock_now();
-    bool ok = timed->move_rows(timed->codec, rows, err);
-    timed->seconds += clock_now() - began;
-    return ok;
-}
 
 /* Adds the time since the last lap to `total`. */
 static void lap(double *mark, double *total)
@@ -31,95 +17,170 @@ static void lap(double *mark, double *total)
     *mark = now;
 }
 
-typedef struct {
-    double decode, ops, encode;
-} Spent;
-
-static bool stream(Worker *worker, Job *job, Bytes *file, Spent *spent, Error *err)
+bool host_decode(Worker *worker, Job *job, Outputs group, const Image *pixels)
 {
     Codec *codec = worker->codec;
-    bool decodes = job->entry.input != NULL;
+    DecodeRequest request = shared_request(group);
+    Error err;
     double mark = clock_now();
-    if (decodes && !decode_start(codec, &job->probe, &job->plan->decode, &job->warnings, err))
+    Phase phase = phase_begin(worker, "decode on the CPU", NULL);
+    bool ok = decode_start(codec, &job->probe, &request, &job->warnings, &err) &&
+              decode_rows(codec, pixels, &err) && decode_finish(codec, &err);
+    phase_end(phase);
+    lap(&mark, &worker->stats.cpu.decode);
+    worker->stats.decodes++;
+    if (!ok)
+        outputs_fail(worker, job, group, &err);
+    return ok;
+}
+
+void host_encode(Worker *worker, Job *job, Output *output, const Image *pixels)
+{
+    Codec *codec = worker->codec;
+    Bytes file;
+    Error err;
+    double mark = clock_now();
+    Phase phase = phase_begin(worker, "encode on the CPU", NULL);
+    bool ok = encode_start(codec, &output->target, &err) && encode_rows(codec, pixels, &err) &&
+              encode_finish(codec, &file, &err);
+    phase_end(phase);
+    lap(&mark, &worker->stats.cpu.encode);
+    if (ok)
+        sink_deliver(worker, job, output, (FileParts){.body = file});
+    else
+        output_fail(worker, job, output, &err);
+}
+
+/* One run of a plan. Rows stream from the decoder and to the encoder, unless a picture is given. */
+typedef struct {
+    const Output *output;
+    Image *from, *into;
+    Bytes file; /* what the encoder gave */
+} Conversion;
+
+static bool stream(Worker *worker, Job *job, Conversion *conversion, Error *err)
+{
+    Codec *codec = worker->codec;
+    Timings *spent = &worker->stats.cpu;
+    const Plan *plan = conversion->output->plan;
+    bool decodes = job->item.path && !conversion->from, encodes = !conversion->into;
+    worker->stats.decodes += decodes;
+
+    double mark = clock_now();
+    if (decodes && !decode_start(codec, &job->probe, &plan->decode, &job->warnings, err))
         return false;
     lap(&mark, &spent->decode);
-    if (!encode_start(codec, &job->target, err))
+    if (encodes && !encode_start(codec, &conversion->output->target, err))
         return false;
     lap(&mark, &spent->encode);
 
-    TimedRows source = {.codec = codec, .move_rows = decode_rows};
-    TimedRows sink = {.codec = codec, .move_rows = encode_rows};
-    Timings *timings = worker->run->params->timed ? &worker->stats.cpu : NULL;
-    if (!cpu_run(worker->cpu, job->plan, (RowStream){transfer, &source},
-                 (RowStream){transfer, &sink}, timings, err))
+    CodecRows decoder = {.codec = codec, .move_rows = decode_rows};
+    CodecRows encoder = {.codec = codec, .move_rows = encode_rows};
+    if (!cpu_run(worker->cpu, plan,
+                 decodes ? rows_of_codec(&decoder) : rows_from_picture(conversion->from),
+                 encodes ? rows_of_codec(&encoder) : rows_into_picture(conversion->into),
+                 worker->run->params->timed ? spent : NULL, err))
         return false;
-    lap(&mark, &spent->ops);
-    spent->ops -= source.seconds + sink.seconds;
-    spent->decode += source.seconds;
-    spent->encode += sink.seconds;
+    lap(&mark, &worker->ops_seconds);
+    worker->ops_seconds -= decoder.seconds + encoder.seconds;
+    spent->decode += decoder.seconds;
+    spent->encode += encoder.seconds;
 
     if (decodes && !decode_finish(codec, err))
         return false;
     lap(&mark, &spent->decode);
-    bool ok = encode_finish(codec, file, err);
+    bool ok = !encodes || encode_finish(codec, &conversion->file, err);
     lap(&mark, &spent->encode);
     return ok;
 }
 
-static void correct_forecast(Run *run, const Job *job, const Spent *spent)
+static bool picture_in(Buffer *buffer, Shape shape, Image *picture, Error *err)
 {
-    if (!run->may_use_gpu || lane_pool_state() != GPU_ASLEEP || !cost_favours_gpu(&job->cost))
+    if (!buffer_reset(buffer, lane_bytes(shape), err))
+        return false;
+    *picture = (Image){buffer->data, lane_stride(shape), shape};
+    return true;
+}
+
+/* Runs the plan that the outputs share. `from` is NULL, or its input. */
+static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
+{
+    Image result = {0}, unfilled = {0};
+    Conversion conversion = {.output = alike.at[0], .from = from};
+    Error err;
+    bool ok = true;
+    if (alike.count > 1) {
+        ok = picture_in(&worker->shared_result, alike.at[0]->plan->result, &result, &err);
+        unfilled = result;
+        conversion.into = &unfilled;
+    }
+    Phase phase = phase_begin(worker, "convert on the CPU", NULL);
+    ok = ok && stream(worker, job, &conversion, &err);
+    phase_end(phase);
+
+    if (!ok)
+        outputs_fail(worker, job, alike, &err);
+    else if (alike.count == 1)
+        sink_deliver(worker, job, alike.at[0], (FileParts){.body = conversion.file});
+    else
+        for (int i = 0; i < alike.count; i++)
+            host_encode(worker, job, alike.at[i], &result);
+}
+
+static void convert_sharing_decode(Worker *worker, Job *job, Outputs group)
+{
+    Rect held = shared_request(group).region;
+    Image decoded;
+    Error err;
+    if (!picture_in(&worker->shared_decode, shared_shape(group), &decoded, &err)) {
+        outputs_fail(worker, job, group, &err);
         return;
-    double movable = spent->ops;
-    if (job->decodes_on_gpu)
-        movable += spent->decode;
-    if (job->codes_on_gpu)
-        movable += spent->encode;
-    forecast_correct(&run->forecast, job->cost.movable, movable);
+    }
+    if (!host_decode(worker, job, group, &decoded))
+        return;
+    while (group.count > 0) {
+        Outputs alike = take_same_plan(&group);
+        const Plan *plan = alike.at[0]->plan;
+        Image part = {image_row(&decoded, plan->decode.region.y - held.y), decoded.stride,
+                      plan->decoded};
+        part.pixels += (size_t)(plan->decode.region.x - held.x) * (size_t)part.shape.channels;
+        convert_alike(worker, job, alike, &part);
+    }
+}
+
+/* The worker's time so far in the steps that a lane would take over from this job. */
+static double movable_seconds(const Worker *worker, const Cost *cost)
+{
+    const Timings *spent = &worker->stats.cpu;
+    return worker->ops_seconds + (cost->moves_decoding ? spent->decode : 0) +
+           (cost->moves_encoding ? spent->encode : 0);
 }
 
 void host_convert(Worker *worker, Job *job)
 {
     Run *run = worker->run;
-    if (!run_wants(run, job->index)) {
-        job_drop(job);
+    if (!job_goes_on(worker, job))
         return;
-    }
     if (job->cost.ops > WORTH_HELP_SECONDS)
         crew_grow(&run->crew, run->jobs);
 
-    Bytes file;
-    Spent spent = {0};
-    Error err;
-    Phase phase = phase_begin(worker, "convert on the CPU", NULL);
-    bool ok = stream(worker, job, &file, &spent, &err);
-    phase_end(phase);
-    worker->stats.cpu.decode += spent.decode;
-    worker->stats.cpu.encode += spent.encode;
-    if (!ok) {
-        job_fail(worker, job, &err);
-        return;
+    Output *storage[MAX_VARIANTS];
+    Outputs rest = pending_outputs(job, storage);
+    for (int i = 0; i < rest.count; i++)
+        rest.at[i]->route = route_on_cpu(NULL);
+    double before = movable_seconds(worker, &job->cost);
+    if (job->is_tight)
+        worker_free_scratch(worker);
+    while (rest.count > 0) {
+        Outputs group = take_same_decode(&rest);
+        if (has_one_plan(group))
+            convert_alike(worker, job, group, NULL);
+        else
+            convert_sharing_decode(worker, job, group);
+        if (job->is_tight)
+            worker_free_scratch(worker);
     }
-    correct_forecast(run, job, &spent);
-    deliver(worker, job, (FileParts){.body = file});
-}
-
-bool host_decode(Worker *worker, Job *job, const Image *pixels, Error *err)
-{
-    Codec *codec = worker->codec;
-    Phase phase = phase_begin(worker, "decode on the CPU", &worker->stats.cpu.decode);
-    bool ok = decode_start(codec, &job->probe, &job->plan->decode, &job->warnings, err) &&
-              decode_rows(codec, pixels, err) && decode_finish(codec, err);
-    phase_end(phase);
-    return ok;
-}
-
-bool host_encode(Worker *worker, const Job *job, const Image *pixels, Bytes *file, Error *err)
-{
-    Codec *codec = worker->codec;
-    Phase phase = phase_begin(worker, "encode on the CPU", &worker->stats.cpu.encode);
-    bool ok = encode_start(codec, &job->target, err) && encode_rows(codec, pixels, err) &&
-              encode_finish(codec, file, err);
-    phase_end(phase);
-    return ok;
+    if (run->may_use_gpu && lane_pool_state() == GPU_ASLEEP && cost_favours_gpu(&job->cost))
+        forecast_correct(&run->forecast, job->cost.movable,
+                         movable_seconds(worker, &job->cost) - before);
 }

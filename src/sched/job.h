@@ -1,45 +1,57 @@
-/* One file, from its claim to its report: the steps that are the same on either back end. */
+/* A job is one item with its outputs, from its claim until the last of them has been reported. */
 #pragma once
 
-#include "files/input.h"
+#include "sched/cost.h"
+#include "sched/item.h"
 #include "sched/worker.h"
 
 typedef struct {
-    size_t index;
-    FileReport report; /* filled in as things become known */
-    Input input;
-    bool is_open;
-    struct stat input_status;
-    size_t size;
-
-    /* Set by job_load. */
+    const Variant *variant;
+    bool is_pending; /* it has not been reported or dropped */
+    /* Set when the job is loaded. */
     const Plan *plan; /* NULL until then */
-    const uint8_t *loaded_at;
-    Probe probe;
     Target target;
-    bool decodes_on_gpu, codes_on_gpu;
-    Footprint peak; /* on the CPU; before job_load, the file's bytes alone */
+    Route route;
+
+    Warnings warnings; /* beside the job's */
+    FileEntry entry;   /* its name; empty if that is too long */
+} Output;
+
+typedef struct {
+    Item item;
+    Output *outputs; /* one for each variant */
+    int output_count, pending_count;
+
+    /* Set when the job is loaded. */
+    Probe probe;
+    Footprint peak; /* on the CPU; before the first loading, the item's bytes alone */
+    bool is_tight;  /* the outputs fit the budget only one at a time, sharing nothing */
     Cost cost;
 
+    /* Where it is to lie. A job that finds no room is loaded again later, and remembers these. */
+    bool file_in_lane;                /* and not in the worker's buffer */
+    bool avoids_lane;                 /* it is too large for one */
+    size_t lane_pixels, lane_results; /* bytes that it needs there beside its file */
+    bool is_in_forecast;
+
     Warnings warnings;
-    /* Kept apart until the output is there: the back ends start encoding at different times. */
-    Warnings output_warnings;
-    FileEntry entry;
 } Job;
 
-/* Opens the input. False means that the job has been finished, as skipped or failed. */
-bool job_start(Worker *worker, Job *job, size_t index);
-/* Reads the file into `to`, which has to last until the job ends or is loaded again; then probes
- * and plans it. */
-bool job_load(Worker *worker, Job *job, uint8_t *to, Error *err);
-/* The same, into the worker's own buffer. */
-bool job_load_into_buffer(Worker *worker, Job *job, Error *err);
-/* Whether it was last loaded there, and the buffer has not been shed since. */
-bool job_is_in_buffer(const Worker *worker, const Job *job);
-/* Spares a descriptor, once the job will not be loaded again. */
-void job_close_input(Job *job);
+/* What became of an output. */
+typedef struct {
+    FileStatus status;
+    const char *error; /* why it failed, or how it differs */
+    bool was_made;     /* by its route, whether or not it was kept */
+    size_t bytes;
+} Verdict;
 
-/* Each of these three ends the job. The first two report it. */
-void job_finish(Worker *worker, Job *job, FileStatus status);
+/* These two report the output, and end it. */
+void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict);
+void output_fail(Worker *worker, Job *job, Output *output, const Error *err);
+
+/* These two end every output that is pending: as failed, or without a word. */
 void job_fail(Worker *worker, Job *job, const Error *err);
 void job_drop(Job *job);
+
+/* Drops the job if the run no longer wants it. Says whether any output is left to do. */
+bool job_goes_on(const Worker *worker, Job *job);

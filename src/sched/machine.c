@@ -77,39 +77,51 @@ static size_t cores_v2(const char *group)
     return quota_cores(parse_number(text, UNLIMITED), parse_number(text + strcspn(text, " "), 0));
 }
 
-typedef struct {
-    const char *limit, *usage;                 /* files */
-    const char *active_cache, *inactive_cache; /* lines of memory.stat */
-} MemoryNames;
-
-/* The page cache counts as free, since the kernel gives it up on demand. */
-static size_t memory_left(const char *group, const MemoryNames *names)
+static size_t left_of(size_t limit, size_t usage, size_t reclaimable)
 {
-    size_t limit = read_number(group, names->limit, UNLIMITED);
+    if (limit == UNLIMITED)
+        return UNLIMITED;
+    return limit - min_size(usage - min_size(reclaimable, usage), limit);
+}
+
+/* The kernel gives up cached pages, directory entries and inodes on demand, so they count as free.
+ * Version 1 does not tell the last two from the rest of the kernel's memory, which is little. */
+static size_t memory_v1(const char *group)
+{
+    SmallFile file;
+    const char *lines = read_small(&file, group, "memory.stat");
+    size_t pages = size_add(find_number(lines, "total_active_file ", 0),
+                            find_number(lines, "total_inactive_file ", 0));
+    return left_of(read_number(group, "memory.limit_in_bytes", UNLIMITED),
+                   read_number(group, "memory.usage_in_bytes", 0),
+                   size_add(pages, read_number(group, "memory.kmem.usage_in_bytes", 0)));
+}
+
+static size_t memory_v2(const char *group, const char *limit_name)
+{
+    size_t limit = read_number(group, limit_name, UNLIMITED);
     if (limit == UNLIMITED)
         return UNLIMITED;
     SmallFile file;
     const char *lines = read_small(&file, group, "memory.stat");
-    size_t cache = size_add(find_number(lines, names->active_cache, 0),
-                            find_number(lines, names->inactive_cache, 0));
-    size_t usage = read_number(group, names->usage, 0);
-    return limit - min_size(usage - min_size(cache, usage), limit);
+    size_t pages =
+        size_add(find_number(lines, "active_file ", 0), find_number(lines, "inactive_file ", 0));
+    return left_of(limit, read_number(group, "memory.current", 0),
+                   size_add(pages, find_number(lines, "slab_reclaimable ", 0)));
 }
 
-static size_t memory_v1(const char *group)
+static size_t below_max(const char *group)
 {
-    static const MemoryNames names = {"memory.limit_in_bytes", "memory.usage_in_bytes",
-                                      "total_active_file ", "total_inactive_file "};
-    return memory_left(group, &names);
+    return memory_v2(group, "memory.max");
 }
 
-static size_t memory_v2(const char *group)
+/* Above this limit nothing is killed, but the group is throttled until it has shrunk. */
+static size_t below_high(const char *group)
 {
-    static const MemoryNames names = {"memory.max", "memory.current", "active_file ",
-                                      "inactive_file "};
-    return memory_left(group, &names);
+    return memory_v2(group, "memory.high");
 }
 
+/* A version that has no such limit has NULL. */
 typedef size_t (*GroupLimit)(const char *group);
 
 /* The least limit from the group at `path` up to the top. A container that sees its own group as
@@ -150,9 +162,9 @@ static size_t cgroup_limit(const char *root, const char *controller, GroupLimit 
         char *controllers = strsep(&path, ":");
         if (!path)
             continue;
-        if (*controllers == '\0')
+        if (*controllers == '\0' && v2)
             least = min_size(least, least_along(root, "", path, v2));
-        else if (list_holds(controllers, controller))
+        else if (v1 && list_holds(controllers, controller))
             least = min_size(least, least_along(root, controller, path, v1));
     }
     return least;
@@ -180,14 +192,37 @@ static size_t resource_limit(int resource)
     return (size_t)limit.rlim_cur;
 }
 
-size_t machine_memory(const char *root)
+static MemoryLeft lesser(MemoryLeft known, size_t bytes, const char *name)
+{
+    return bytes < known.bytes ? (MemoryLeft){bytes, name} : known;
+}
+
+MemoryLeft machine_address_space(const char *root)
+{
+    size_t space = resource_limit(RLIMIT_AS), data = resource_limit(RLIMIT_DATA);
+    if (space == UNLIMITED && data == UNLIMITED)
+        return (MemoryLeft){UNLIMITED, NULL};
+    SmallFile file;
+    const char *lines = read_small(&file, root, "proc/self/status");
+    MemoryLeft left = {left_of(space, size_mul(find_number(lines, "VmSize:", 0), 1024), 0),
+                       "ulimit -v"};
+    return lesser(left, left_of(data, size_mul(find_number(lines, "VmData:", 0), 1024), 0),
+                  "ulimit -d");
+}
+
+MemoryLeft machine_memory(const char *root)
 {
     SmallFile file;
     size_t kibibytes = find_number(read_small(&file, root, "proc/meminfo"), "MemAvailable:", 0);
-    size_t memory = kibibytes ? size_mul(kibibytes, 1024)
-                              : size_mul((size_t)sysconf(_SC_PHYS_PAGES), (size_t)getpagesize());
-    memory = min_size(memory, cgroup_limit(root, "memory", memory_v1, memory_v2));
-    return min_size(memory, min_size(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA)));
+    MemoryLeft left = {kibibytes ? size_mul(kibibytes, 1024)
+                                 : size_mul((size_t)sysconf(_SC_PHYS_PAGES), (size_t)getpagesize()),
+                       "the machine's free memory"};
+    left = lesser(left, cgroup_limit(root, "memory", memory_v1, NULL),
+                  "the cgroup's memory.limit_in_bytes");
+    left = lesser(left, cgroup_limit(root, "memory", NULL, below_max), "the cgroup's memory.max");
+    left = lesser(left, cgroup_limit(root, "memory", NULL, below_high), "the cgroup's memory.high");
+    MemoryLeft space = machine_address_space(root);
+    return lesser(left, space.bytes, space.name);
 }
 
 int machine_free_descriptors(int enough)

@@ -4,7 +4,7 @@
 #include "sched/budget.h"
 #include "sched/crew.h"
 #include "sched/forecast.h"
-#include "sched/sched.h"
+#include "sched/params.h"
 
 enum { CACHE_LINE = 64 };
 

@@ -1,5 +1,6 @@
 #include "sched/sched.h"
 
+#include "sched/allowance.h"
 #include "sched/dispatch.h"
 #include "sched/lane_pool.h"
 #include "sched/machine.h"
@@ -13,37 +14,29 @@ _Static_assert(LANES_PER_GPU <= MAX_LANES / MAX_GPUS, "the pool holds every lane
 
 /* The lanes' standing pinned buffers take at most one part in this many of the budget. */
 enum { PINNED_PARTS = 4 };
-enum { LEAST_DEFAULT_BUDGET = 32 << 20 };
 
 /* An input, the output's directory, the output, and one for the libraries. */
 enum { DESCRIPTORS_PER_WORKER = 4 };
 /* What the driver opens when it starts. */
 enum { DESCRIPTORS_PER_GPU = 64 };
 
-static size_t memory_budget(const RunParams *params)
+static Allowance allowance_of(const RunParams *params)
 {
-    if (params->max_memory)
-        return params->max_memory;
-    return max_size(machine_memory("") / 2, LEAST_DEFAULT_BUDGET);
+    /* One worker keeps a dry run's listing in order. */
+    int jobs = params->mode == MODE_DRY_RUN && !params->jobs ? 1 : params->jobs;
+    return allowance_for(params->max_memory, jobs);
 }
 
-/* One worker keeps a dry run's listing in order. */
-static int job_count(const RunParams *params)
+static GpuParams gpu_params(const RunParams *params, const Allowance *allowance)
 {
-    if (params->jobs)
-        return params->jobs;
-    return params->mode == MODE_DRY_RUN ? 1 : machine_cores("");
-}
-
-static GpuParams gpu_params(const RunParams *params, int jobs, size_t budget)
-{
-    int lanes = params->jobs ? jobs : jobs * LANES_PER_CORE;
+    int lanes =
+        min_int(allowance->jobs * (params->jobs ? 1 : LANES_PER_CORE), allowance->most_threads);
     return (GpuParams){.ordinals = params->devices,
                        .ordinal_count = params->device_count,
                        .any_card = params->any_device,
                        .card_limit = params->gpu_memory,
                        .lane_count = min_int(lanes, LANES_PER_GPU * params->device_count),
-                       .pinned_limit = budget / PINNED_PARTS,
+                       .pinned_limit = allowance->budget / PINNED_PARTS,
                        .timed = params->timed};
 }
 
@@ -56,7 +49,8 @@ void sched_start_gpu(const RunParams *params)
 {
     if (!needs_gpu(params))
         return;
-    GpuParams gpu = gpu_params(params, job_count(params), memory_budget(params));
+    Allowance allowance = allowance_of(params);
+    GpuParams gpu = gpu_params(params, &allowance);
     lane_pool_start(&gpu);
 }
 
@@ -93,7 +87,7 @@ static int share_descriptors(Run *run)
 
 static void work(void *run)
 {
-    dispatch_files(run);
+    dispatch_items(run);
 }
 
 static void explain_cpu_only(const Run *run)
@@ -124,16 +118,16 @@ static void gather_stats(const Run *run, RunStats *stats)
 bool sched_run(const RunParams *params, RunStats *stats, Error *err)
 {
     size_t count = file_list_count(params->files);
-    size_t budget = memory_budget(params);
-    int jobs = job_count(params);
-    *stats = (RunStats){.memory_budget = budget};
+    Allowance allowance = allowance_of(params);
+    int jobs = allowance.jobs;
+    *stats = (RunStats){.memory_budget = allowance.budget};
     Run run = {.end = count,
                .params = params,
                .file_count = count,
                .jobs = jobs,
                .may_use_gpu = needs_gpu(params) || (is_auto(params) && gpu_may_exist()),
-               .gpu = gpu_params(params, jobs, budget),
-               .budget = BUDGET_OF(budget),
+               .gpu = gpu_params(params, &allowance),
+               .budget = BUDGET_OF(allowance.budget, allowance.origin),
                .forecast = FORECAST_OF(count, jobs),
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .stats = stats,
@@ -145,7 +139,7 @@ bool sched_run(const RunParams *params, RunStats *stats, Error *err)
                        .context = &run,
                        .first_size = (int)min_size((size_t)jobs, count),
                        .limit = share_descriptors(&run)};
-    budget_tune_allocator(&run.budget, crew.limit);
+    allowance_tune_allocator(&allowance, crew.limit);
     if (!crew_run(&run.crew, &crew, err))
         return false;
 

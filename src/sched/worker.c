@@ -14,6 +14,13 @@ size_t footprint_total(Footprint footprint)
     return total;
 }
 
+Footprint footprint_union(Footprint a, Footprint b)
+{
+    for (int i = 0; i < PURPOSE_COUNT; i++)
+        a.bytes[i] = max_size(a.bytes[i], b.bytes[i]);
+    return a;
+}
+
 bool worker_init(Worker *worker, Run *run, Error *err)
 {
     *worker = (Worker){.run = run};
@@ -31,13 +38,14 @@ static void add_stats(RunStats *sum, const RunStats *part)
     sum->probe += part->probe;
     sum->plan += part->plan;
     sum->gpu_wait += part->gpu_wait;
+    sum->decodes += part->decodes;
     sum->write += part->write;
     timings_add(&sum->cpu, &part->cpu);
 }
 
 void worker_free(Worker *worker)
 {
-    worker_shed(worker);
+    worker_release(worker);
     if (worker->lane)
         lane_pool_give(worker->lane);
     output_writer_destroy(worker->writer);
@@ -50,11 +58,9 @@ void worker_free(Worker *worker)
     pthread_mutex_unlock(&run->lock);
 }
 
-bool worker_try_cover(Worker *worker, Footprint need)
+bool worker_try_reserve(Worker *worker, Footprint need)
 {
-    Footprint grown;
-    for (int i = 0; i < PURPOSE_COUNT; i++)
-        grown.bytes[i] = max_size(worker->share.bytes[i], need.bytes[i]);
+    Footprint grown = footprint_union(worker->share, need);
     size_t more = footprint_total(grown) - footprint_total(worker->share);
     if (more > 0 && !budget_try_take(&worker->run->budget, more))
         return false;
@@ -62,11 +68,11 @@ bool worker_try_cover(Worker *worker, Footprint need)
     return true;
 }
 
-void worker_cover(Worker *worker, Footprint need)
+void worker_reserve(Worker *worker, Footprint need)
 {
-    if (worker_try_cover(worker, need))
+    if (worker_try_reserve(worker, need))
         return;
-    worker_shed(worker);
+    worker_release(worker);
     budget_take(&worker->run->budget, footprint_total(need));
     worker->share = need;
 }
@@ -83,15 +89,22 @@ bool worker_holds_too_much(const Worker *worker)
            (total > 0 && budget_is_short(&worker->run->budget));
 }
 
-void worker_shed(Worker *worker)
+void worker_free_scratch(Worker *worker)
+{
+    buffer_free(&worker->existing);
+    buffer_free(&worker->shared_decode);
+    buffer_free(&worker->shared_result);
+    codec_release(worker->codec);
+    cpu_lane_trim(worker->cpu);
+}
+
+void worker_release(Worker *worker)
 {
     buffer_free(&worker->contents);
-    buffer_free(&worker->existing);
     size_t total = footprint_total(worker->share);
     if (total == 0)
         return;
-    codec_release(worker->codec);
-    cpu_lane_trim(worker->cpu);
+    worker_free_scratch(worker);
     if (worker->lane)
         lane_trim(worker->lane);
     budget_give(&worker->run->budget, total);

@@ -9,6 +9,8 @@
 typedef enum {
     FOR_FILE,
     FOR_OPS,
+    FOR_SHARED_DECODE,
+    FOR_SHARED_RESULT,
     FOR_LANE_INPUT, /* pinned, like the next, beyond the standing buffers */
     FOR_LANE_RESULT,
     FOR_DECODER, /* plus a format_index, like the next */
@@ -21,6 +23,8 @@ typedef struct {
 } Footprint;
 
 size_t footprint_total(Footprint footprint);
+/* The larger of the two, for each purpose. */
+Footprint footprint_union(Footprint a, Footprint b);
 
 typedef struct {
     Run *run;
@@ -28,10 +32,16 @@ typedef struct {
     CpuLane *cpu;
     Lane *lane; /* NULL unless the pool has lent it one */
     OutputWriter *writer;
-    Buffer contents; /* an input that is not in a lane */
-    Buffer existing; /* an output that is being checked */
+    Buffer contents;                     /* an input that is not in a lane */
+    Buffer existing;                     /* an output that is being checked */
+    Buffer shared_decode, shared_result; /* pictures that several outputs use */
     Footprint share;
     RunStats stats;
+    double ops_seconds; /* measured even if the run is not timed */
+
+    /* What lane_choice.c remembers. */
+    bool has_awaited_gpu;
+    double usual_lane_seconds; /* for the jobs that it has lately done without a lane */
 } Worker;
 
 bool worker_init(Worker *worker, Run *run, Error *err);
@@ -39,14 +49,16 @@ bool worker_init(Worker *worker, Run *run, Error *err);
 void worker_free(Worker *worker);
 
 /* Grows the share to cover `need`, if that takes no waiting. */
-bool worker_try_cover(Worker *worker, Footprint need);
+bool worker_try_reserve(Worker *worker, Footprint need);
 /* The same, but it frees the buffers and waits if it has to. The budget allows `need`, and the
  * worker holds no batch. */
-void worker_cover(Worker *worker, Footprint need);
+void worker_reserve(Worker *worker, Footprint need);
 /* Whether the buffers should go before the next file: they are outsize, or others wait. */
 bool worker_holds_too_much(const Worker *worker);
+/* Frees every buffer but the input's, and keeps the share. */
+void worker_free_scratch(Worker *worker);
 /* Frees the buffers and gives the share back. */
-void worker_shed(Worker *worker);
+void worker_release(Worker *worker);
 
 /* A span of a worker's time, for --stats and for a profiler. */
 typedef struct {

@@ -236,7 +236,9 @@ def test_standard_input_and_a_named_pipe_are_read():
 
 
 def test_an_endless_stream_fails():
-    done = imgkiln("--max-memory", "32M", "-o", "x.jpg", "copy", "/dev/zero", status=1)
+    make("start.jpg")
+    script = '"$0" --max-memory 32M -o x.jpg copy <(cat start.jpg /dev/zero)'
+    done = run(["bash", "-c", script, PROGRAM], status=1)
     assert "--max-memory" in done.messages
 
 

@@ -9,7 +9,7 @@
 
 enum { LIMIT = 10, HELD = 6 };
 
-static Budget budget = BUDGET_OF(LIMIT);
+static Budget budget = BUDGET_OF(LIMIT, "the test allows");
 
 static void *take_turn(void *bytes)
 {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "codec/codec.h"
 #include "files/input.h"
 #include "pipeline/pipeline.h"
 #include "sched/forecast.h"
@@ -21,7 +22,11 @@ static bool plan_and_estimate(Pipeline *pipeline, const Probe *probe, Cost *cost
     const Plan *plan = pipeline_plan(pipeline, &input, err);
     if (!plan)
         return false;
-    *cost = cost_estimate(probe, plan, probe->format == &format_jpeg);
+    *cost = cost_of_file(probe);
+    cost_add_decoding(cost, probe, plan->decoded, probe->has_scan);
+    cost_add_ops(cost, plan);
+    Target target = {.format = probe->format, .shape = plan->result};
+    cost_add_encoding(cost, &target, probe->format == &format_jpeg);
     plan_release(plan);
     return true;
 }

@@ -9,6 +9,7 @@ int main(int argc, char **argv)
         fputs("usage: machine_limits ROOT\n", stderr);
         return 2;
     }
-    printf("%d %zu\n", machine_cores(argv[1]), machine_memory(argv[1]));
+    MemoryLeft memory = machine_memory(argv[1]);
+    printf("%d %zu\n%s\n", machine_cores(argv[1]), memory.bytes, memory.name);
     return 0;
 }

@@ -2,11 +2,12 @@
 
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from folders import convert, mixed_files, write_folder
-from harness import ON_CARD, encoded, helper_program, imgkiln, picture, run
+from folders import convert, copies, mixed_files, write_folder
+from harness import ON_CARD, PROGRAM, encoded, helper_program, imgkiln, picture, run
 from PIL import Image
 
 
@@ -39,9 +40,57 @@ def test_the_amount_that_a_refusal_names_is_enough(backend):
 
 
 def test_an_endless_input_is_refused():
-    with open("/dev/zero", "rb") as zeros:
-        done = imgkiln("--max-memory", "4M", "-o", "a.jpg", "copy", "-", stdin=zeros, status=1)
+    Path("start.jpg").write_bytes(encoded(picture(16, 16)))
+    with subprocess.Popen(["cat", "start.jpg", "/dev/zero"], stdout=subprocess.PIPE) as source:
+        arguments = ["--max-memory", "4M", "-o", "a.jpg", "copy", "-"]
+        done = imgkiln(*arguments, stdin=source.stdout, status=1)
     assert "--max-memory" in done.messages
+
+
+def test_an_endless_input_that_is_no_picture_is_refused_as_such():
+    with open("/dev/zero", "rb") as zeros:
+        done = imgkiln("-o", "a.jpg", "copy", "-", stdin=zeros, status=1)
+    assert "not a JPEG" in done.messages
+
+
+@pytest.mark.parametrize(
+    "start, name",
+    [
+        (b"\0\0\0\x14ftypqt  \0\0\0\0qt  ", "MP4 or QuickTime video"),
+        (b"\0\0\0\x08wide", "QuickTime video"),
+        (b"RIFF\0\0\0\0AVI LIST", "AVI video"),
+        (b"\x1a\x45\xdf\xa3", "Matroska or WebM video"),
+    ],
+)
+@pytest.mark.parametrize("budget", ["8M", "8G"])
+def test_a_huge_file_of_another_kind_is_named_and_not_read(start, name, budget, backend):
+    folder = write_folder("in", {"a.jpg": encoded(picture(16, 16)), "clip.mov": start})
+    os.truncate(folder / "clip.mov", 3 << 30)
+    arguments = ["--stats", "--max-memory", budget, "invert", *sorted(folder.iterdir())]
+    outcome = convert(*arguments, backend=backend, status=1)
+    assert outcome.log["clip.mov"]["error"].startswith(f"{name} is not supported")
+    assert outcome.stat("of which used:") < 1024 and list(outcome.outputs) == ["a.jpg"]
+
+
+def under_ulimit(flag, kibibytes, *arguments, status):
+    if re.search(rb"__[at]san_init", PROGRAM.read_bytes()):
+        pytest.skip("a sanitizer's shadow memory passes any such limit")
+    script = f'ulimit {flag} {kibibytes}; exec "$0" -b cpu -o out/ "$@"'
+    return run(["sh", "-c", script, PROGRAM, *arguments], status=status)
+
+
+@pytest.mark.parametrize("flag", ["-v", "-d"])
+@pytest.mark.parametrize("options", [["-j16"], ["-j200"], ["-j16", "--max-memory", "8G"]])
+def test_a_small_address_space_means_fewer_workers_and_no_failure(flag, options):
+    folder = copies("in", heavy_file(), 64)
+    under_ulimit(flag, 300000, *options, "crop:8x8", folder, status=0)
+    assert len(os.listdir("out")) == 64
+
+
+def test_a_refusal_names_the_limit_that_set_the_budget():
+    Image.new("RGB", (6000, 4000)).save("large.jpg", progressive=True, subsampling=0)
+    done = under_ulimit("-v", 200000, "invert", "large.jpg", status=1)
+    assert "that ulimit -v leaves for pictures" in done.messages
 
 
 def test_large_files_take_turns_within_the_budget(backend):

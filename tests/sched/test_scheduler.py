@@ -260,6 +260,32 @@ MACHINES = {
         1,
         450000,
     ),
+    "v2 throttled before its limit": (
+        V2,
+        {"a/memory.max": "900000\n", "a/b/memory.high": "600000\n", "a/b/memory.current": "1000\n"},
+        None,
+        599000,
+    ),
+    "v2 full of directory entries": (
+        V2,
+        {
+            "a/memory.max": "800000\n",
+            "a/memory.current": "790000\n",
+            "a/memory.stat": "slab_reclaimable 700000\nslab_unreclaimable 50000\nslab 750000\n",
+        },
+        None,
+        710000,
+    ),
+    "v1 full of directory entries": (
+        V1,
+        {
+            "memory/memory.limit_in_bytes": "800000\n",
+            "memory/memory.usage_in_bytes": "790000\n",
+            "memory/memory.kmem.usage_in_bytes": "700000\n",
+        },
+        None,
+        710000,
+    ),
     "v2 over its limit": (V2, {"a/memory.max": "10\n", "a/memory.current": "11\n"}, None, 0),
     "v2 rounds cores up": (V2, {"a/b/cpu.max": "150000 100000\n"}, 2, 4096000),
     "v1 in a container": (
@@ -297,8 +323,13 @@ def test_cgroups_limit_cores_and_memory(machine):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     cores = len(os.sched_getaffinity(0))
-    printed = run([helper_program("machine_limits"), "."]).stdout.split()
-    assert [int(word) for word in printed] == [min(cores, quota or cores), memory]
+    numbers, limit = run([helper_program("machine_limits"), "."]).stdout.decode().splitlines()
+    assert [int(word) for word in numbers.split()] == [min(cores, quota or cores), memory]
+    if memory == 4096000:
+        assert limit == "the machine's free memory"
+    else:
+        named = [name for name in group_files if name.endswith(limit.split()[-1])]
+        assert named and ("high" in limit) == ("throttled" in machine)
 
 
 BENCHMARK_JOBS = [CARD_JOB, "cover:224x224", "fit:512x512", "blur:5,1.5"]

@@ -60,7 +60,7 @@ static bool draw_case(Session *session, Rng *rng, Case *drawn, LaneTask *task, E
     Shape shape = {request.region.width, request.region.height,
                    request.luma ? 1 : scan->components};
     drawn->plan = (Plan){.decode = request, .decoded = shape, .result = shape};
-    *task = (LaneTask){.plan = &drawn->plan, .scan = scan};
+    *task = (LaneTask){.plan = &drawn->plan, .decode = request, .scan = scan};
     bool subsample = !draw_one_in(rng, 3);
     if (!session->damages && draw_one_in(rng, 2))
         task->encoding = (Encoding){ENCODING_BASELINE_JPEG, draw_quality(rng), subsample};

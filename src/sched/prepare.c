@@ -1,0 +1,166 @@
+#include "sched/prepare.h"
+
+#include "sched/footprint.h"
+#include "sched/sink.h"
+
+/* A job is some kilobytes, most of which are never used, so it is not cleared whole. */
+static void clear(Job *job, size_t index)
+{
+    job->item = (Item){.index = index};
+    job->pending_count = job->output_count;
+    job->probe = (Probe){0};
+    job->peak = (Footprint){0};
+    job->avoids_lane = job->is_in_forecast = false;
+    job->lane_pixels = job->lane_results = 0;
+    job->warnings.count = 0;
+}
+
+static void start_output(Worker *worker, Job *job, int variant)
+{
+    const RunParams *params = worker->run->params;
+    Output *output = &job->outputs[variant];
+    output->variant = &params->variants[variant];
+    output->is_pending = true;
+    output->warnings.count = 0;
+
+    Error err;
+    bool named = file_list_entry(params->files, job->item.index, &output->entry, &err);
+    job->item.path = output->entry.input;
+    if (!named) {
+        output->entry.output[0] = '\0';
+        output_fail(worker, job, output, &err);
+    } else if (sink_has_already(params, output)) {
+        output_finish(worker, job, output, (Verdict){.status = FILE_SKIPPED});
+    }
+}
+
+static bool open_item(Worker *worker, Job *job, Error *err)
+{
+    const Budget *budget = &worker->run->budget;
+    Phase phase = phase_begin(worker, "open", &worker->stats.read);
+    bool ok = item_open(&job->item, &job->outputs[0].entry, budget, err);
+    phase_end(phase);
+    job->peak.bytes[FOR_FILE] = item_memory(&job->item);
+    return ok && budget_allows(budget, job->peak.bytes[FOR_FILE], err);
+}
+
+void job_start(Worker *worker, Job *job, size_t index)
+{
+    clear(job, index);
+    for (int i = 0; i < job->output_count; i++)
+        start_output(worker, job, i);
+    Error err;
+    if (job->pending_count > 0 && job->item.path && !open_item(worker, job, &err))
+        job_fail(worker, job, &err);
+}
+
+static bool read_and_probe(Worker *worker, Job *job, uint8_t *to, Error *err)
+{
+    const Input *input = &job->item.input;
+    Phase phase = phase_begin(worker, "read", &worker->stats.read);
+    bool ok = input_read(input, to, err);
+    phase_end(phase);
+    if (!ok)
+        return false;
+
+    phase = phase_begin(worker, "probe", &worker->stats.probe);
+    ok = codec_probe(worker->codec, (Bytes){to, input->size}, &job->probe, &job->warnings, err);
+    phase_end(phase);
+    if (!ok)
+        job->probe = (Probe){0};
+    return ok;
+}
+
+static const ImageFormat *format_of_output(const Job *job, const Output *output)
+{
+    if (output->entry.format)
+        return output->entry.format;
+    return job->item.path ? job->probe.format : format_for_generated();
+}
+
+static const Plan *find_plan(Worker *worker, const Job *job, const Output *output, Error *err)
+{
+    const Probe *probe = &job->probe;
+    bool upright = worker->run->params->read.ignore_orientation || !job->item.path;
+    PlanInput input = {.shape = probe->shape,
+                       .orientation = upright ? 1 : probe->orientation,
+                       .has_luma = probe->has_luma,
+                       .can_reduce = probe->can_reduce,
+                       .drop_alpha = !format_of_output(job, output)->holds_alpha};
+    if (!codec_colour_space(worker->codec, probe, &input.space, err))
+        return NULL;
+    return pipeline_plan(output->variant->pipeline, &input, err);
+}
+
+static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
+{
+    const RunParams *params = worker->run->params;
+    Phase phase = phase_begin(worker, "plan", &worker->stats.plan);
+    output->plan = find_plan(worker, job, output, err);
+    phase_end(phase);
+    if (!output->plan)
+        return false;
+    output->route = (Route){0};
+    output->target = (Target){.format = format_of_output(job, output),
+                              .options = &output->variant->write,
+                              .shape = output->plan->result,
+                              .transform = output->plan->transform,
+                              .becomes_srgb = output->plan->becomes_srgb,
+                              .source = &job->probe,
+                              .refuses_loss = params->output.in_place && !params->force,
+                              .warnings = &output->warnings};
+    return true;
+}
+
+/* Coding a picture again loses a little of it, so in place that needs a reason. */
+static bool is_best_left_alone(const Job *job, const Output *output)
+{
+    return output->variant->leaves_unchanged && output->plan->keeps_pixels &&
+           !job->probe.converts_colour;
+}
+
+static bool check_loss(Job *job, const Output *output, Error *err)
+{
+    if (!output->target.refuses_loss || !job->probe.loss)
+        return true;
+    job->warnings.count = 0; /* they tell of a loss that does not happen */
+    return error_set(err, ERR_INPUT, "replacing it would lose its %s; --force allows that",
+                     job->probe.loss);
+}
+
+static void prepare_output(Worker *worker, Job *job, Output *output)
+{
+    Error err;
+    bool is_planned = plan_output(worker, job, output, &err);
+    if (is_planned && is_best_left_alone(job, output)) {
+        job->warnings.count = 0;
+        output_finish(worker, job, output, (Verdict){.status = FILE_SKIPPED});
+    } else if (!is_planned || !check_loss(job, output, &err) ||
+               !output_fits_budget(worker->run, job, output, &err)) {
+        output_fail(worker, job, output, &err);
+    }
+}
+
+static void forget_plans(Job *job)
+{
+    job->warnings.count = 0;
+    for (Output *output = job->outputs; output < job->outputs + job->output_count; output++) {
+        plan_release(output->plan);
+        output->plan = NULL;
+        output->warnings.count = 0;
+    }
+}
+
+void job_load(Worker *worker, Job *job, uint8_t *to)
+{
+    forget_plans(job);
+    Error err;
+    if (job->item.path && !read_and_probe(worker, job, to, &err)) {
+        job_fail(worker, job, &err);
+        return;
+    }
+    for (int i = 0; i < job->output_count; i++)
+        if (job->outputs[i].is_pending)
+            prepare_output(worker, job, &job->outputs[i]);
+    job_find_peak(worker->run, job);
+}

@@ -1,0 +1,12 @@
+/* The steps of a job that are the same on either back end: naming, opening, reading, probing and
+ * planning. An output that is skipped or fails on the way is reported at once. */
+#pragma once
+
+#include "sched/job.h"
+
+/* Names the outputs, and opens the item unless they are all skipped. */
+void job_start(Worker *worker, Job *job, size_t index);
+
+/* Reads the item into `to`, which has to last until the job ends or is loaded again. Then probes
+ * it, plans each output, and finds the memory that they need. */
+void job_load(Worker *worker, Job *job, uint8_t *to);

@@ -1,0 +1,43 @@
+/* What the scheduler tells the front end, which alone prints. */
+#pragma once
+
+#include "core/encoding.h"
+#include "core/error.h"
+#include "ops/op.h"
+
+typedef enum { FILE_OK, FILE_SKIPPED, FILE_FAILED, FILE_DIFFERS, FILE_STATUS_COUNT } FileStatus;
+
+/* Where an output's decoding, ops and encoding run. */
+typedef struct {
+    bool decodes_on_gpu, filters_on_gpu;
+    Encoding encoding;  /* what a lane makes of the result */
+    const char *reason; /* why the CPU has a part in it, or NULL */
+} Route;
+
+static inline bool route_encodes_on_gpu(const Route *route)
+{
+    return route->encoding.kind != ENCODING_NONE;
+}
+
+/* What became of one output. It is borrowed for the call; what is not known is 0 or NULL. */
+typedef struct {
+    const char *input, *output;
+    FileStatus status;
+    const char *error; /* why it failed, or how it differs */
+    const Warnings *warnings;
+    const Plan *plan;
+    Shape source; /* as stored */
+    int orientation;
+    size_t bytes;
+    const Route *route; /* the one taken, or in a dry run the one that a GPU would allow */
+    bool was_made;      /* so that the route was taken */
+} FileReport;
+
+/* Workers call these, several at once. */
+typedef struct {
+    /* False ends the run with `err`. */
+    bool (*file_done)(void *context, const FileReport *report, Error *err);
+    /* Something about the run as a whole: a warning, or a detail for -v. */
+    void (*notice)(void *context, bool is_warning, const char *message);
+    void *context;
+} Reporter;

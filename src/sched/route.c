@@ -1,0 +1,91 @@
+#include "sched/route.h"
+
+#include "sched/sharing.h"
+
+bool route_may_decode_on_gpu(const ImageFormat *format)
+{
+    return format == &format_jpeg;
+}
+
+Route route_on_cpu(const char *reason)
+{
+    return (Route){.reason = reason};
+}
+
+/* NULL if a lane can decode the picture. */
+static const char *why_host_decodes(const Probe *probe)
+{
+    if (!probe->format)
+        return "there is nothing to decode";
+    if (!route_may_decode_on_gpu(probe->format))
+        return "the GPU decodes only JPEG";
+    if (!probe->has_scan)
+        return "the GPU does not decode this kind of JPEG";
+    return probe->converts_colour ? "the colours are converted on the CPU" : NULL;
+}
+
+static Route route_on_lane(const Probe *probe, const Target *target)
+{
+    Route route = {.filters_on_gpu = true,
+                   .encoding = encode_describe(target),
+                   .reason = why_host_decodes(probe)};
+    route.decodes_on_gpu = route.reason == NULL;
+    if (route.decodes_on_gpu && !route_encodes_on_gpu(&route))
+        route.reason = "the GPU does not write this encoding";
+    return route;
+}
+
+/* Work that outputs share is counted once. */
+static Cost estimate(const Job *job, Outputs rest)
+{
+    Cost cost = cost_of_file(&job->probe);
+    while (rest.count > 0) {
+        Outputs group = take_same_decode(&rest);
+        cost_add_decoding(&cost, &job->probe, shared_shape(group),
+                          group.at[0]->route.decodes_on_gpu);
+        for (int i = 0; i < group.count; i++) {
+            const Output *output = group.at[i];
+            if (i == 0 || output->plan != group.at[i - 1]->plan)
+                cost_add_ops(&cost, output->plan);
+            cost_add_encoding(&cost, &output->target, route_encodes_on_gpu(&output->route));
+        }
+    }
+    return cost;
+}
+
+static bool lane_has_work(Outputs outputs)
+{
+    for (int i = 0; i < outputs.count; i++)
+        if (outputs.at[i]->plan->op_count > 0 || route_encodes_on_gpu(&outputs.at[i]->route))
+            return true;
+    return false;
+}
+
+/* NULL if the job should go to a lane. Its outputs stay together, since they share its bytes. */
+static const char *why_all_on_cpu(const Job *job, Outputs outputs, const RunParams *params)
+{
+    if (params->backend == BACKEND_CPU)
+        return "-b cpu was given";
+    if (job->avoids_lane || job->is_tight)
+        return "there is too little memory to use the GPU";
+    if (outputs.at[0]->route.decodes_on_gpu)
+        return NULL;
+    if (!lane_has_work(outputs))
+        return "there is nothing that the GPU could do";
+    bool pays = params->backend == BACKEND_CUDA || cost_favours_gpu(&job->cost);
+    return pays ? NULL : "copying to the GPU would take longer than the work";
+}
+
+bool route_job(Job *job, const RunParams *params)
+{
+    Output *storage[MAX_VARIANTS];
+    Outputs outputs = pending_outputs(job, storage);
+    for (int i = 0; i < outputs.count; i++)
+        outputs.at[i]->route = route_on_lane(&job->probe, &outputs.at[i]->target);
+    job->cost = estimate(job, outputs);
+
+    const char *reason = why_all_on_cpu(job, outputs, params);
+    for (int i = 0; reason && i < outputs.count; i++)
+        outputs.at[i]->route = route_on_cpu(reason);
+    return reason == NULL;
+}
