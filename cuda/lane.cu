@@ -6,17 +6,15 @@
 
 namespace {
 
-/* A photograph at quality 85 takes about half of this. */
-constexpr double FIRST_GUESS_BYTES_A_BLOCK = 16;
 constexpr double OUTPUT_MARGIN = 1.25;
 
-size_t expected_output(const Lane *lane, const LaneTask *task)
+size_t expected_output(const Lane *lane, const LaneTask *tasks, int index)
 {
-    Shape shape = task->plan->result;
+    const LaneTask *task = &tasks[index];
     if (task->encoding.kind == ENCODING_NONE)
-        return lane_bytes(shape);
-    auto blocks = static_cast<double>(jpeg_block_count(shape, task->encoding.subsample));
-    return static_cast<size_t>(blocks * lane->coded_bytes_a_block * OUTPUT_MARGIN);
+        return task_sends_pixels(tasks, index) ? lane_bytes(task->plan->result) : 0;
+    double ratio = lane->coded_ratios[task->encoding.kind] * OUTPUT_MARGIN;
+    return static_cast<size_t>(static_cast<double>(task_expected_code(task)) * ratio);
 }
 
 /* The first guess is cautious. Where it ends the first batch, later ones hold several times as many
@@ -70,20 +68,28 @@ void lane_unreserve(Lane *lane)
     lane->reserved = lane->reserved_before_last;
 }
 
-bool lane_admit(Lane *lane, const LaneTask *task)
+bool lane_admit(Lane *lane, const LaneTask *tasks, int count)
 {
-    size_t footprint = task_footprint(task), output = expected_output(lane, task);
+    int index = count - 1;
+    const LaneTask *task = &tasks[index];
+    size_t footprint = task_footprint(tasks, index), output = expected_output(lane, tasks, index);
     lane->expected.arena += footprint;
     lane->expected.outbox += output;
+    LaneSizes *another = &lane->of_last_input;
+    if (!task_shares_decode(tasks, index))
+        *another = {};
+    another->arena += footprint;
+    another->outbox += output;
+
     size_t outbox_size = pinned_current(lane->outbox).size;
     size_t mirrors =
         pinned_current(lane->inbox).size + pinned_current(lane->staging).size + outbox_size;
-    bool has_outbox_room = lane->expected.outbox + output <= outbox_size;
+    bool has_outbox_room = lane->expected.outbox + another->outbox <= outbox_size;
     if (!has_outbox_room && lane->batches == 0 && task->encoding.kind != ENCODING_NONE)
         lane->foreseen_growth = growth_after_first_guess(lane);
-    /* There is room for more if another picture of this size would fit. */
-    return ++lane->admitted < LANE_MAX_TASKS && has_outbox_room &&
-           mirrors + lane->expected.arena + footprint <= arena_batch_limit(&lane->arena);
+    /* There is room for more if another input with such outputs would fit. */
+    return count < LANE_MAX_TASKS && has_outbox_room &&
+           mirrors + lane->expected.arena + another->arena <= arena_batch_limit(&lane->arena);
 }
 
 void lane_reset(Lane *lane)
@@ -95,7 +101,6 @@ void lane_reset(Lane *lane)
     pinned_trim(&lane->outbox, lane->largest_need.outbox, &ledgers->pinned);
     arena_trim(&lane->arena, lane->largest_need.arena);
     lane->reserved = lane->reserved_before_last = 0;
-    lane->admitted = 0;
     lane->foreseen_growth = 0;
     lane->expected = lane->largest_need = {};
 }
@@ -117,7 +122,8 @@ bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, L
     lane->arena.card = card;
     lane->arena.ledger = &ledgers->device;
     lane->arena.share = sizes.arena;
-    lane->coded_bytes_a_block = FIRST_GUESS_BYTES_A_BLOCK;
+    for (double &ratio : lane->coded_ratios)
+        ratio = 1;
     lane->recorder = recorder_create(timed);
     if (!lane->recorder)
         return error_out_of_memory(err);

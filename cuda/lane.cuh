@@ -26,12 +26,12 @@ struct Lane {
 
     /* The batch being gathered */
     size_t reserved, reserved_before_last; /* bytes of the inbox */
-    int admitted;
-    LaneSizes expected;
+    LaneSizes expected, of_last_input;
     size_t foreseen_growth; /* how many times as large later batches may be; 0 if not known */
     LaneSizes largest_need; /* of one picture */
 
-    double coded_bytes_a_block;   /* in the last batch, to guess at the next one's output */
+    /* The coded data of the last batch over what was expected, to guess at the next one's. */
+    double coded_ratios[ENCODING_KIND_COUNT];
     bool grew_pinned, grew_arena; /* since the last batch */
     uint64_t batches, late_allocations, pinned_reuses, arena_reuses;
     Timings timings;

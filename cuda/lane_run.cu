@@ -141,36 +141,65 @@ bool fetch_coded(Lane *lane, const BatchPart *part, Error *err)
     return fetched;
 }
 
+/* The coded data of one kind in a batch. */
+struct CodedTally {
+    size_t expected, found;
+};
+
+void learn_coded_sizes(Lane *lane, const BatchPart *part)
+{
+    CodedTally tallies[ENCODING_KIND_COUNT] = {};
+    for (int i = 0; i < part->count; i++) {
+        const LaneTask *task = &part->tasks[i];
+        const CodedSpan &span = outcomes_of(lane)[i].coded;
+        if (task->declined || task->encoding.kind == ENCODING_NONE)
+            continue;
+        tallies[task->encoding.kind].expected += task_expected_code(task);
+        tallies[task->encoding.kind].found += span.end - span.begin;
+    }
+    for (int kind = 0; kind < ENCODING_KIND_COUNT; kind++)
+        if (tallies[kind].expected)
+            lane->coded_ratios[kind] = static_cast<double>(tallies[kind].found) /
+                                       static_cast<double>(tallies[kind].expected);
+}
+
+void mark_declined(const Lane *lane, const BatchPart *part)
+{
+    bool is_doubtful = false;
+    for (int i = 0; i < part->count; i++) {
+        const Outcome &outcome = outcomes_of(lane)[i];
+        if (!task_shares_decode(part->tasks, i))
+            is_doubtful = outcome.declined;
+        bool is_coded = part->tasks[i].encoding.kind != ENCODING_NONE;
+        part->tasks[i].declined =
+            is_doubtful || (is_coded && outcome.coded.begin == outcome.coded.end);
+    }
+}
+
 /* Hands out the results, up to the first whose coded data did not fit, and returns how many. */
 int collect(Lane *lane, const BatchPart *part)
 {
     const Pinned &outbox = pinned_current(lane->outbox);
-    size_t blocks = 0, coded_bytes = 0;
-    int done = 0;
-    for (; done < part->count; done++) {
-        LaneTask *task = &part->tasks[done];
-        const Outcome &outcome = outcomes_of(lane)[done];
-        Shape shape = task->plan->result;
-        size_t size = lane_bytes(shape);
-        task->declined =
-            outcome.declined || (task_shares_decode(part->tasks, done) && task[-1].declined);
+    mark_declined(lane, part);
+    learn_coded_sizes(lane, part);
+    for (int i = 0; i < part->count; i++) {
+        LaneTask *task = &part->tasks[i];
         if (task->declined)
             continue;
+        Shape shape = task->plan->result;
+        size_t size = lane_bytes(shape);
         if (task->encoding.kind != ENCODING_NONE) {
-            size = outcome.coded.end - outcome.coded.begin;
-            blocks += jpeg_block_count(shape, task->encoding.subsample);
-            coded_bytes += size;
-            if (part->layout.coded_at + outcome.coded.end > outbox.size)
-                break;
-            task->coded = {outbox.host + part->layout.coded_at + outcome.coded.begin, size};
+            const CodedSpan &span = outcomes_of(lane)[i].coded;
+            if (part->layout.coded_at + span.end > outbox.size)
+                return i;
+            size = span.end - span.begin;
+            task->coded = {outbox.host + part->layout.coded_at + span.begin, size};
         } else {
-            task->result = {outbox.host + part->layout.pixels_at[done], lane_stride(shape), shape};
+            task->result = {outbox.host + part->layout.pixels_at[i], lane_stride(shape), shape};
         }
         lane->largest_need.outbox = max_size(lane->largest_need.outbox, size);
     }
-    if (blocks)
-        lane->coded_bytes_a_block = static_cast<double>(coded_bytes) / static_cast<double>(blocks);
-    return done;
+    return part->count;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "tasks.cuh"
 
+#include "encoders.cuh"
 #include "jpeg/decode.cuh"
 #include "ops/ops.cuh"
 #include "replay.cuh"
@@ -37,6 +38,16 @@ bool needs_trim(const LaneTask *task)
 bool shares_result(const LaneTask *tasks, int index)
 {
     return task_shares_decode(tasks, index) && tasks[index].plan == tasks[index - 1].plan;
+}
+
+/* The first task with this one's result that wants it as pixels. */
+int first_to_want_pixels(const LaneTask *tasks, int index)
+{
+    int first = index;
+    for (; shares_result(tasks, index); index--)
+        if (tasks[index - 1].encoding.kind == ENCODING_NONE)
+            first = index - 1;
+    return first;
 }
 
 /* `holds_decode`: the decoder writes to the first of them, since no other task reads its picture.
@@ -203,9 +214,8 @@ bool record_results(Recorder *recorder, const TaskGroup *group, Progress *progre
             progress[i].picture = progress[i - 1].picture;
         const Image &picture = progress[i].picture;
         if (task->encoding.kind != ENCODING_NONE)
-            works[work_count++] = {picture, task->encoding.quality, task->encoding.subsample,
-                                   &outcomes[i].coded};
-        else
+            works[work_count++] = {picture, task->encoding, &outcomes[i].coded};
+        else if (task_sends_pixels(group->tasks, i))
             parcels[parcel_count++] = {picture.pixels, outbox + group->layout->pixels_at[i],
                                        lane_bytes(picture.shape)};
     }
@@ -213,7 +223,7 @@ bool record_results(Recorder *recorder, const TaskGroup *group, Progress *progre
         size_t capacity = group->outbox->size - group->layout->coded_at;
         group->layout->coded = recorder_take<uint8_t>(recorder, capacity);
         if (!recorder_step(recorder, "encode", &group->timings->encode) ||
-            !jpeg_encode_record(recorder, works, work_count, group->layout->coded, capacity))
+            !encoders_record(recorder, works, work_count, group->layout->coded, capacity))
             return false;
     }
     return recorder_step(recorder, "download", &group->timings->download) &&
@@ -232,13 +242,21 @@ bool task_shares_decode(const LaneTask *tasks, int index)
            task.decode.reduction == before.decode.reduction;
 }
 
+bool task_sends_pixels(const LaneTask *tasks, int index)
+{
+    return tasks[index].encoding.kind == ENCODING_NONE &&
+           first_to_want_pixels(tasks, index) == index;
+}
+
 void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
 {
     size_t at = round_up(count * sizeof(Outcome), OUTBOX_ALIGNMENT);
     for (int i = 0; i < count; i++) {
         layout->pixels_at[i] = at;
-        if (tasks[i].encoding.kind == ENCODING_NONE)
+        if (task_sends_pixels(tasks, i))
             at += round_up(lane_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
+        else
+            layout->pixels_at[i] = layout->pixels_at[first_to_want_pixels(tasks, i)];
     }
     layout->coded_at = at;
 }
@@ -250,18 +268,27 @@ Bytes task_input(const LaneTask *task)
     return {task->pixels, task->pixels ? lane_bytes(raw_shape(task)) : 0};
 }
 
-size_t task_footprint(const LaneTask *task)
+size_t task_footprint(const LaneTask *tasks, int index)
 {
-    const Plan *plan = task->plan;
-    size_t sizes[2];
-    size_buffers(task, task->scan != nullptr, sizes);
+    const LaneTask *task = &tasks[index];
+    bool decodes = task->scan && !task_shares_decode(tasks, index);
+    size_t sizes[2] = {};
+    if (!shares_result(tasks, index))
+        size_buffers(task, decodes, sizes);
     /* Each step gives its scratch memory back. An op's is seldom more than a picture. */
     size_t scratch = max_size(sizes[0], sizes[1]);
-    if (task->scan)
+    if (decodes)
         scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &task->decode));
-    if (task->encoding.kind != ENCODING_NONE)
-        scratch = max_size(scratch, jpeg_encode_footprint(plan->result, task->encoding.subsample));
+    if (task->encoding.kind != ENCODING_NONE) {
+        const LaneEncoder *encoder = lane_encoder(task->encoding.kind);
+        scratch = max_size(scratch, encoder->footprint(task->plan->result, &task->encoding));
+    }
     return sizes[0] + sizes[1] + scratch;
+}
+
+size_t task_expected_code(const LaneTask *task)
+{
+    return lane_encoder(task->encoding.kind)->expected_size(task->plan->result, &task->encoding);
 }
 
 bool tasks_record(Recorder *recorder, const TaskGroup *group)

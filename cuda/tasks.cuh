@@ -1,13 +1,13 @@
 /* Records all that a batch's tasks need: decoding, their plans' ops, encoding, and the download. */
 #pragma once
 
-#include "jpeg/encode.cuh"
+#include "encode_work.cuh"
 #include "memory.cuh"
 
 /* What the card reports of one task. The outbox starts with one for each task. */
 struct Outcome {
     CodedSpan coded;
-    uint32_t declined;
+    uint32_t declined; /* by the decoder */
 };
 
 /* A batch's inputs lie in the same order on the host and on the card. */
@@ -27,13 +27,19 @@ struct OutboxLayout {
 /* Whether the task takes its decoded picture, and the verdict on it, from the one before. */
 bool task_shares_decode(const LaneTask *tasks, int index);
 
+/* Whether the task wants pixels that no task before it has downloaded. */
+bool task_sends_pixels(const LaneTask *tasks, int index);
+
 void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout);
 
 /* What the card reads of a task's reservation; empty if the plan starts with a source. */
 Bytes task_input(const LaneTask *task);
 
-/* Roughly the device memory that a task takes, beside its input and output. */
-size_t task_footprint(const LaneTask *task);
+/* Roughly the device memory that a task adds to those before it, beside its input and output. */
+size_t task_footprint(const LaneTask *tasks, int index);
+
+/* Its encoder's guess, for a task that has one. */
+size_t task_expected_code(const LaneTask *task);
 
 struct TaskGroup {
     const LaneTask *tasks;

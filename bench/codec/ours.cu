@@ -4,8 +4,8 @@
 #include "check.cuh"
 #include "codec/codec.h"
 #include "contender.cuh"
+#include "encoders.cuh"
 #include "jpeg/decode.cuh"
-#include "jpeg/encode.cuh"
 #include "memory.cuh"
 #include "replay.cuh"
 #include "send.cuh"
@@ -129,9 +129,9 @@ struct Encoder : Ours {
         auto *coded = recorder_take<uint8_t>(recorder, capacity);
         std::vector<EncodeWork> works(count);
         for (size_t i = 0; i < count; i++)
-            works[i] = {pictures[i], QUALITY, true, &spans[i]};
+            works[i] = {pictures[i], {ENCODING_BASELINE_JPEG, QUALITY, true}, &spans[i]};
         Parcel parcel = {spans, mailbox.device, count * sizeof(CodedSpan)};
-        return jpeg_encode_record(recorder, works.data(), static_cast<int>(count), coded,
+        return encoders_record(recorder, works.data(), static_cast<int>(count), coded,
                                   capacity) &&
                send_record(recorder, &parcel, 1) && finish() &&
                sent_spans()[count - 1].end <= capacity &&

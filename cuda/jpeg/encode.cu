@@ -58,21 +58,20 @@ EncodeJob lay_out(Shape shape, bool subsample)
     return job;
 }
 
-} // namespace
-
-size_t jpeg_encode_footprint(Shape shape, bool subsample)
+size_t footprint(Shape shape, const Encoding *encoding)
 {
-    return lay_out(shape, subsample).tile_count * SLOT_WORDS * sizeof(uint32_t);
+    return lay_out(shape, encoding->subsample).tile_count * SLOT_WORDS * sizeof(uint32_t);
 }
 
-size_t jpeg_block_count(Shape shape, bool subsample)
+size_t expected_size(Shape shape, const Encoding *encoding)
 {
-    EncodeJob job = lay_out(shape, subsample);
-    return size_mul(job.mcu_count, job.layout);
+    /* A photograph at quality 85 takes about half of this. */
+    constexpr size_t BYTES_A_BLOCK = 16;
+    EncodeJob job = lay_out(shape, encoding->subsample);
+    return size_mul(job.mcu_count, job.layout * BYTES_A_BLOCK);
 }
 
-bool jpeg_encode_record(Recorder *recorder, const EncodeWork *works, int count, uint8_t *coded,
-                        size_t capacity)
+bool record(Recorder *recorder, const EncodeWork *works, int count, const CodedRun &run)
 {
     Staged<EncodeJob> jobs = recorder_stage<EncodeJob>(recorder, count);
     if (!jobs.host)
@@ -80,10 +79,10 @@ bool jpeg_encode_record(Recorder *recorder, const EncodeWork *works, int count, 
     uint32_t tiles[LANE_MAX_TASKS];
     for (int i = 0; i < count; i++) {
         EncodeJob &job = jobs.host[i];
-        job = lay_out(works[i].in.shape, works[i].subsample);
+        job = lay_out(works[i].in.shape, works[i].encoding.subsample);
         job.in = works[i].in;
         job.span = works[i].span;
-        job.tables = stage_tables(recorder, works[i].quality);
+        job.tables = stage_tables(recorder, works[i].encoding.quality);
         if (!job.tables)
             return false;
         tiles[i] = job.tile_count;
@@ -95,5 +94,9 @@ bool jpeg_encode_record(Recorder *recorder, const EncodeWork *works, int count, 
     params.slots = recorder_take<uint32_t>(recorder, params.map.blocks * SLOT_WORDS);
     params.slot_bits = recorder_take<uint32_t>(recorder, params.map.blocks);
     return pack_record(recorder, params) &&
-           stuff_record(recorder, params, tiles, count, coded, capacity);
+           stuff_record(recorder, params, tiles, count, run);
 }
+
+} // namespace
+
+const LaneEncoder baseline_jpeg_encoder = {footprint, expected_size, record};

@@ -3,13 +3,7 @@
  *   stuff.cu  joins the slots' bits and stuffs them, for the whole batch into one run of bytes */
 #pragma once
 
-#include "jpeg/encode_work.cuh"
+#include "encode_work.cuh"
 
-/* Roughly how much device memory encoding takes beside its input and output. */
-size_t jpeg_encode_footprint(Shape shape, bool subsample);
-size_t jpeg_block_count(Shape shape, bool subsample);
-
-/* Pictures follow one another in `coded`. One that ends past `capacity` is incomplete, but its span
- * is right. False: no room. */
-bool jpeg_encode_record(Recorder *recorder, const EncodeWork *works, int count, uint8_t *coded,
-                        size_t capacity);
+/* For gray or RGB. It gives what follows the scan header, with the end marker. */
+extern const LaneEncoder baseline_jpeg_encoder;

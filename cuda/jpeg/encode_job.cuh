@@ -1,8 +1,8 @@
 /* What the encoder's passes know of one picture. */
 #pragma once
 
+#include "encode_work.cuh"
 #include "jpeg/dct.cuh"
-#include "jpeg/encode_work.cuh"
 #include "jpeg/huffman.cuh"
 #include "scan.cuh"
 
@@ -55,4 +55,4 @@ PORTABLE int mcus_in_tile(Layout layout)
 /* False: no room. */
 bool pack_record(Recorder *recorder, const EncodeParams &params);
 bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t *tile_counts,
-                  int count, uint8_t *coded, size_t capacity);
+                  int count, const CodedRun &run);

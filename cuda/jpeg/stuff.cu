@@ -13,8 +13,7 @@ struct StuffParams {
     EncodeParams tiles;
     TileMap groups; /* of TILES_IN_BLOCK */
     Link *bit_links, *byte_links;
-    uint8_t *coded;
-    size_t capacity;
+    CodedRun run;
 };
 
 /* A slot's bits, after the few that the tile before could not make a byte of. */
@@ -110,24 +109,26 @@ __global__ void __launch_bounds__(THREADS) stuff_tiles(StuffParams params)
     TileBytes bytes = exists ? find_bytes(params.tiles, tile, bits.begin) : TileBytes{};
     CodedSpan span =
         place_warp(params.byte_links, blockIdx.x, measure(bytes) + (ends_picture ? 2 : 0));
+    uint64_t start = run_start(params.run);
+    span = {start + span.begin, start + span.end};
     if (leads && in_picture == 0)
         job.span->begin = span.begin;
     if (ends_picture)
         job.span->end = span.end;
-    if (span.end > params.capacity)
+    if (span.end > params.run.capacity)
         return;
 
-    write_stuffed(bytes, params.coded + span.begin);
+    write_stuffed(bytes, params.run.bytes + span.begin);
     if (ends_picture) {
-        params.coded[span.end - 2] = MARKER_PREFIX;
-        params.coded[span.end - 1] = EOI;
+        params.run.bytes[span.end - 2] = MARKER_PREFIX;
+        params.run.bytes[span.end - 1] = EOI;
     }
 }
 
 } // namespace
 
 bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t *tile_counts,
-                  int count, uint8_t *coded, size_t capacity)
+                  int count, const CodedRun &run)
 {
     uint32_t group_counts[LANE_MAX_TASKS];
     for (int i = 0; i < count; i++)
@@ -138,5 +139,5 @@ bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t
     Link *links = recorder_stage<Link>(recorder, size_t{2} * groups.blocks).device;
     return links && recorder_launch(
                         recorder, stuff_tiles, {groups.blocks, THREADS},
-                        StuffParams{params, groups, links, links + groups.blocks, coded, capacity});
+                        StuffParams{params, groups, links, links + groups.blocks, run});
 }

@@ -6,6 +6,9 @@
 typedef enum {
     ENCODING_NONE, /* the pixels are wanted as they are */
     ENCODING_BASELINE_JPEG,
+    ENCODING_OPTIMISED_JPEG, /* baseline, with Huffman tables made for the picture */
+    ENCODING_PROGRESSIVE_JPEG,
+    ENCODING_KIND_COUNT,
 } EncodingKind;
 
 typedef struct {

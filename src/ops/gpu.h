@@ -68,8 +68,8 @@ typedef struct {
     Encoding encoding;
 
     /* Set by lane_run, and valid until the lane's next run or reset. */
-    bool declined; /* a doubtful scan, or too large for the card: the CPU has to do it */
-    Bytes coded;   /* what follows the JPEG's scan header, with the end marker */
+    bool declined; /* the CPU has to do it, as with a doubtful scan or too large a picture */
+    Bytes coded;   /* the rest of the file, after the head that its format writes */
     Image result;
 } LaneTask;
 
@@ -90,8 +90,8 @@ static inline size_t lane_bytes(Shape shape)
 uint8_t *lane_reserve(Lane *lane, size_t size);
 /* Gives back the latest reservation. */
 void lane_unreserve(Lane *lane);
-/* Counts a task towards the batch, and says whether the batch should take more. */
-bool lane_admit(Lane *lane, const LaneTask *task);
+/* Counts the last of a batch's tasks towards it, and says whether it should take more. */
+bool lane_admit(Lane *lane, const LaneTask *tasks, int count);
 /* Runs as many tasks from the front as the card has memory for, at least one, and returns how
  * many. 0 means that the GPU is lost. */
 int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err);

@@ -79,9 +79,9 @@ void lane_unreserve(Lane *lane)
     abort();
 }
 
-bool lane_admit(Lane *lane, const LaneTask *task)
+bool lane_admit(Lane *lane, const LaneTask *tasks, int count)
 {
-    (void)lane, (void)task;
+    (void)lane, (void)tasks, (void)count;
     abort();
 }
 

@@ -119,7 +119,7 @@ static void add_tasks(Worker *worker, Batch *batch, Job *job, Outputs group, con
                            .pixels = pixels,
                            .encoding = output->route.encoding};
         batch->owners[batch->task_count++] = (TaskOwner){job, output};
-        batch->is_closed |= !lane_admit(worker->lane, task);
+        batch->is_closed |= !lane_admit(worker->lane, batch->tasks, batch->task_count);
     }
 }
 
