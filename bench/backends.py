@@ -20,7 +20,7 @@ def cases(text: str) -> list[tuple[str, int]]:
 def race_on(job: str, files: int, args: argparse.Namespace) -> dict[str, float]:
     with timing.first_files(args.sets / JOBS[job].input_set, files) as source:
         entrants = {
-            name: (timing.imgkiln(args.program, ["-b", name], JOBS[job].pipeline, source), files)
+            name: timing.imgkiln(args.program, ["-b", name], JOBS[job].recipe, source)
             for name in (["auto", "cpu"] if args.no_gpu else ["auto", "cpu", "cuda"])
         }
         timings = timing.race(entrants, args.runs, args.out)

@@ -16,6 +16,10 @@ CAPTIONS = {
     "thumbs": ("Thumbnails", "12 MP JPEG"),
     "filter": ("Blur at full size", "12 MP JPEG"),
     "png": ("Blur at full size", "1920×1080 PNG"),
+    "site": ("A site's 3 widths", "12 MP Display P3"),
+    "scraped": ("Crop to 224×224", "500 px, mixed"),
+    "train": ("Crop to PNG", "500 px JPEG"),
+    "ocr": ("Pages for OCR", "A4 JPEG"),
 }
 NAMES = {
     "cuda": "imgkiln -b cuda",

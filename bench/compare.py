@@ -12,9 +12,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 import timing
-from jobs import GROUPS, JOBS, Job
+from jobs import GROUPS, JOBS, RECIPES, Job
 
 PEERS = ["libvips", "opencv", "pillow"]
+# OpenCV cannot apply a colour profile, and the others have no adaptive threshold.
+CANNOT_DO = {"site": ["opencv"], "ocr": ["libvips", "pillow"]}
 MODULES = {"opencv": "cv2", "pillow": "PIL"}
 
 
@@ -51,18 +53,18 @@ def installed_peers() -> dict[str, float]:
     return {peer: 1.0 for peer in PEERS if is_installed(peer)}
 
 
-def peer_command(peer: str, job: Job, source: Path) -> timing.Command:
+def peer_entrant(peer: str, job: Job, source: Path) -> timing.Entrant:
     script = str(Path(__file__).with_name("peers.py"))
     start = [sys.executable, script, peer] if peer in MODULES else ["vips-job"]
-    return lambda out: [*start, job.recipe, source, out]
+    files, outputs = timing.set_size(source), RECIPES[job.recipe].outputs
+    return timing.Entrant(lambda out: [*start, job.recipe, source, out], files, outputs)
 
 
-def floor_command(args: argparse.Namespace, job: Job, source: Path) -> timing.Command:
-    """Its outputs are as large as ours, which a first run shows."""
-    files = timing.set_size(source)
-    ours = timing.time_once(timing.imgkiln(args.program, [], job.pipeline, source), files, args.out)
-    size = ours.output_bytes // files
-    return lambda out: [args.floor, str(args.cores), str(size), source, f"{out}/"]
+def floor_entrant(args: argparse.Namespace, job: Job, source: Path) -> timing.Entrant:
+    """For each input it writes one file, as large as all of ours, which a first run shows."""
+    ours = timing.time_once(timing.imgkiln(args.program, [], job.recipe, source), args.out)
+    words = [args.floor, str(args.cores), str(ours.output_bytes // ours.files), source]
+    return timing.Entrant(lambda out: [*words, f"{out}/"], ours.files)
 
 
 def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
@@ -71,13 +73,15 @@ def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
     entrants = {}
     with ExitStack() as shares:
         for peer, share in args.peers.items():
+            if peer in CANNOT_DO.get(job.recipe, []):
+                continue
             count = max(1, round(files * share))
             folder = shares.enter_context(timing.first_files(source, count))
-            entrants[peer] = (peer_command(peer, job, folder), count)
+            entrants[peer] = peer_entrant(peer, job, folder)
         for name, flags in args.ours:
-            entrants[name] = (timing.imgkiln(args.program, flags, job.pipeline, source), files)
+            entrants[name] = timing.imgkiln(args.program, flags, job.recipe, source)
         if args.floor:
-            entrants["floor"] = (floor_command(args, job, source), files)
+            entrants["floor"] = floor_entrant(args, job, source)
         timings = timing.race(entrants, args.runs, args.out)
     return timings
 
@@ -88,7 +92,7 @@ def report(job: str, timings: dict[str, timing.Timing]) -> list[timing.Record]:
     for tool, run in timings.items():
         ratio = run.rate / fastest_peer if fastest_peer else None
         print(
-            f"{job:11} {tool:8} {run.files:7} files {run.seconds:7.2f} s {run.rate:8.0f} files/s"
+            f"{job:12} {tool:8} {run.files:7} files {run.seconds:7.2f} s {run.rate:8.0f} files/s"
             f" {run.cpu_seconds / run.files * 1e3:7.2f} ms of CPU and"
             f" {run.output_bytes / run.files / 1e3:7.1f} kB each",
             f"{ratio:6.2f}x" if ratio else "",

@@ -2,22 +2,37 @@
 
 from typing import NamedTuple
 
-PIPELINES = {
-    "card": "gray|blur:5,1.5|resize:512x512",
-    "dataset": "cover:224x224",
-    "thumbs": "fit:512x512",
-    "filter": "blur:5,1.5",
-    "png": "blur:5,1.5",
+SITE_WIDTHS = (1600, 800, 400)
+
+
+class Recipe(NamedTuple):
+    pipeline: str
+    flags: str = ""
+    names: str = ""  # a template for the outputs, below their folder
+    outputs: int = 1  # for each input
+
+
+RECIPES = {
+    "card": Recipe("gray|blur:5,1.5|resize:512x512"),
+    "dataset": Recipe("cover:224x224"),
+    "thumbs": Recipe("fit:512x512"),
+    "filter": Recipe("blur:5,1.5"),
+    "png": Recipe("blur:5,1.5"),
+    "site": Recipe(
+        "fit:{w}x",
+        "--srgb --progressive --each w=400,800,1600",
+        "{name}-{w}.jpg",
+        len(SITE_WIDTHS),
+    ),
+    "scraped": Recipe("cover:224x224", "-f jpg"),
+    "train": Recipe("rgb|flatten|short:256,bilinear|crop:224x224", "--exact -f png"),
+    "ocr": Recipe("gray|median:3|threshold:adaptive,size=31,offset=12", "-f png --colors 2"),
 }
 
 
 class Job(NamedTuple):
     input_set: str
     recipe: str
-
-    @property
-    def pipeline(self) -> str:
-        return PIPELINES[self.recipe]
 
 
 MAIN_JOBS = {
@@ -27,14 +42,31 @@ MAIN_JOBS = {
     "filter": Job("camera", "filter"),
     "png": Job("png", "png"),
 }
+# Whole jobs as people have them, with colour profiles, mixed formats and other encodings.
+EVERYDAY_JOBS = {
+    "site": Job("p3", "site"),
+    "scraped": Job("scraped", "scraped"),
+    "train": Job("small", "train"),
+    "ocr": Job("pages", "ocr"),
+}
 # Files that a GPU decoder finds harder.
 AWKWARD_JOBS = {
     "phone": Job("phone", "thumbs"),
     "scans": Job("scans", "thumbs"),
     "q100": Job("q100", "card"),
-    "mixed": Job("mixed", "card"),
     "progressive": Job("progressive", "card"),
     "flat": Job("flat", "card"),
 }
-JOBS = MAIN_JOBS | AWKWARD_JOBS
-GROUPS = {"main": list(MAIN_JOBS), "awkward": list(AWKWARD_JOBS)}
+# The files of card, thumbs and dataset, with some or all of them progressive.
+MIXED_JOBS = {
+    "card-mixed": Job("hd-mixed", "card"),
+    "thumbs-mixed": Job("camera-mixed", "thumbs"),
+    "dataset-prog": Job("small-progressive", "dataset"),
+}
+JOBS = MAIN_JOBS | EVERYDAY_JOBS | AWKWARD_JOBS | MIXED_JOBS
+GROUPS = {
+    "main": list(MAIN_JOBS),
+    "everyday": list(EVERYDAY_JOBS),
+    "awkward": list(AWKWARD_JOBS),
+    "mixed": list(MIXED_JOBS),
+}

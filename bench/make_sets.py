@@ -18,6 +18,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import cv2
+import display_p3
 import numpy as np
 from jobs import GROUPS, JOBS
 from PIL import Image
@@ -51,11 +52,28 @@ def encode(image: Image.Image, kind: str = "JPEG", **options: Any) -> bytes:
     return file.getvalue()
 
 
-def small(rng: Random, _: int) -> bytes:
-    """Sizes and settings vary, as in a scraped data set."""
+def small_picture(rng: Random) -> Image.Image:
     long, short = rng.choice([500, 500, 500, 640, 480]), rng.randint(300, 427)
-    image = mosaic((long, short) if rng.random() < 0.75 else (short, long), rng)
-    return encode(image, subsampling=rng.choice(["4:4:4", "4:2:0"]), optimize=rng.random() < 0.5)
+    return mosaic((long, short) if rng.random() < 0.75 else (short, long), rng)
+
+
+def small(rng: Random, _: int, progressive: bool = False) -> bytes:
+    """Sizes and settings vary, as in a scraped data set."""
+    image, subsampling = small_picture(rng), rng.choice(["4:4:4", "4:2:0"])
+    optimize = rng.random() < 0.5
+    return encode(image, subsampling=subsampling, optimize=optimize, progressive=progressive)
+
+
+def scraped(rng: Random, index: int) -> bytes:
+    """Of every hundred, 8 are PNGs and 25 progressive JPEGs, spread among the others."""
+    place = index * 37 % 100
+    if place < 8:
+        return encode(small_picture(rng), "PNG")
+    return small(rng, index, progressive=place < 8 + 25)
+
+
+def one_in_ten_progressive(size: Size) -> Callable[[Random, int], bytes]:
+    return lambda rng, index: encode(mosaic(size, rng), progressive=index % 10 == 5)
 
 
 def phone(rng: Random, _: int) -> bytes:
@@ -69,15 +87,30 @@ def phone(rng: Random, _: int) -> bytes:
     return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]
 
 
-def scan(rng: Random, _: int) -> bytes:
-    """A white page with a few lines of text."""
+def typed_page(rng: Random, lines: int, spacing: int, letters: tuple[int, int]) -> Image.Image:
     width, height = A4_AT_300_DPI
     page = np.full((height, width, 3), 255, np.uint8)
-    for line in range(rng.randint(2, 15)):
-        text = "".join(rng.choices("etaoinshrdlucmfw   ", k=rng.randint(40, 80)))
-        at = (250, 400 + 70 * line)
+    for line in range(lines):
+        text = "".join(rng.choices("etaoinshrdlucmfw   ", k=rng.randint(*letters)))
+        at = (250, 400 + spacing * line)
         cv2.putText(page, text, at, cv2.FONT_HERSHEY_COMPLEX, 1.3, (30, 30, 30), 2, cv2.LINE_AA)
-    return encode(Image.fromarray(page))
+    return Image.fromarray(page)
+
+
+def scan(rng: Random, _: int) -> bytes:
+    """A white page with a few lines of text."""
+    return encode(typed_page(rng, rng.randint(2, 15), 70, (40, 80)))
+
+
+def full_page(rng: Random, _: int) -> bytes:
+    """Yellowish paper that is full of text, with uneven light and a sensor's noise."""
+    page = np.asarray(typed_page(rng, 56, 52, (78, 86)), np.float32)
+    noise = np.random.default_rng(rng.getrandbits(32))
+    light = noise.uniform(0.7, 0.97, (4, 3)).astype(np.float32)
+    page *= cv2.resize(light, A4_AT_300_DPI, interpolation=cv2.INTER_CUBIC)[..., None]
+    page *= np.array([1, 0.97, 0.9], np.float32)
+    page += 4 * noise.standard_normal(page.shape, np.float32)
+    return encode(Image.fromarray(page.clip(0, 255).astype(np.uint8)))
 
 
 def hd_or_flat(rng: Random, index: int) -> bytes:
@@ -90,18 +123,24 @@ class InputSet(NamedTuple):
     files: int
     distinct: int
     make: Callable[[Random, int], bytes]
-    suffix: str = ".jpg"
 
 
 SETS = {
     "small": InputSet(100_000, 1024, small),
     "hd": InputSet(10_000, 128, lambda rng, _: encode(mosaic(HD, rng))),
     "camera": InputSet(2_000, 48, lambda rng, _: encode(mosaic(CAMERA, rng))),
-    "png": InputSet(1_000, 48, lambda rng, _: encode(mosaic(HD, rng), "PNG"), ".png"),
+    "png": InputSet(1_000, 48, lambda rng, _: encode(mosaic(HD, rng), "PNG")),
+    "p3": InputSet(
+        2_000, 48, lambda rng, _: encode(mosaic(CAMERA, rng), icc_profile=display_p3.profile())
+    ),
+    "scraped": InputSet(100_000, 1000, scraped),
+    "pages": InputSet(2_000, 16, full_page),
     "phone": InputSet(1_000, 16, phone),
     "scans": InputSet(2_000, 16, scan),
     "q100": InputSet(2_000, 32, lambda rng, _: encode(mosaic(HD, rng), quality=100)),
-    "mixed": InputSet(5_000, 50, lambda rng, i: encode(mosaic(HD, rng), progressive=i % 10 == 5)),
+    "hd-mixed": InputSet(10_000, 130, one_in_ten_progressive(HD)),
+    "camera-mixed": InputSet(2_000, 50, one_in_ten_progressive(CAMERA)),
+    "small-progressive": InputSet(100_000, 1024, lambda rng, i: small(rng, i, progressive=True)),
     "progressive": InputSet(1_000, 32, lambda rng, _: encode(mosaic(HD, rng), progressive=True)),
     "flat": InputSet(10_000, 100, hd_or_flat),
 }
@@ -110,8 +149,9 @@ SETS = {
 def write_picture(folder: Path, index: int, files: int, link: bool) -> None:
     """Writes one of a set's distinct pictures, and its repeats."""
     spec = SETS[folder.name]
-    first, *repeats = (folder / f"{i:06d}{spec.suffix}" for i in range(index, files, spec.distinct))
     data = spec.make(Random(f"{folder.name}{index}"), index)
+    suffix = ".png" if data.startswith(b"\x89PNG") else ".jpg"
+    first, *repeats = (folder / f"{i:06d}{suffix}" for i in range(index, files, spec.distinct))
     first.write_bytes(data)
     for path in repeats:
         if link:
@@ -147,7 +187,7 @@ def main() -> None:
         if folder.is_dir():
             if len(os.listdir(folder)) == files:
                 continue
-            for path in folder.glob(f"{'[0-9]' * 6}{SETS[name].suffix}"):
+            for path in folder.glob(f"{'[0-9]' * 6}.[jp][pn]g"):
                 path.unlink()
         folder.mkdir(parents=True, exist_ok=True)
         work += [(folder, i, files, args.link) for i in range(min(files, SETS[name].distinct))]

@@ -5,7 +5,6 @@ The kernel gives a child no less than its parent's peak, so about 15 MB means th
 """
 
 import timing
-from jobs import JOBS
 
 FILES_A_WORKER = 12
 
@@ -19,8 +18,8 @@ def main() -> None:
                 files = min(workers * FILES_A_WORKER, timing.set_size(camera))
                 with timing.first_files(camera, files) as source:
                     flags = ["-b", "cpu", "-j", str(workers)]
-                    command = timing.imgkiln(args.program, flags, JOBS[job].pipeline, source)
-                    runs = [timing.time_once(command, files, args.out) for _ in range(args.runs)]
+                    ours = timing.imgkiln(args.program, flags, job, source)
+                    runs = [timing.time_once(ours, args.out) for _ in range(args.runs)]
                 peak = max(run.peak_bytes for run in runs)
                 print(
                     f"{job:7} -j {workers:<3} {peak / 1e6:7.1f} MB"

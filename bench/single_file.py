@@ -5,15 +5,14 @@ import argparse
 from pathlib import Path
 
 import timing
-from jobs import PIPELINES
 
 
 def race_on(photo: Path, args: argparse.Namespace) -> dict[str, timing.Timing]:
     def vipsthumbnail(out: Path) -> list[str | Path]:
         return ["vipsthumbnail", photo, "--size", "512x512>", "-o", out / "%s.jpg[Q=85]"]
 
-    ours = timing.imgkiln(args.program, [], PIPELINES["thumbs"], photo)
-    entrants = {"imgkiln": (ours, 1), "vipsthumbnail": (vipsthumbnail, 1)}
+    ours = timing.imgkiln(args.program, [], "thumbs", photo)
+    entrants = {"imgkiln": ours, "vipsthumbnail": timing.Entrant(vipsthumbnail, 1)}
     return timing.race(entrants, args.runs, args.out)
 
 

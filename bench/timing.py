@@ -15,6 +15,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+from jobs import RECIPES
 
 ROOT = Path(__file__).resolve().parent.parent
 STEADY_SECONDS = 2.0  # a command that takes longer varies little, and is run once
@@ -22,6 +25,12 @@ IN_MEMORY = Path("/dev/shm")
 
 Command = Callable[[Path], Sequence[str | Path]]  # given the folder to write in
 Record = Mapping[str, object]
+
+
+class Entrant(NamedTuple):
+    command: Command
+    files: int
+    outputs_each: int = 1
 
 
 @dataclass(frozen=True)
@@ -82,11 +91,18 @@ def first_files(folder: Path, count: int) -> Iterator[Path]:
         yield Path(share)
 
 
-def imgkiln(program: Path, flags: Sequence[str], pipeline: str, source: Path) -> Command:
-    return lambda out: [program, "--quiet", *flags, "-o", f"{out}/", pipeline, source]
+def imgkiln(program: Path, flags: Sequence[str], recipe: str, source: Path) -> Entrant:
+    pipeline, own_flags, names, outputs = RECIPES[recipe]
+    options = ["--quiet", *flags, *shlex.split(own_flags)]
+    return Entrant(
+        lambda out: [program, *options, "-o", f"{out}/{names}", pipeline, source],
+        1 if source.is_file() else set_size(source),
+        outputs,
+    )
 
 
-def time_once(command: Command, files: int, scratch: Path) -> Timing:
+def time_once(entrant: Entrant, scratch: Path) -> Timing:
+    command, files, outputs_each = entrant
     with tempfile.TemporaryDirectory(dir=scratch) as out:
         words = [str(word) for word in command(Path(out))]
         if not shutil.which(words[0]):
@@ -97,20 +113,20 @@ def time_once(command: Command, files: int, scratch: Path) -> Timing:
         sizes = [entry.stat().st_size for entry in os.scandir(out) if entry.name[0] != "."]
     if status:
         sys.exit(f"{shlex.join(words)}: status {os.waitstatus_to_exitcode(status)}")
-    if len(sizes) != files:
+    if len(sizes) != files * outputs_each:
         sys.exit(f"{shlex.join(words)}: {len(sizes)} outputs for {files} inputs")
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Timing(files, seconds, cpu_seconds, usage.ru_maxrss * 1024, sum(sizes))
 
 
-def race(entrants: Mapping[str, tuple[Command, int]], runs: int, out: Path) -> dict[str, Timing]:
+def race(entrants: Mapping[str, Entrant], runs: int, out: Path) -> dict[str, Timing]:
     """Each command's median run on its count of files. They take turns, so that a change in the
     machine's load falls on all alike."""
     timings: dict[str, list[Timing]] = {name: [] for name in entrants}
     for _ in range(runs):
-        for name, (command, files) in entrants.items():
+        for name, entrant in entrants.items():
             if not timings[name] or timings[name][0].seconds < STEADY_SECONDS:
-                timings[name].append(time_once(command, files, out))
+                timings[name].append(time_once(entrant, out))
     return {
         name: sorted(all_runs, key=lambda timing: timing.seconds)[len(all_runs) // 2]
         for name, all_runs in timings.items()

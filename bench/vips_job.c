@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <vips/vips.h>
 
-enum { INPUT, GRAY, BLURRED, RESULT, IMAGE_COUNT };
+enum { INPUT, GRAY, BLURRED, SHRUNK, RESULT, IMAGE_COUNT };
 
 /* Like libvips's own, these functions return 0 for success. */
 
@@ -22,12 +22,17 @@ static int transform(const char *recipe, const char *from, VipsImage **images)
 {
     if (strcmp(recipe, "thumbs") == 0)
         return vips_thumbnail(from, &images[RESULT], 512, NULL);
-    if (strcmp(recipe, "dataset") == 0)
+    if (strcmp(recipe, "dataset") == 0 || strcmp(recipe, "scraped") == 0)
         return vips_thumbnail(from, &images[RESULT], 224, "crop", VIPS_INTERESTING_CENTRE, NULL);
     VipsImage *in = vips_image_new_from_file(from, "access", VIPS_ACCESS_SEQUENTIAL, NULL);
     images[INPUT] = in;
     if (!in)
         return -1;
+    if (strcmp(recipe, "train") == 0)
+        return vips_resize(in, &images[SHRUNK], 256.0 / VIPS_MIN(in->Xsize, in->Ysize), "kernel",
+                           VIPS_KERNEL_LINEAR, NULL) ||
+               vips_smartcrop(images[SHRUNK], &images[RESULT], 224, 224, "interesting",
+                              VIPS_INTERESTING_CENTRE, NULL);
     if (strcmp(recipe, "card") != 0)
         return blur(in, &images[RESULT]);
     return vips_colourspace(in, &images[GRAY], VIPS_INTERPRETATION_B_W, NULL) ||
@@ -36,12 +41,40 @@ static int transform(const char *recipe, const char *from, VipsImage **images)
                        512.0 / in->Ysize, NULL);
 }
 
-static int save(const char *recipe, VipsImage *image, const char *to)
+static int save(const char *recipe, VipsImage *image, const char *stem)
 {
-    if (strcmp(recipe, "png") == 0)
+    bool is_png = strcmp(recipe, "png") == 0 || strcmp(recipe, "train") == 0;
+    g_autofree char *to = g_strconcat(stem, is_png ? ".png" : ".jpg", NULL);
+    if (is_png)
         return vips_pngsave(image, to, "compression", 1, "filter", VIPS_FOREIGN_PNG_FILTER_UP,
                             NULL);
     return vips_jpegsave(image, to, "Q", 85, NULL);
+}
+
+/* Decodes and converts once, at the largest width, and shrinks that for the others. */
+static int make_site(const char *from, const char *stem, VipsImage **images)
+{
+    enum { LARGEST = 1600, SMALLEST = 400 };
+    if (vips_thumbnail(from, &images[INPUT], LARGEST, "height", VIPS_MAX_COORD, "export_profile",
+                       "srgb", NULL))
+        return -1;
+    VipsImage *largest = images[RESULT] = vips_image_copy_memory(images[INPUT]);
+    for (int width = LARGEST; largest && width >= SMALLEST; width /= 2) {
+        g_autoptr(VipsImage) image = NULL;
+        g_autofree char *to = g_strdup_printf("%s-%d.jpg", stem, width);
+        if (vips_resize(largest, &image, (double)width / LARGEST, NULL) ||
+            vips_jpegsave(image, to, "Q", 85, "interlace", TRUE, "keep", VIPS_FOREIGN_KEEP_NONE,
+                          NULL))
+            return -1;
+    }
+    return !largest;
+}
+
+static int convert(const char *recipe, const char *from, const char *stem, VipsImage **images)
+{
+    if (strcmp(recipe, "site") == 0)
+        return make_site(from, stem, images);
+    return transform(recipe, from, images) || save(recipe, images[RESULT], stem);
 }
 
 /* Does files `first`, `first + step` and so on. */
@@ -53,12 +86,12 @@ static int work(const char *recipe, const glob_t *files, const char *out, size_t
     vips_cache_set_max(0);
     for (size_t i = first; i < files->gl_pathc; i += step) {
         VipsImage *images[IMAGE_COUNT] = {0};
-        char *to = g_strconcat(out, strrchr(files->gl_pathv[i], '/'), NULL);
-        if (transform(recipe, files->gl_pathv[i], images) || save(recipe, images[RESULT], to))
+        g_autofree char *stem = g_strconcat(out, strrchr(files->gl_pathv[i], '/'), NULL);
+        *strrchr(stem, '.') = '\0';
+        if (convert(recipe, files->gl_pathv[i], stem, images))
             vips_error_exit(NULL);
         for (int k = 0; k < IMAGE_COUNT; k++)
             VIPS_UNREF(images[k]);
-        g_free(to);
     }
     return 0;
 }

@@ -42,6 +42,13 @@ def test_compare_and_chart(sets):
     assert len(ElementTree.parse("chart.svg").findall("{*}rect")) == 2
 
 
+def test_the_scraped_set_is_mixed_and_the_peers_do_the_everyday_recipes(sets):
+    script("make_sets", ".", "sets", "scraped=12")
+    assert {path.suffix for path in Path("sets/scraped").iterdir()} == {".jpg", ".png"}
+    script("compare", *sets, "--jobs", "scraped,train", "--cores", 1, "--peers", "opencv,pillow")
+    assert [row["files"] for row in results()] == [12] * 3 + [4] * 3
+
+
 def test_a_tool_that_writes_too_little_gets_no_time(sets):
     tools = ["--peers", "", "--ours", "idle=--dry-run"]
     done = script("compare", *sets, "--jobs", "dataset", *tools, status=1)
