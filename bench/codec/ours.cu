@@ -131,8 +131,7 @@ struct Encoder : Ours {
         for (size_t i = 0; i < count; i++)
             works[i] = {pictures[i], {ENCODING_BASELINE_JPEG, QUALITY, true}, &spans[i]};
         Parcel parcel = {spans, mailbox.device, count * sizeof(CodedSpan)};
-        return encoders_record(recorder, works.data(), static_cast<int>(count), coded,
-                                  capacity) &&
+        return encoders_record(recorder, works.data(), static_cast<int>(count), coded, capacity) &&
                send_record(recorder, &parcel, 1) && finish() &&
                sent_spans()[count - 1].end <= capacity &&
                send_fetch(mailbox.host + CODED_AT, coded, sent_spans()[count - 1].end, stream,

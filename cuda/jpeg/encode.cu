@@ -93,8 +93,7 @@ bool record(Recorder *recorder, const EncodeWork *works, int count, const CodedR
         return false;
     params.slots = recorder_take<uint32_t>(recorder, params.map.blocks * SLOT_WORDS);
     params.slot_bits = recorder_take<uint32_t>(recorder, params.map.blocks);
-    return pack_record(recorder, params) &&
-           stuff_record(recorder, params, tiles, count, run);
+    return pack_record(recorder, params) && stuff_record(recorder, params, tiles, count, run);
 }
 
 } // namespace

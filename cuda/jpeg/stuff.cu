@@ -137,7 +137,6 @@ bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t
     if (!recorder_map_tiles(recorder, group_counts, count, &groups))
         return false;
     Link *links = recorder_stage<Link>(recorder, size_t{2} * groups.blocks).device;
-    return links && recorder_launch(
-                        recorder, stuff_tiles, {groups.blocks, THREADS},
-                        StuffParams{params, groups, links, links + groups.blocks, run});
+    return links && recorder_launch(recorder, stuff_tiles, {groups.blocks, THREADS},
+                                    StuffParams{params, groups, links, links + groups.blocks, run});
 }
