@@ -22,6 +22,11 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "walk subdirectories too",
         .manual = "Walk subdirectories too. A walk follows links to files but not to directories, "
                   "and stays out of the output directory."},
+    [OPTION_ALL_FORMATS] = {
+        .name = "all-formats", .letter = 'a', .is_common = true,
+        .summary = "take more than JPEG and PNG from directories",
+        .manual = "A directory gives the files with the extension of any format that can be read, "
+                  "and not only JPEG's and PNG's. A named or listed file is always read."},
     [OPTION_FILES_FROM] = {
         .name = "files-from", .letter = 'T', .type = VALUE_FILE, .value_name = "FILE",
         .only_once = true,
@@ -123,11 +128,19 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "The format to write, which also gives outputs in a directory their extension. "
                   "Without it, the output's extension decides, or else the input's format."},
     [OPTION_QUALITY] = {
-        .name = "quality", .letter = 'q', .type = VALUE_NUMBER, .value_name = "N",
-        .min = 1, .max = 100, .fallback = 85, .is_common = true,
+        .name = "quality", .letter = 'q', .type = VALUE_QUALITY, .value_name = "N",
+        .min = 1, .max = 100, .is_common = true,
         .changes_bytes = true, .needs = TAKES_QUALITY,
-        .summary = "JPEG quality",
-        .manual = "JPEG quality, on libjpeg's scale."},
+        .summary = "1 to 100, as in 80 or 80,avif=55; JPEG's is 85",
+        .manual = "The quality of lossy outputs, from 1 to 100, on each library's own scale. "
+                  "Exceptions for single formats may follow, as in `80,avif=55`, or stand alone. "
+                  "The defaults look about alike: 85 for JPEG, 90 for WebP and 81 for AVIF."},
+    [OPTION_LOSSLESS] = {
+        .name = "lossless",
+        .changes_bytes = true, .needs = TAKES_LOSSLESS,
+        .summary = "write WebP without loss",
+        .manual = "Write WebP that keeps every visible pixel. It is a usage error if no output can "
+                  "be WebP. In place and without `-q`, a lossless WebP stays so by itself."},
     [OPTION_SUBSAMPLING] = {
         .name = "subsampling", .type = VALUE_CHOICE, .value_name = "420|444",
         .choices = subsamplings,
@@ -148,10 +161,18 @@ const Option option_table[OPTION_COUNT] = {
                   "pixel. Such files are always encoded on the CPU."},
     [OPTION_COMPRESSION] = {
         .name = "compression", .type = VALUE_NUMBER, .value_name = "N",
-        .min = 0, .max = 9, .fallback = 1,
+        .min = 0, .max = 9,
         .changes_bytes = true, .needs = TAKES_COMPRESSION,
-        .summary = "PNG effort",
-        .manual = "How hard to compress a PNG. It changes no pixel."},
+        .summary = "the effort, in all formats but JPEG",
+        .manual = "How hard to compress: more takes longer and gives smaller files. It changes no "
+                  "pixel of a lossless output. Each format has its own default, which for PNG is 1."},
+    [OPTION_COLORS] = {
+        .name = "colors", .type = VALUE_NUMBER, .value_name = "N", .min = 2, .max = 256,
+        .changes_bytes = true, .needs = TAKES_COLORS,
+        .summary = "the most colours in a PNG or TIFF",
+        .manual = "Give PNG and TIFF outputs at most N colours, alpha included, at the smallest "
+                  "depth that holds them. A picture that has no more keeps its pixels. Others are "
+                  "quantised, without dithering."},
     [OPTION_DENSITY] = {
         .name = "density", .type = VALUE_NUMBER, .value_name = "DPI", .min = 1, .max = UINT16_MAX,
         .changes_bytes = true,

@@ -5,6 +5,7 @@
 
 typedef enum {
     OPTION_RECURSIVE,
+    OPTION_ALL_FORMATS,
     OPTION_FILES_FROM,
     OPTION_NULL,
     OPTION_SHARD,
@@ -25,10 +26,12 @@ typedef enum {
 
     OPTION_FORMAT,
     OPTION_QUALITY,
+    OPTION_LOSSLESS,
     OPTION_SUBSAMPLING,
     OPTION_PROGRESSIVE,
     OPTION_OPTIMIZE,
     OPTION_COMPRESSION,
+    OPTION_COLORS,
     OPTION_DENSITY,
     OPTION_KEEP,
 
@@ -62,6 +65,7 @@ typedef enum {
     VALUE_CHOICE,  /* one of `choices` */
     VALUE_CHOICES, /* several, with commas between */
     VALUE_FORMAT,  /* a word of the table of formats; its number is a format_index */
+    VALUE_QUALITY, /* a list of N and FORMAT=N, each from `min` to `max` */
     VALUE_SHARD,
     VALUE_DEVICES,
 } ValueType;

@@ -111,6 +111,41 @@ static bool parse_choices(const Option *option, const char *text, uint64_t *set,
     return true;
 }
 
+/* Moves `*text` past "FORMAT=N" or "N", unless that says again what has been said. */
+static bool take_quality(const Option *option, const char **text, OptionValue *value)
+{
+    size_t length = strcspn(*text, "=,");
+    const ImageFormat *format = NULL;
+    if ((*text)[length] == '=') {
+        format = format_of_word(*text, length);
+        if (!format || !(format->takes & TAKES_QUALITY))
+            return false;
+        *text += length + 1;
+    }
+    uint64_t number;
+    if (!take_number(text, &number) || number < option->min || number > option->max ||
+        (format ? value->exceptions[format_index(format)] != 0 : value->number != 0))
+        return false;
+    if (format)
+        value->exceptions[format_index(format)] = (int)number;
+    else
+        value->number = number;
+    return true;
+}
+
+static bool parse_quality(const Option *option, const char *text, OptionValue *value, Error *err)
+{
+    value->number = 0;
+    memset(value->exceptions, 0, sizeof value->exceptions);
+    for (; take_quality(option, &text, value) && (!*text || *text == ','); text++)
+        if (!*text)
+            return true;
+    return error_set(err, ERR_USAGE,
+                     "a whole number from %" PRIu64 " to %" PRIu64
+                     ", with any exceptions for lossy formats as in 80,avif=55",
+                     option->min, option->max);
+}
+
 static bool read_list(const char *text, char separator, OptionValue *value)
 {
     value->list_count = 0;
@@ -152,6 +187,8 @@ bool option_value_parse(const Option *option, const char *text, OptionValue *val
         return parse_choice(option, text, &value->number, err);
     case VALUE_CHOICES:
         return parse_choices(option, text, &value->number, err);
+    case VALUE_QUALITY:
+        return parse_quality(option, text, value, err);
     case VALUE_SHARD:
         return parse_shard(text, value, err);
     case VALUE_DEVICES:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/option_table.h"
+#include "codec/formats.h"
 #include "ops/gpu.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     uint64_t number;  /* a number, the choices' values together, or 1; if not given, the fallback */
     int list[MAX_GPUS]; /* the devices, or a shard's I and N */
     int list_count;
+    int exceptions[FORMAT_COUNT]; /* each format's own quality, or 0 */
 } OptionValue;
 
 /* The message says what the option takes, without naming it. */

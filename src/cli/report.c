@@ -127,6 +127,8 @@ static void append_ignored(char line[LINE_SIZE], const FileList *files)
     }
     if (others)
         text_append(line, LINE_SIZE, "%s %zu other", named ? "," : "; ignored", others);
+    if (file_list_ignored_pictures(files))
+        text_append(line, LINE_SIZE, " (see -a)");
 
     size_t directories = file_list_passed_directories(files);
     if (directories)
@@ -157,10 +159,11 @@ void report_summary(const Report *report, const FileList *files, double seconds)
     console_message("%s", line);
 }
 
-void report_nothing_found(const FileList *files)
+void report_nothing_found(const FileList *files, bool all_formats)
 {
     char line[LINE_SIZE] = "";
-    text_append(line, LINE_SIZE, "found no %s files", format_names("or").text);
+    text_append(line, LINE_SIZE, "found no %s files",
+                (all_formats ? format_names("or") : format_walked_names("or")).text);
     append_ignored(line, files);
     console_message("%s", line);
 }

@@ -20,6 +20,6 @@ Reporter report_reporter(Report *report);
 /* The line that ends a batch. */
 void report_summary(const Report *report, const FileList *files, double seconds);
 /* Says that the directories held no picture, and what they held instead. */
-void report_nothing_found(const FileList *files);
+void report_nothing_found(const FileList *files, bool all_formats);
 
 Status report_status(const Report *report);

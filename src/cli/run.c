@@ -140,7 +140,7 @@ static Status conclude(Command *command)
     if (stopped && command->report.done == 0)
         return STATUS_FATAL;
     if (file_list_found_nothing(files)) {
-        report_nothing_found(files);
+        report_nothing_found(files, option_given(command->options, OPTION_ALL_FORMATS));
         return STATUS_FAILED;
     }
     command->wall.total = clock_now() - command->start;
@@ -159,6 +159,10 @@ static Status run_pipeline(Command *command, Pipeline *pipeline)
     FileList *files = list_files(command->options, pipeline, &err);
     if (!files)
         return run_refuse(&err);
+    if (!usage_check_lossless(command->options, files, &err)) {
+        file_list_free(files);
+        return run_refuse(&err);
+    }
     Variant variant = settings_for_variant(command->options, pipeline);
     command->params.variants = &variant;
     command->params.variant_count = 1;

@@ -23,6 +23,7 @@ FileListParams settings_for_files(const Options *options)
         .list_path = option_text(options, OPTION_FILES_FROM),
         .null_separated = option_given(options, OPTION_NULL),
         .recursive = option_given(options, OPTION_RECURSIVE),
+        .all_formats = option_given(options, OPTION_ALL_FORMATS),
         .parents = option_given(options, OPTION_PARENTS),
         .output = option_text(options, OPTION_OUTPUT),
         .in_place = option_given(options, OPTION_IN_PLACE),
@@ -46,17 +47,36 @@ static ReadOptions read_options(const Options *options)
     };
 }
 
-static WriteOptions write_options(const Options *options)
+static unsigned metadata_to_keep(const Options *options)
 {
     bool keeps_all = option_given(options, OPTION_IN_PLACE) && !option_given(options, OPTION_KEEP);
+    return keeps_all ? KEEP_ALL : (unsigned)option_number(options, OPTION_KEEP);
+}
+
+/* 0 if -q says nothing of the format. */
+static int quality_asked(const Options *options, const ImageFormat *format)
+{
+    const OptionValue *quality = &options->values[OPTION_QUALITY];
+    int exception = quality->exceptions[format_index(format)];
+    return exception ? exception : (int)quality->number;
+}
+
+static WriteOptions write_options(const Options *options, const ImageFormat *format)
+{
+    int quality = quality_asked(options, format);
     return (WriteOptions){
-        .quality = (int)option_number(options, OPTION_QUALITY),
+        .quality = quality ? quality : format->default_quality,
+        .lossless = option_given(options, OPTION_LOSSLESS) && (format->takes & TAKES_LOSSLESS),
+        .stays_lossless = option_given(options, OPTION_IN_PLACE) && !quality,
         .subsampling = (Subsampling)option_number(options, OPTION_SUBSAMPLING),
         .progressive = option_given(options, OPTION_PROGRESSIVE),
         .optimize = option_given(options, OPTION_OPTIMIZE),
-        .compression = (int)option_number(options, OPTION_COMPRESSION),
+        .compression = option_given(options, OPTION_COMPRESSION)
+                           ? (int)option_number(options, OPTION_COMPRESSION)
+                           : format->default_compression,
+        .colors = (int)option_number(options, OPTION_COLORS),
         .density = (int)option_number(options, OPTION_DENSITY),
-        .keep = keeps_all ? KEEP_ALL : (unsigned)option_number(options, OPTION_KEEP),
+        .keep = metadata_to_keep(options),
         .in_place = option_given(options, OPTION_IN_PLACE),
     };
 }
@@ -65,21 +85,24 @@ static WriteOptions write_options(const Options *options)
 static bool asks_for_rewriting(const Options *options)
 {
     static const OptionId encoding[] = {OPTION_QUALITY,  OPTION_SUBSAMPLING, OPTION_PROGRESSIVE,
-                                        OPTION_OPTIMIZE, OPTION_COMPRESSION, OPTION_DENSITY};
+                                        OPTION_OPTIMIZE, OPTION_COMPRESSION, OPTION_DENSITY,
+                                        OPTION_LOSSLESS, OPTION_COLORS};
     for (size_t i = 0; i < COUNT(encoding); i++)
         if (option_given(options, encoding[i]))
             return true;
-    return (write_options(options).keep & KEEP_ALL) != KEEP_ALL;
+    return (metadata_to_keep(options) & KEEP_ALL) != KEEP_ALL;
 }
 
 Variant settings_for_variant(const Options *options, Pipeline *pipeline)
 {
-    return (Variant){
+    Variant variant = {
         .pipeline = pipeline,
-        .write = write_options(options),
         .leaves_unchanged = option_given(options, OPTION_IN_PLACE) && !pipeline_is_copy(pipeline) &&
                             !asks_for_rewriting(options),
     };
+    for (int i = 0; i < FORMAT_COUNT; i++)
+        variant.write[i] = write_options(options, format_list[i]);
+    return variant;
 }
 
 static RunMode run_mode(const Options *options)
@@ -115,10 +138,16 @@ RunParams settings_for_run(const Options *options)
 /* Covers all that an output's bytes depend on, but for its input. */
 static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline)
 {
-    uint64_t values[OPTION_COUNT] = {0};
+    uint64_t values[OPTION_COUNT + 2 * FORMAT_COUNT] = {0};
     for (OptionId id = 0; id < OPTION_COUNT; id++)
-        if (option_table[id].changes_bytes)
+        if (option_table[id].changes_bytes && id != OPTION_QUALITY && id != OPTION_COMPRESSION)
             values[id] = htole64(option_number(options, id));
+    /* These two count as they come out for each format, however they were spelt. */
+    for (int i = 0; i < FORMAT_COUNT; i++) {
+        WriteOptions write = write_options(options, format_list[i]);
+        values[OPTION_COUNT + 2 * i] = htole64((uint64_t)write.quality);
+        values[OPTION_COUNT + 2 * i + 1] = htole64((uint64_t)write.compression);
+    }
     uint64_t seed =
         hash_bytes(IMGKILN_VERSION, sizeof IMGKILN_VERSION, pipeline_fingerprint(pipeline));
     return hash_bytes(values, sizeof values, seed);

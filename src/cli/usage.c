@@ -134,6 +134,28 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
     return true;
 }
 
+static bool may_be_lossless(const FileList *files, size_t index)
+{
+    FileEntry entry;
+    file_list_entry(files, index, &entry, &(Error){0});
+    const ImageFormat *format =
+        entry.format ? entry.format : format_of_suffix(path_suffix(entry.input));
+    return !format || (format->takes & TAKES_LOSSLESS);
+}
+
+bool usage_check_lossless(const Options *options, const FileList *files, Error *err)
+{
+    size_t count = file_list_count(files);
+    /* Where outputs follow their inputs, another shard may have the WebP files. */
+    bool sees_all = !option_given(options, OPTION_SHARD) || option_given(options, OPTION_FORMAT);
+    if (!option_given(options, OPTION_LOSSLESS) || count == 0 || !sees_all)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        if (may_be_lossless(files, i))
+            return true;
+    return error_set(err, ERR_USAGE, "--lossless is for WebP, and no output is one; see -f webp");
+}
+
 void usage_warn_of_idle_options(const Options *options, const ImageFormat *format)
 {
     for (OptionId id = 0; format && id < OPTION_COUNT; id++) {

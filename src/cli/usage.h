@@ -3,12 +3,15 @@
 
 #include "cli/options.h"
 #include "codec/formats.h"
+#include "files/listing/file_list.h"
 #include "pipeline/pipeline.h"
 
 /* Refuses options that cannot go together. */
 bool usage_check_options(const Options *options, Error *err);
 /* Refuses inputs and outputs that are missing, or that do not suit the pipeline or the streams. */
 bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *err);
+/* Refuses --lossless where no output can heed it, since they would be lossy after all. */
+bool usage_check_lossless(const Options *options, const FileList *files, Error *err);
 
 /* `format` is that of every output, or NULL. */
 void usage_warn_of_idle_options(const Options *options, const ImageFormat *format);

@@ -127,7 +127,7 @@ bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Err
     *probe = (Probe){.file = file, .format = format_of_content(file)};
     if (!probe->format)
         return refuse_format(file, err);
-    if (!probe->format->probe(options, probe, warnings, err) ||
+    if (!format_load(probe->format, err) || !probe->format->probe(options, probe, warnings, err) ||
         !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
         return false;
     if (!probe->orientation)
@@ -167,6 +167,11 @@ bool decode_rows(Codec *codec, const Image *rows, Error *err)
 bool decode_finish(Codec *codec, Error *err)
 {
     return codec->decoder->finish(codec->decoding, err);
+}
+
+bool encode_is_lossy(const Target *target)
+{
+    return (target->format->takes & TAKES_QUALITY) && !target_is_lossless(target);
 }
 
 size_t encode_memory(const Target *target)
@@ -219,5 +224,5 @@ bool codec_same_picture(Bytes a, Bytes b, bool *same, Error *err)
     const ImageFormat *format = format_of_content(a);
     if (*same || !format || !format->same_picture || format_of_content(b) != format)
         return true;
-    return format->same_picture(a, b, same, err);
+    return format_load(format, err) && format->same_picture(a, b, same, err);
 }

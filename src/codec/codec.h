@@ -32,6 +32,8 @@ bool decode_rows(Codec *codec, const Image *rows, Error *err);
 /* Reads on to the picture's end, so that the verdict does not depend on the region. */
 bool decode_finish(Codec *codec, Error *err);
 
+/* Whether the quality has a say in the target's bytes. */
+bool encode_is_lossy(const Target *target);
 /* What the encoder needs, its output included. */
 size_t encode_memory(const Target *target);
 bool encode_start(Codec *codec, const Target *target, Error *err);

@@ -6,6 +6,7 @@
 #include "codec/colour/colour.h"
 #include "codec/metadata/metadata.h"
 #include "codec/probe.h"
+#include "codec/shared_library.h"
 #include "core/encoding.h"
 
 /* A picture to be decoded. All but `request` are borrowed until the finish. */
@@ -52,13 +53,25 @@ enum { SNIFF_BYTES = 1024 };
 
 enum { MAX_FORMAT_NAMES = 4 };
 
+/* Roughly what one server core takes, in nanoseconds for each byte of a file or each sample of a
+ * picture. They choose where work runs. */
+typedef struct {
+    double decode_per_byte, decode_per_sample, encode_per_sample;
+} FormatCosts;
+
 struct ImageFormat {
     const char *name; /* as messages spell it */
     /* Both lists end with NULL. Outputs get the first suffix. */
-    const char *words[MAX_FORMAT_NAMES + 1];    /* for -f */
+    const char *words[MAX_FORMAT_NAMES + 1];    /* for -f; none if it is read only */
     const char *suffixes[MAX_FORMAT_NAMES + 1]; /* with their dots */
+    const ImageFormat *written_as; /* set if it is read only: what its files become by default */
+    bool is_always_walked;         /* a walk takes the others' names only with -a */
     bool holds_alpha;
     unsigned takes; /* TAKES_ flags */
+    int default_quality, default_compression;
+    FormatCosts costs;
+    /* NULL if all that it needs is linked. Only the sniffer is used before this has been loaded. */
+    SharedLibrary *library;
 
     bool (*sniff)(Bytes start);
     /* Fills in a probe whose file the sniffer has accepted. It may leave the orientation to `exif`.
@@ -74,3 +87,11 @@ struct ImageFormat {
      * as no other. NULL means that only equal bytes are the same. */
     bool (*same_picture)(Bytes a, Bytes b, bool *same, Error *err);
 };
+
+/* Whether a format that can be either is to be written without loss. */
+static inline bool target_is_lossless(const Target *target)
+{
+    const Probe *source = target->source;
+    return target->options->lossless || (target->options->stays_lossless &&
+                                         source->format == target->format && source->is_lossless);
+}

@@ -34,6 +34,25 @@ const ImageFormat *format_of_suffix(const char *suffix)
     return *format;
 }
 
+const ImageFormat *format_of_word(const char *word, size_t length)
+{
+    const ImageFormat *const *format = format_list;
+    while (*format && find_word(word, length, (*format)->words) < 0)
+        format++;
+    return *format;
+}
+
+const ImageFormat *format_as_written(const ImageFormat *format)
+{
+    return format && format->written_as ? format->written_as : format;
+}
+
+bool format_load(const ImageFormat *format, Error *err)
+{
+    return !format->library || library_load(format->library, err) ||
+           error_prefix(err, "the library for %s is missing", format->name);
+}
+
 const ImageFormat *format_for_generated(void)
 {
     return &format_png;
@@ -62,6 +81,11 @@ static const char *name_of(const ImageFormat *format)
     return format->name;
 }
 
+static const char *walked_name_of(const ImageFormat *format)
+{
+    return format->is_always_walked ? format->name : NULL;
+}
+
 static const char *first_word_of(const ImageFormat *format)
 {
     return format->words[0];
@@ -69,12 +93,17 @@ static const char *first_word_of(const ImageFormat *format)
 
 static const char *written_suffix_of(const ImageFormat *format)
 {
-    return format->encoder ? format->suffixes[0] : NULL;
+    return format->written_as ? NULL : format->suffixes[0];
 }
 
 FormatNames format_names(const char *conjunction)
 {
     return listed(name_of, conjunction);
+}
+
+FormatNames format_walked_names(const char *conjunction)
+{
+    return listed(walked_name_of, conjunction);
 }
 
 FormatNames format_words(void)

@@ -22,9 +22,15 @@ extern const ImageFormat *const format_list[FORMAT_COUNT + 1];
 /* A format's place in the list, for storing it in little room. NULL's is FORMAT_COUNT. */
 int format_index(const ImageFormat *format);
 
-/* These two give NULL where no format matches. */
+/* These three give NULL where no format matches. */
 const ImageFormat *format_of_content(Bytes start);
-const ImageFormat *format_of_suffix(const char *suffix); /* such as ".JPG" */
+const ImageFormat *format_of_suffix(const char *suffix);            /* such as ".JPG" */
+const ImageFormat *format_of_word(const char *word, size_t length); /* as -f takes it */
+
+/* The format itself, or the one that stands in for it if it is read only. NULL gives NULL. */
+const ImageFormat *format_as_written(const ImageFormat *format);
+/* Loads the format's library, or names the package that is missing. */
+bool format_load(const ImageFormat *format, Error *err);
 
 /* For a picture that came from no file, unless another is asked for. */
 const ImageFormat *format_for_generated(void);
@@ -35,6 +41,8 @@ typedef struct {
 
 /* As in "JPEG or PNG", for the conjunction "or". */
 FormatNames format_names(const char *conjunction);
+/* Likewise, but only those that a walk takes without -a. */
+FormatNames format_walked_names(const char *conjunction);
 /* What -f takes, as in "jpg or png". */
 FormatNames format_words(void);
 /* As in ".jpg and .png". */

@@ -24,11 +24,15 @@ static inline bool keeps_whole(unsigned keep, unsigned parts)
 
 typedef enum { SUBSAMPLING_BY_QUALITY, SUBSAMPLING_420, SUBSAMPLING_444 } Subsampling;
 
+/* For one format, with that format's defaults filled in. */
 typedef struct {
     int quality;
+    bool lossless;
+    bool stays_lossless; /* a lossless source of the same format counts as `lossless` */
     Subsampling subsampling;
     bool progressive, optimize;
     int compression;
+    int colors;  /* the most that the picture may have; 0 for any number */
     int density; /* dots an inch; 0 carries the input's over */
     unsigned keep;
     bool in_place; /* the source will be gone, so even metadata that is not understood is kept */
@@ -41,6 +45,8 @@ enum {
     TAKES_PROGRESSIVE = 4,
     TAKES_OPTIMIZE = 8,
     TAKES_COMPRESSION = 16,
+    TAKES_LOSSLESS = 32,
+    TAKES_COLORS = 64,
 };
 
 static inline bool encode_subsamples(const WriteOptions *options)

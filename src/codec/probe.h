@@ -27,11 +27,12 @@ typedef struct {
 typedef struct {
     Bytes file;
     const ImageFormat *format;
-    Shape shape;     /* decoded at full size, before it is turned upright */
-    int orientation; /* EXIF's 1 to 8, as recorded */
-    bool has_luma;   /* DecodeRequest.luma is allowed */
-    bool can_reduce; /* DecodeRequest.reduction is allowed */
-    bool is_cmyk;    /* as stored; the decoder gives RGB */
+    Shape shape;      /* decoded at full size, before it is turned upright */
+    int orientation;  /* EXIF's 1 to 8, as recorded */
+    bool has_luma;    /* DecodeRequest.luma is allowed */
+    bool can_reduce;  /* DecodeRequest.reduction is allowed */
+    bool is_cmyk;     /* as stored; the decoder gives RGB */
+    bool is_lossless; /* set only by formats that can be either */
     ColourTags colour;
     bool converts_colour; /* the host converts what it decodes to sRGB; set only with `has_luma` */
     const char *loss;     /* what rewriting the file would lose, such as "16-bit depth"; or NULL */

@@ -48,6 +48,9 @@ static bool read_stream(Input *input, int fd, size_t limit, Error *err)
 
 static bool open_entry(Input *input, const FileEntry *entry, size_t stream_limit, Error *err)
 {
+    if (entry->listing_errno == OUTPUT_NAME_IS_TAKEN)
+        return error_set(err, ERR_INPUT, "it would become %s, which is another input's output",
+                         entry->output);
     if (entry->listing_errno)
         return cannot_open(entry->listing_errno, err);
     if (path_is_standard(entry->input))

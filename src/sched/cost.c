@@ -1,12 +1,13 @@
 #include "sched/cost.h"
 
+#include "codec/format.h"
 #include "cpu/cpu.h"
 
 /* One server core, in seconds for each byte of a file or each sample of a picture. */
 static const double FILE_SECONDS = 30e-6;
 static const double READ_PER_BYTE = 0.3e-9;
-static const double DECODE_PER_BYTE = 13e-9, DECODE_PER_SAMPLE = 0.8e-9;
-static const double BASELINE_ENCODE_PER_SAMPLE = 1.4e-9, OTHER_ENCODE_PER_SAMPLE = 3e-9;
+static const double BASELINE_ENCODE_PER_SAMPLE = 1.4e-9;
+static const double NANOSECOND = 1e-9;
 
 /* One lane among many on a card. A picture that the host decodes seldom shares its batch, so it
  * pays for all the launches itself. */
@@ -34,8 +35,9 @@ Cost cost_of_file(const Probe *probe)
 
 void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu)
 {
-    double seconds =
-        (double)probe->file.size * DECODE_PER_BYTE + samples(decoded) * DECODE_PER_SAMPLE;
+    FormatCosts costs = probe->format ? probe->format->costs : (FormatCosts){0};
+    double seconds = NANOSECOND * ((double)probe->file.size * costs.decode_per_byte +
+                                   samples(decoded) * costs.decode_per_sample);
     cost->moves_decoding &= on_gpu;
     if (on_gpu) {
         add_movable(cost, seconds);
@@ -59,7 +61,8 @@ void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu)
     if (on_gpu) {
         add_movable(cost, samples(target->shape) * BASELINE_ENCODE_PER_SAMPLE);
     } else {
-        cost->fixed += samples(target->shape) * OTHER_ENCODE_PER_SAMPLE;
+        cost->fixed +=
+            samples(target->shape) * target->format->costs.encode_per_sample * NANOSECOND;
         cost->on_lane += samples(target->shape) * LANE_COPY_PER_SAMPLE;
     }
 }

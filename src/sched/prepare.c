@@ -75,7 +75,16 @@ static const ImageFormat *format_of_output(const Job *job, const Output *output)
 {
     if (output->entry.format)
         return output->entry.format;
-    return job->item.path ? job->probe.format : format_for_generated();
+    return job->item.path ? format_as_written(job->probe.format) : format_for_generated();
+}
+
+static bool can_write(const RunParams *params, const Job *job, const ImageFormat *format,
+                      Error *err)
+{
+    if (params->output.in_place && format != job->probe.format)
+        return error_set(err, ERR_INPUT, "%s cannot be written, so it cannot be replaced; use -o",
+                         job->probe.format->name);
+    return format_load(format, err);
 }
 
 static const Plan *find_plan(Worker *worker, const Job *job, const Output *output, Error *err)
@@ -95,14 +104,17 @@ static const Plan *find_plan(Worker *worker, const Job *job, const Output *outpu
 static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
 {
     const RunParams *params = worker->run->params;
+    const ImageFormat *format = format_of_output(job, output);
+    if (!can_write(params, job, format, err))
+        return false;
     Phase phase = phase_begin(worker, "plan", &worker->stats.plan);
     output->plan = find_plan(worker, job, output, err);
     phase_end(phase);
     if (!output->plan)
         return false;
     output->route = (Route){0};
-    output->target = (Target){.format = format_of_output(job, output),
-                              .options = &output->variant->write,
+    output->target = (Target){.format = format,
+                              .options = &output->variant->write[format_index(format)],
                               .shape = output->plan->result,
                               .transform = output->plan->transform,
                               .becomes_srgb = output->plan->becomes_srgb,

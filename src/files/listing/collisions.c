@@ -84,9 +84,12 @@ static bool settle_dispute(Claims *claims, size_t first, size_t second, Error *e
     if (!is_repeat &&
         !is_same_input(claims->listing, &files[first], &files[second], &is_repeat, err))
         return false;
-    if (!is_repeat)
+    if (is_repeat)
+        files[second].kind = LISTED_REPEATED;
+    else if (destination_renames(claims->destination, &files[second]))
+        files[second].listing_errno = OUTPUT_NAME_IS_TAKEN;
+    else
         return refuse_pair(claims, first, second, err);
-    files[second].kind = LISTED_REPEATED;
     return true;
 }
 
@@ -156,10 +159,19 @@ static bool check_new_directories(Claims *claims, Error *err)
     return true;
 }
 
+static bool claim_outputs(Claims *claims, bool renamed, Error *err)
+{
+    for (size_t i = 0; i < claims->listing->count; i++)
+        if (destination_renames(claims->destination, &claims->listing->files[i]) == renamed &&
+            !claim_output(claims, i, err))
+            return false;
+    return true;
+}
+
+/* Files that are renamed unasked come last, so that a.heic cannot take the name from a.jpg. */
 bool refuse_collisions(Claims *claims, Error *err)
 {
-    bool safe = key_map_reserve(&claims->by_name, claims->listing->count, err);
-    for (size_t i = 0; safe && i < claims->listing->count; i++)
-        safe = claim_output(claims, i, err);
-    return safe && claim_log(claims, err) && check_new_directories(claims, err);
+    return key_map_reserve(&claims->by_name, claims->listing->count, err) &&
+           claim_outputs(claims, false, err) && claim_outputs(claims, true, err) &&
+           claim_log(claims, err) && check_new_directories(claims, err);
 }

@@ -7,11 +7,18 @@
 #include "core/io.h"
 #include "files/stamp.h"
 
+/* NULL unless the suffix names a format that can be written. */
+static const ImageFormat *written_format_of(const char *suffix)
+{
+    const ImageFormat *format = format_of_suffix(suffix);
+    return format && !format->written_as ? format : NULL;
+}
+
 static bool take_suffix(Destination *destination, const char *suffix, Error *err)
 {
     if (!*suffix)
         return true;
-    const ImageFormat *format = format_of_suffix(suffix);
+    const ImageFormat *format = written_format_of(suffix);
     if (!format)
         return error_set(err, ERR_USAGE,
                          "%s: cannot write '%s' files, only %s; if it is a directory, "
@@ -46,7 +53,7 @@ static bool parse_plain(Destination *destination, Error *err)
     }
     destination->kind = TO_FILE;
     path_set(&destination->directory, text, path_directory_length(text));
-    if (is_stream && !format_of_suffix(suffix))
+    if (is_stream && !written_format_of(suffix))
         return true;
     return take_suffix(destination, suffix, err);
 }
@@ -112,27 +119,50 @@ bool destination_admit(const Destination *destination, ListedFile *file, Error *
     return true;
 }
 
-static void append_own_name(const Destination *destination, const char *input, Path *output)
+bool destination_renames(const Destination *destination, const ListedFile *file)
+{
+    if (destination->format ||
+        (destination->kind != TO_DIRECTORY && destination->kind != TO_TEMPLATE))
+        return false;
+    const ImageFormat *named = format_of_suffix(path_suffix(file->path));
+    return named && named->written_as;
+}
+
+/* The format whose extension the output gets in place of its input's, or NULL. */
+static const ImageFormat *new_format(const Destination *destination, const ListedFile *file)
+{
+    if (destination_renames(destination, file))
+        return format_of_suffix(path_suffix(file->path))->written_as;
+    return destination->format;
+}
+
+static void append_own_name(const ImageFormat *format, const char *input, Path *output)
 {
     const char *name = path_name(input);
-    if (!destination->format) {
+    if (!format) {
         path_append_text(output, name);
         return;
     }
     path_append(output, name, (size_t)(path_suffix(name) - name));
-    path_append_text(output, destination->format->suffixes[0]);
+    path_append_text(output, format->suffixes[0]);
 }
 
 static void name_by_template(const Destination *destination, const ListedFile *file, Path *output)
 {
-    const ImageFormat *format =
-        destination->format ? destination->format : format_list[file->content];
+    const ImageFormat *asked = new_format(destination, file);
+    const ImageFormat *format = asked ? asked : format_as_written(format_list[file->content]);
     const char *suffix = path_suffix(file->path);
     if (format || !*suffix)
         suffix = (format ? format : format_list[0])->suffixes[0];
     template_expand(&destination->template, listed_kept_path(file), suffix + 1, output);
     if (!*path_name(output->text))
-        append_own_name(destination, file->path, output);
+        append_own_name(asked, file->path, output);
+    /* {file} brings along the extension that cannot be written. */
+    const char *last = path_suffix(output->text);
+    if (destination_renames(destination, file) && strcmp(last, path_suffix(file->path)) == 0) {
+        path_truncate(output, (size_t)(last - output->text));
+        path_append_text(output, suffix);
+    }
     if (path_is_standard(output->text))
         path_set(output, "./-", strlen("./-"));
 }
@@ -152,7 +182,7 @@ void destination_name(const Destination *destination, const ListedFile *file, Pa
         path_append_text(output, destination->text);
         path_join(output, "", 0);
         template_append_directories(listed_kept_path(file), output);
-        append_own_name(destination, file->path, output);
+        append_own_name(new_format(destination, file), file->path, output);
     }
 }
 
@@ -162,5 +192,5 @@ const ImageFormat *destination_format(const Destination *destination, const List
     if (destination->format || destination->kind == TO_INPUT)
         return destination->format;
     return file->kind == LISTED_SOURCE ? format_for_generated()
-                                       : format_of_suffix(path_suffix(output));
+                                       : written_format_of(path_suffix(output));
 }

@@ -26,6 +26,8 @@ const char *destination_directory(const Destination *destination);
 
 /* Refuses an input that cannot be given a name, and finds out what naming it will need. */
 bool destination_admit(const Destination *destination, ListedFile *file, Error *err);
+/* Whether its name is that of a read-only format, and gets another extension unasked. */
+bool destination_renames(const Destination *destination, const ListedFile *file);
 /* The name is empty for an input that cannot have an output. */
 void destination_name(const Destination *destination, const ListedFile *file, Path *output);
 /* NULL stands for the input's. */

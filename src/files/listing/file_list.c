@@ -118,6 +118,11 @@ int file_list_ignored(const FileList *list, const IgnoredFiles **ignored)
     return list->listing.ignored_kinds;
 }
 
+bool file_list_ignored_pictures(const FileList *list)
+{
+    return list->listing.ignored_pictures;
+}
+
 bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error *err)
 {
     const ListedFile *file = &list->listing.files[index];

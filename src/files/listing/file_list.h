@@ -24,6 +24,8 @@ const char *file_list_output_directory(const FileList *list);
 
 /* Gives the kinds of file that walks passed over, most frequent first, and how many they are. */
 int file_list_ignored(const FileList *list, const IgnoredFiles **ignored);
+/* Whether any of those would have been taken with `all_formats`. */
+bool file_list_ignored_pictures(const FileList *list);
 
 typedef struct {
     const char *input;         /* "-" for standard input; NULL with a source stage */

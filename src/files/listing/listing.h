@@ -44,6 +44,7 @@ typedef struct {
     size_t directories_walked, directories_passed;
     IgnoredFiles ignored[MAX_IGNORED_KINDS];
     int ignored_kinds;
+    bool ignored_pictures;
 } Listing;
 
 void listing_init(Listing *listing, const FileListParams *params);

@@ -7,7 +7,7 @@ typedef struct {
     char *const *operands; /* files, directories or "-" */
     int operand_count;
     const char *list_path; /* -T, or NULL */
-    bool null_separated, recursive, parents;
+    bool null_separated, recursive, all_formats, parents;
     bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
     const char *output; /* -o as written; NULL with `in_place` */
     bool in_place;
@@ -26,3 +26,5 @@ typedef struct {
 
 /* A `listing_errno` for a FIFO, socket or device where only a file will do. */
 enum { NOT_A_REGULAR_FILE = -1 };
+/* One for a file of a read-only format, whose new name is that of another input's output. */
+enum { OUTPUT_NAME_IS_TAKEN = -2 };

@@ -109,7 +109,9 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
         return true;
     int code = type == DT_UNKNOWN ? errno : NOT_A_REGULAR_FILE;
     const char *suffix = path_suffix(name);
-    if (!format_of_suffix(suffix)) {
+    const ImageFormat *format = format_of_suffix(suffix);
+    if (!format || !(format->is_always_walked || walk->listing->params->all_formats)) {
+        walk->listing->ignored_pictures |= format != NULL;
         count_ignored(walk->listing, suffix);
         return true;
     }
