@@ -1,4 +1,4 @@
-/* Reading and writing the big-endian integers of JPEG, PNG and ICC. */
+/* Reading and writing the integers of file formats, in either byte order. */
 #pragma once
 
 #include "core/base.h"
@@ -23,4 +23,26 @@ static inline void store_be32(uint8_t *at, uint32_t value)
 {
     store_be16(at, value >> 16);
     store_be16(at + 2, value);
+}
+
+static inline unsigned load_le16(const uint8_t *at)
+{
+    return (unsigned)at[1] << 8 | at[0];
+}
+
+static inline uint32_t load_le32(const uint8_t *at)
+{
+    return (uint32_t)load_le16(at + 2) << 16 | load_le16(at);
+}
+
+static inline void store_le16(uint8_t *at, unsigned value)
+{
+    at[0] = (uint8_t)value;
+    at[1] = (uint8_t)(value >> 8);
+}
+
+static inline void store_le32(uint8_t *at, uint32_t value)
+{
+    store_le16(at, value);
+    store_le16(at + 2, value >> 16);
 }
