@@ -10,6 +10,8 @@ static const Choice metadata[] = {{"exif", KEEP_EXIF},
                                   {"xmp", KEEP_XMP},
                                   {"text", KEEP_TEXT},
                                   {"gps", KEEP_GPS},
+                                  {"copyright", KEEP_COPYRIGHT},
+                                  {"date", KEEP_DATE},
                                   {"all", KEEP_ALL},
                                   {"none", 0},
                                   {0}};
@@ -182,10 +184,12 @@ const Option option_table[OPTION_COUNT] = {
         .name = "keep", .type = VALUE_CHOICES, .value_name = "LIST", .choices = metadata,
         .only_once = true, .is_common = true,
         .changes_bytes = true,
-        .summary = "metadata to keep: exif,xmp,text,gps or all",
+        .summary = "metadata to keep, as in exif,gps or copyright; or all",
         .manual = "The metadata to keep, with commas between: `exif`, `xmp`, `text` (IPTC and "
                   "comments) and `gps`; or `all` or `none`, the default. Without `gps` the "
                   "position leaves EXIF and XMP alike; by itself, `gps` keeps the position alone. "
+                  "`copyright` keeps the author and the rights alone, and `date` when the picture "
+                  "was taken; `all` includes both. "
                   "What is kept says that the picture is upright, unless `--no-orient` is given, "
                   "and loses its stale thumbnail."},
 
