@@ -3,13 +3,14 @@
 
 #include <algorithm>
 
+#include "core/buffer.h"
 #include "ops/ops.cuh"
 #include "pipeline/pipeline.h"
 #include "solo_recorder.cuh"
 
 /* One row of the table. */
 struct Case {
-    const char *pipeline; /* has to plan as one op */
+    const char *pipeline; /* has to plan as one op; or "--srgb", for a conversion from Adobe RGB */
     Shape shape;
     bool is_ragged = false; /* each picture is a little wider or taller than the last */
 };
@@ -26,6 +27,7 @@ struct Pool {
 
 /* A case's batch: as many pictures as fit the pool. */
 class Workload {
+    Buffer profile = {};
     Pipeline *pipeline = nullptr;
     const Plan *plans[LANE_MAX_TASKS] = {};
 

@@ -22,6 +22,8 @@ constexpr Case CASES[] = {
     {"colormap", HD_GRAY},
     {"gray", CAMERA},
     {"saturation:1.5", CAMERA},
+    {"--srgb", CAMERA},
+    {"--srgb", HD_RGBA},
     {"flatten", HD_RGBA},
     {"pad:2000x1200", HD_RGB},
     {"normalize", HD_RGB},

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bench.cuh"
+#include "codec/colour/profile.h"
 #include "programs/gpu_kernels/apply.h"
 
 constexpr size_t PICTURE_ALIGNMENT = 512; /* as a texture needs */
@@ -46,19 +47,24 @@ Workload::~Workload()
     for (const Plan *plan : plans)
         plan_release(plan);
     pipeline_free(pipeline);
+    buffer_free(&profile);
 }
 
 bool Workload::create(const Case &wanted, const Pool &pool, Error *err)
 {
-    PipelineParams params = {true, false, UINT32_MAX};
+    const bool converts = strcmp(wanted.pipeline, "--srgb") == 0;
+    if (converts && !profile_from_colorimetry(&colorimetry_adobe_rgb, &profile, err))
+        return false;
+    PipelineParams params = {true, converts, UINT32_MAX};
     Diagnostic diagnostic = {};
-    pipeline = pipeline_parse(wanted.pipeline, &params, &diagnostic);
+    pipeline = pipeline_parse(converts ? "copy" : wanted.pipeline, &params, &diagnostic);
     if (!pipeline)
         return error_set(err, ERR_USAGE, "%s", diagnostic.error.message);
 
     size_t read = 0, written = 0;
     for (; count < LANE_MAX_TASKS; count++) {
-        PlanInput input = {wanted.shape, 1, false, false, false};
+        PlanInput input = {wanted.shape, 1, false, false, false, {}};
+        input.space.rgb = buffer_bytes(&profile);
         if (wanted.is_ragged) {
             input.shape.width += (count + 1) / 2;
             input.shape.height += count / 2;

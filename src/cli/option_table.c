@@ -48,15 +48,17 @@ const Option option_table[OPTION_COUNT] = {
         .name = "srgb", .is_common = true,
         .changes_bytes = true,
         .summary = "convert from the colour profile to sRGB",
-        .manual = "Convert from the picture's colour profile to sRGB before the first stage, and "
-                  "write no profile. It costs nothing where the profile is sRGB already."},
+        .manual = "Convert from the picture's colour space to sRGB before the first stage, and "
+                  "write no profile. Adobe RGB in EXIF and PNG's colour chunks count as profiles. "
+                  "It costs nothing where the picture is sRGB already."},
     [OPTION_EXACT] = {
         .name = "exact",
         .changes_bytes = true,
-        .summary = "take no shortcuts in decoding a JPEG",
-        .manual = "Turn off two shortcuts: taking a JPEG's luma plane as stored when the first "
-                  "stage is `gray`, and decoding a JPEG at 1/2, 1/4 or 1/8 size when it is about "
-                  "to shrink 3.5 times or more with a filter other than `box` or `nearest`."},
+        .summary = "take no shortcuts in decoding or converting",
+        .manual = "Turn off three shortcuts: taking a JPEG's luma plane as stored when the first "
+                  "stage is `gray`; decoding a JPEG at 1/2, 1/4 or 1/8 size when it is about to "
+                  "shrink 3.5 times or more with a filter other than `box` or `nearest`; and "
+                  "converting to sRGB after a first stage that shrinks less than that."},
     [OPTION_NO_ORIENT] = {
         .name = "no-orient",
         .changes_bytes = true,

@@ -25,13 +25,12 @@ struct Codec {
     Instance decoders[FORMAT_COUNT], encoders[FORMAT_COUNT];
     Metadata metadata; /* of no use between calls */
     SpaceCache spaces;
-    ColourCache colours;
+    CmykCache inks;
 
     /* For the pictures in hand. */
     const FormatDecoder *decoder;
     const FormatEncoder *encoder;
     void *decoding, *encoding;
-    const ColourTransform *to_srgb; /* for the rows that the decoder gives, or NULL */
 };
 
 static void *instance_state(Instance *instance, const StateType *type, Error *err)
@@ -65,7 +64,7 @@ void codec_release(Codec *codec)
     }
     metadata_free(&codec->metadata);
     space_cache_free(&codec->spaces);
-    colour_cache_free(&codec->colours);
+    cmyk_cache_free(&codec->inks);
 }
 
 void codec_destroy(Codec *codec)
@@ -91,36 +90,6 @@ bool codec_colour_space(Codec *codec, const Probe *probe, ColourSpace *space, Er
     return true;
 }
 
-/* What takes the file's colours to sRGB, or NULL if they are to stay as they are. */
-static bool find_transform(Codec *codec, const Probe *probe, const ColourTransform **transform,
-                           Warnings *warnings, Error *err)
-{
-    *transform = NULL;
-    if (probe->is_cmyk)
-        return read_metadata(probe, 0, &codec->metadata, warnings, err) &&
-               colour_find_transform(&codec->colours, buffer_bytes(&codec->metadata.profile),
-                                     PIXELS_INVERTED_CMYK, transform, warnings, err);
-    ColourSpace space;
-    int channels = probe->shape.channels;
-    return !codec->options->to_srgb ||
-           (codec_colour_space(codec, probe, &space, err) &&
-            colour_find_transform(&codec->colours, space_profile(&space, channels),
-                                  (PixelLayout)channels, transform, warnings, err));
-}
-
-/* Colours that have to be converted are needed in full. */
-static bool rule_out_luma(Codec *codec, Probe *probe, Warnings *warnings, Error *err)
-{
-    if (!probe->has_luma)
-        return true;
-    const ColourTransform *transform;
-    if (!find_transform(codec, probe, &transform, warnings, err))
-        return false;
-    probe->converts_colour = transform != NULL;
-    probe->has_luma = !probe->converts_colour;
-    return true;
-}
-
 bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err)
 {
     const ReadOptions *options = codec->options;
@@ -134,34 +103,32 @@ bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Err
         probe->orientation = exif_orientation(probe->exif);
     if (probe->exif.size)
         probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->exif);
-    return rule_out_luma(codec, probe, warnings, err);
+    return true;
 }
 
 bool decode_start(Codec *codec, const Probe *probe, const DecodeRequest *request,
                   Warnings *warnings, Error *err)
 {
-    const ColourTransform *transform;
-    if (!find_transform(codec, probe, &transform, warnings, err))
+    const CmykTransform *transform = NULL;
+    if (probe->is_cmyk &&
+        (!read_metadata(probe, 0, &codec->metadata, warnings, err) ||
+         !cmyk_find_transform(&codec->inks, buffer_bytes(&codec->metadata.profile), &transform,
+                              warnings, err)))
         return false;
-    codec->to_srgb = probe->is_cmyk ? NULL : transform;
     codec->decoder = probe->format->decoder;
     codec->decoding =
         instance_state(&codec->decoders[format_index(probe->format)], &codec->decoder->state, err);
     Decoding decoding = {.probe = probe,
                          .request = request,
                          .options = codec->options,
-                         .cmyk_transform = probe->is_cmyk ? transform : NULL,
+                         .cmyk_transform = transform,
                          .warnings = warnings};
     return codec->decoding && codec->decoder->start(codec->decoding, &decoding, err);
 }
 
 bool decode_rows(Codec *codec, const Image *rows, Error *err)
 {
-    if (!codec->decoder->rows(codec->decoding, rows, err))
-        return false;
-    if (codec->to_srgb)
-        colour_convert(codec->to_srgb, rows);
-    return true;
+    return codec->decoder->rows(codec->decoding, rows, err);
 }
 
 bool decode_finish(Codec *codec, Error *err)

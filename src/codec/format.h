@@ -1,9 +1,9 @@
 /* What a file format provides. Each has a folder of its own, which defines one ImageFormat, and a
- * line in list.inc. Orientation, colour conversion, the limit on pixels and the choice of what
+ * line in list.inc. Orientation, the colour space, the limit on pixels and the choice of what
  * metadata to keep are the same for all, and are left to codec.c. */
 #pragma once
 
-#include "codec/colour/colour.h"
+#include "codec/colour/cmyk.h"
 #include "codec/metadata/metadata.h"
 #include "codec/probe.h"
 #include "codec/shared_library.h"
@@ -14,7 +14,7 @@ typedef struct {
     const Probe *probe;
     const DecodeRequest *request;
     const ReadOptions *options;
-    const ColourTransform *cmyk_transform; /* NULL asks for the plain formula */
+    const CmykTransform *cmyk_transform; /* NULL asks for the plain formula */
     Warnings *warnings;
 } Decoding;
 

@@ -34,7 +34,6 @@ typedef struct {
     bool is_cmyk;     /* as stored; the decoder gives RGB */
     bool is_lossless; /* set only by formats that can be either */
     ColourTags colour;
-    bool converts_colour; /* the host converts what it decodes to sRGB; set only with `has_luma` */
     const char *loss;     /* what rewriting the file would lose, such as "16-bit depth"; or NULL */
     size_t decode_memory; /* what the decoder needs beside the file and the rows it is given */
     Bytes exif;           /* from the TIFF header on; empty if there is none */

@@ -4,6 +4,8 @@ OP(OP_TABLE, "table", describe_table, record_table,
    TRAIT_POINTWISE | TRAIT_KEEPS_GEOMETRY | TRAIT_COMMUTES_WITH_TURN)
 OP(OP_MATRIX, "matrix", describe_matrix, record_matrix,
    TRAIT_POINTWISE | TRAIT_KEEPS_GEOMETRY | TRAIT_COMMUTES_WITH_TURN)
+OP(OP_COLOUR, "colour", describe_colour, record_colour,
+   TRAIT_POINTWISE | TRAIT_KEEPS_GEOMETRY | TRAIT_COMMUTES_WITH_TURN)
 OP(OP_LEVELS, "levels", describe_levels, record_levels,
    TRAIT_KEEPS_GEOMETRY | TRAIT_COMMUTES_WITH_TURN)
 OP(OP_FLATTEN, "flatten", describe_flatten, record_flatten,

@@ -35,6 +35,15 @@ typedef struct {
     int32_t weights[4][4], offsets[4];
 } MatrixOp;
 
+/* Takes RGB from a profile's colour space to sRGB, and copies alpha. It has either curves or a
+ * grid, which ops/colour.h defines. With curves, each level becomes a light, and out[c] = the level
+ * of clamp(R(sum of weights[c][k] * light[k], LIGHT_SHIFT)). The sums fit int32. */
+typedef struct {
+    const struct ColourCurves *curves;
+    const struct ColourGrid *grid;
+    int32_t weights[3][3];
+} ColourOp;
+
 typedef enum { LEVELS_STRETCH, LEVELS_OTSU } LevelsRule;
 
 /* A table made from the histogram of the colour samples whose alpha is above 0. */
@@ -167,6 +176,7 @@ typedef struct {
     union {
         TableOp table;
         MatrixOp matrix;
+        ColourOp colour;
         LevelsOp levels;
         FlattenOp flatten;
         CompositeOp composite;

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "pipeline/parser.h"
-#include "planner/planner.h"
+#include "planner/to_srgb.h"
+#include "stages/params.h"
 
 /* Enough for the plans and weights of over a thousand shapes of ordinary pictures. */
 enum { CACHE_BYTES = 32 << 20 };
@@ -78,6 +79,22 @@ bool pipeline_is_copy(const Pipeline *pipeline)
     return true;
 }
 
+static bool draws(const Stage *stage)
+{
+    for (int i = 0; i < stage->param_count; i++)
+        if (stage->params[i].type == &param_colour)
+            return true;
+    return stage->draws;
+}
+
+bool pipeline_needs_colour_space(const Pipeline *pipeline)
+{
+    for (int i = 0; i < pipeline->list.count; i++)
+        if (draws(pipeline->list.calls[i].stage))
+            return true;
+    return pipeline->params.to_srgb;
+}
+
 const char *pipeline_file(const Pipeline *pipeline, int index)
 {
     return index < pipeline->ingredients.file_count ? pipeline->ingredients.files[index] : NULL;
@@ -98,15 +115,20 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
     key.stored = input->shape;
     key.orientation = input->orientation;
     key.may_reduce = shortcuts && input->can_reduce;
-    key.luma = shortcuts && input->has_luma && pipeline->list.calls[0].stage == &stage_gray;
+    /* Colours that have to be converted are needed in full. */
+    bool converts = pipeline->params.to_srgb && !space_is_srgb(&input->space);
+    key.luma =
+        shortcuts && input->has_luma && !converts && pipeline->list.calls[0].stage == &stage_gray;
     return key;
 }
 
-static bool plan_stages(const CallList *list, const PlanKey *key, Planner *planner)
+static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *planner)
 {
     static const Colour white = {255, 255, 255, 255};
 
-    if (!planner_upright(planner, key->orientation))
+    const CallList *list = &pipeline->list;
+    if (!planner_upright(planner, key->orientation) ||
+        (pipeline->params.to_srgb && !planner_to_srgb(planner)))
         return false;
     planner->may_reduce = key->may_reduce;
     for (int i = 0; i < list->count; i++) {
@@ -131,14 +153,14 @@ const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err
 
     const CallList *list = &pipeline->list;
     Planner planner = {.shape = key.stored,
+                       .space = input->space,
+                       .may_defer = !pipeline->params.exact,
                        .err = err,
                        .cache = pipeline->cache,
                        .max_pixels = pipeline->params.max_pixels};
-    if (!pipeline->params.to_srgb)
-        planner.space = input->space;
     if (key.luma)
         planner.shape.channels = 1;
-    if (plan_stages(list, &key, &planner))
+    if (plan_stages(pipeline, &key, &planner))
         plan = planner_finish(&planner, key.stored, key.luma, cache_key);
     if (!plan && planner.stage >= 1 && planner.stage <= list->count)
         error_prefix(err, "stage %d (%s)", planner.stage,

@@ -20,6 +20,8 @@ void pipeline_free(Pipeline *pipeline); /* accepts NULL */
 bool pipeline_has_source(const Pipeline *pipeline);
 /* Whether it has no stage but `copy`, which asks for the picture to be written again. */
 bool pipeline_is_copy(const Pipeline *pipeline);
+/* Whether its plans depend on the colour space. If not, that need not be found. */
+bool pipeline_needs_colour_space(const Pipeline *pipeline);
 /* The files that it read, its own included. NULL after the last. */
 const char *pipeline_file(const Pipeline *pipeline, int index);
 /* A hash of the stages, their values and the pictures they loaded, but not of their spelling. */

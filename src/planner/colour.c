@@ -1,7 +1,7 @@
 /* Brings the colours that stages draw, which are sRGB, into the picture's colour space. */
 #include <string.h>
 
-#include "planner/planner.h"
+#include "planner/to_srgb.h"
 
 /* It has no padding. */
 typedef struct {
@@ -37,9 +37,10 @@ static const uint8_t *converted_samples(Planner *planner, SamplesKey wanted)
 
 static bool convert_samples(Planner *planner, uint8_t *samples, int colours)
 {
-    if (!space_profile(&planner->space, colours).size || planner->space.is_one_way ||
-        is_black_or_white(samples, colours))
+    if (!space_profile(&planner->space, colours).size || is_black_or_white(samples, colours))
         return true;
+    if (planner->space.is_one_way)
+        return planner_to_srgb(planner);
     SamplesKey key = {.space = planner->space.key, .colours = colours};
     memcpy(key.samples, samples, (size_t)colours);
     const uint8_t *converted = converted_samples(planner, key);

@@ -2,11 +2,13 @@
  * resampling tables, and packs the ops. */
 #include "planner/plan.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
 #include "planner/planner.h"
 #include "planner/simplify.h"
+#include "planner/to_srgb.h"
 #include "planner/transform.h"
 
 /* How much a picture must shrink to be decoded smaller. Each leaves the filter 1.75 times or more,
@@ -66,14 +68,16 @@ static void decode_crops(Plan *plan, Planner *planner)
     }
 }
 
-static int choose_reduction(const Step *resample)
+static int choose_reduction(const Step *first, const Step *resample)
 {
     /* These two take each input whole or not at all, so coarser inputs would show. */
     if (resample->x.filter == FILTER_NEAREST || resample->x.filter == FILTER_BOX)
         return 1;
     double scale = fmin(axis_scale(&resample->x), axis_scale(&resample->y));
+    int most =
+        first->op.kind == OP_COLOUR ? conversion_max_reduction(&first->op.colour, scale) : INT_MAX;
     for (size_t i = 0; i < COUNT(reductions); i++)
-        if (scale >= reductions[i].min_scale)
+        if (scale >= reductions[i].min_scale && reductions[i].reduction <= most)
             return reductions[i].reduction;
     return 1;
 }
@@ -128,7 +132,7 @@ static bool finish_resample(Plan *plan, Planner *planner, Step *step)
     planner->stage = step->op.stage;
     bool leads = step == leading_step(planner);
     if (leads && step->may_reduce) {
-        plan->decode.reduction = choose_reduction(step);
+        plan->decode.reduction = choose_reduction(planner->steps, step);
         reduce_axis(&step->x, plan->decode.reduction);
         reduce_axis(&step->y, plan->decode.reduction);
     }
@@ -198,6 +202,8 @@ const Plan *planner_finish(Planner *planner, Shape stored, bool luma, CacheKey k
         return NULL;
     planner->step_count = simplify_steps(planner->steps, planner->step_count);
     plan.keeps_pixels = keeps_pixels(&plan, planner, stored);
+    if (planner->may_defer)
+        defer_conversion(planner->steps, planner->step_count);
     decode_crops(&plan, planner);
     for (int i = 0; i < planner->step_count; i++) {
         Step *step = &planner->steps[i];

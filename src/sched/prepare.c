@@ -96,9 +96,11 @@ static const Plan *find_plan(Worker *worker, const Job *job, const Output *outpu
                        .has_luma = probe->has_luma,
                        .can_reduce = probe->can_reduce,
                        .drop_alpha = !format_of_output(job, output)->holds_alpha};
-    if (!codec_colour_space(worker->codec, probe, &input.space, err))
+    Pipeline *pipeline = output->variant->pipeline;
+    if (pipeline_needs_colour_space(pipeline) &&
+        !codec_colour_space(worker->codec, probe, &input.space, err))
         return NULL;
-    return pipeline_plan(output->variant->pipeline, &input, err);
+    return pipeline_plan(pipeline, &input, err);
 }
 
 static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
@@ -125,10 +127,9 @@ static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
 }
 
 /* Coding a picture again loses a little of it, so in place that needs a reason. */
-static bool is_best_left_alone(const Job *job, const Output *output)
+static bool is_best_left_alone(const Output *output)
 {
-    return output->variant->leaves_unchanged && output->plan->keeps_pixels &&
-           !job->probe.converts_colour;
+    return output->variant->leaves_unchanged && output->plan->keeps_pixels;
 }
 
 static bool check_loss(Job *job, const Output *output, Error *err)
@@ -144,7 +145,7 @@ static void prepare_output(Worker *worker, Job *job, Output *output)
 {
     Error err;
     bool is_planned = plan_output(worker, job, output, &err);
-    if (is_planned && is_best_left_alone(job, output)) {
+    if (is_planned && is_best_left_alone(output)) {
         job->warnings.count = 0;
         output_finish(worker, job, output, (Verdict){.status = FILE_SKIPPED});
     } else if (!is_planned || !check_loss(job, output, &err) ||

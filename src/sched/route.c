@@ -19,9 +19,7 @@ static const char *why_host_decodes(const Probe *probe)
         return "there is nothing to decode";
     if (!route_may_decode_on_gpu(probe->format))
         return "the GPU decodes only JPEG";
-    if (!probe->has_scan)
-        return "the GPU does not decode this kind of JPEG";
-    return probe->converts_colour ? "the colours are converted on the CPU" : NULL;
+    return probe->has_scan ? NULL : "the GPU does not decode this kind of JPEG";
 }
 
 static Route route_on_lane(const Probe *probe, const Target *target)

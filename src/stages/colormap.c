@@ -60,5 +60,6 @@ const Stage stage_colormap = {
     .example = "colormap:heat",
     .synonyms = "falsecolor falsecolour heatmap palette lut",
     STAGE_PARAMS(colormap_params, ColormapArgs),
+    .draws = true,
     .plan = plan_colormap,
 };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "planner/to_srgb.h"
 #include "stages/overlay_picture.h"
 #include "stages/params.h"
 
@@ -138,6 +139,7 @@ static bool plan_overlay(const void *args, Planner *planner)
     const OverlayArgs *overlay = args;
     Shape shape;
     if (!choose_shape(overlay, planner, &shape) ||
+        (planner->space.is_one_way && !planner_to_srgb(planner)) ||
         !planner_convert(planner, colour_count(shape.channels), false))
         return false;
     int x = place(overlay->gravity % 3, planner->shape.width - shape.width, overlay->margin);
@@ -165,6 +167,7 @@ const Stage stage_overlay = {
     .example = "overlay:logo.png,width=30%,margin=6",
     .synonyms = "watermark composite logo paste stamp",
     STAGE_PARAMS(overlay_params, OverlayArgs),
+    .draws = true,
     .prepare = prepare_overlay,
     .plan = plan_overlay,
 };

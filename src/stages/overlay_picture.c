@@ -216,7 +216,7 @@ static Image *allocate_shared(CacheKey key, Shape shape, Error *err)
 const Image *overlay_whole(Planner *planner, const OverlayFile *file, int channels)
 {
     const ColourSpace *space = &planner->space;
-    if (key_equal(space->key, file->space.key) || space->is_one_way)
+    if (key_equal(space->key, file->space.key))
         return cache_find(planner->cache, file_key(&file->key));
 
     const uint64_t wanted[] = {space->key.low, space->key.high, (uint64_t)channels};

@@ -7,6 +7,6 @@ enum { MAX_STAGES = 256 };
 
 typedef struct {
     bool exact;
-    bool to_srgb; /* for the pictures that stages load */
+    bool to_srgb;
     uint64_t max_pixels;
 } PipelineParams;

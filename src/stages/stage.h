@@ -48,6 +48,9 @@ typedef struct {
     int param_count;
     size_t args_size;
     bool is_source; /* makes its own picture, so it stands first */
+    /* It brings colours of its own, so its plan depends on the picture's colour space. A stage that
+     * takes a colour as a value need not say so. */
+    bool draws;
 
     /* Optional. Checks the values together, and does once what every plan would repeat. */
     bool (*prepare)(void *args, Setup *setup, Error *err);

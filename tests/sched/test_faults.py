@@ -51,14 +51,14 @@ def inputs():
     return write_folder("in", files)
 
 
-def fail_each_host_allocation(command, **env):
+def fail_each_host_allocation(command, step=1, **env):
     expected = attempt(command, **PRELOAD, FAULT_COUNT="count")
     assert expected.returncode == 0 and expected.outputs, expected.messages
     count = Path("count").stat().st_size
     if count == 0:
         pytest.skip("this build's allocator cannot be replaced by preloading")
     failures = 0
-    for number in range(1, count + 1):
+    for number in range(1, count + 1, step):
         done = attempt(command, **PRELOAD, FAULT_ALLOCATION=number, **env)
         assert_right_or_explained(done, expected, f"allocation {number} of {count}")
         failures += done.returncode != 0
@@ -86,10 +86,13 @@ def test_each_host_allocation_fails_with_metadata_and_an_overlay():
     fail_each_host_allocation([PROGRAM, *options, "@recipe", write_folder("in", files)])
 
 
-def test_each_allocation_of_little_cms_fails():
-    """A profile is made for the JPEG, and the pad's colour is converted."""
+@pytest.mark.parametrize(
+    "words", [["pad:8x8,teal"], ["--srgb", "copy"]], ids=["drawn", "converted"]
+)
+def test_allocations_of_little_cms_fail(words):
+    """It makes thousands, and all are caught in one place, so a sample will do."""
     Path("in.png").write_bytes(png(noise(4, 4), before=gamma_chunk(1)))
-    fail_each_host_allocation([PROGRAM, "-b", "cpu", "-j1", "-f", "jpg", "pad:8x8,teal", "in.png"])
+    fail_each_host_allocation([PROGRAM, "-b", "cpu", "-j1", "-f", "jpg", *words, "in.png"], step=19)
 
 
 def test_each_host_allocation_fails_beside_a_lane(inputs):

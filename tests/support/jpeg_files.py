@@ -258,3 +258,14 @@ def cmyk_profile() -> bytes:
     head = b"mft2\0\0\0\0\4\3\2\0" + fixed(1, 0, 0, 0, 1, 0, 0, 0, 1) + struct.pack(">2H", 2, 2)
     table = head + ramp * 4 + corners + ramp * 3
     return profile(b"prtr", b"CMYK", b"Lab ", {b"A2B0": table})
+
+
+def scanner_profile() -> bytes:
+    """RGB by a table of 9 nodes a side, with no way back. Its gamut is wider than sRGB's."""
+    nodes = (np.array(list(np.ndindex(9, 9, 9))) / 8) ** 1.8
+    mixed = nodes + 0.2 * nodes * (np.roll(nodes, 1, axis=1) - nodes)
+    xyz = mixed @ [(0.5151, 0.2412, 0.0), (0.2920, 0.6922, 0.0408), (0.1571, 0.0666, 0.7841)]
+    ramp = struct.pack(">2H", 0, 65535)
+    head = b"mft2\0\0\0\0\3\3\x09\0" + fixed(1, 0, 0, 0, 1, 0, 0, 0, 1) + struct.pack(">2H", 2, 2)
+    table = head + ramp * 3 + np.rint(xyz * 32768).astype(">u2").tobytes() + ramp * 3
+    return profile(b"scnr", b"RGB ", b"XYZ ", {b"A2B0": table})

@@ -3,6 +3,8 @@
 
 #include "codec/colour/tags.h"
 
+BEGIN_C_API
+
 typedef enum {
     TRANSFER_SRGB,
     TRANSFER_GAMMA,
@@ -32,3 +34,5 @@ bool colorimetry_is_srgb(const Colorimetry *colorimetry);
 const char *colorimetry_hdr_name(const Colorimetry *colorimetry);
 /* The light that a sample stands for, both from 0 to 1. HDR is tone-mapped into that range. */
 double colorimetry_light(const Colorimetry *colorimetry, double sample);
+
+END_C_API

@@ -31,7 +31,7 @@ typedef struct {
     Buffer gray, rgb;
 } KnownColour;
 
-/* One thread's latest answers, since each takes Little CMS a millisecond. All zeros is empty. */
+/* One thread's latest answers, since each takes Little CMS milliseconds. All zeros is empty. */
 typedef struct {
     KnownColour known[16];
     size_t oldest;

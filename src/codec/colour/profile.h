@@ -4,6 +4,8 @@
 #include "codec/colour/colorimetry.h"
 #include "core/buffer.h"
 
+BEGIN_C_API
+
 /* The profile without any padding after it, or nothing if its header is damaged. */
 Bytes profile_checked(Bytes profile);
 /* 1 if a checked profile is for gray, 3 for RGB, 4 for CMYK; otherwise 0. */
@@ -20,3 +22,5 @@ bool profile_compare(Bytes from, Bytes to, ProfileMatch *match, Error *err);
 bool profile_from_colorimetry(const Colorimetry *colorimetry, Buffer *profile, Error *err);
 /* A gray profile for an RGB one, or the reverse, in which each gray level looks as it did. */
 bool profile_counterpart(Bytes original, Buffer *profile, Error *err);
+
+END_C_API

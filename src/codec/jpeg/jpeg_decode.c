@@ -9,7 +9,7 @@ enum { SMALLEST_SCALE = 8 };
 typedef struct {
     const ReadOptions *options;
     JpegReading reading;
-    const ColourTransform *cmyk_transform;
+    const CmykTransform *cmyk_transform;
     Buffer scratch;
     uint8_t *row;   /* the library's latest, in `scratch` */
     size_t left_at; /* where the region starts in it */
@@ -105,7 +105,7 @@ static void read_region_row(JpegDecoder *decoder, uint8_t *out, Shape shape)
     read_row(library, decoder->row);
     const uint8_t *wanted = decoder->row + decoder->left_at;
     if (library->out_color_space == JCS_CMYK)
-        colour_convert_cmyk(decoder->cmyk_transform, wanted, out, shape.width);
+        cmyk_convert(decoder->cmyk_transform, wanted, out, shape.width);
     else
         memcpy(out, wanted, (size_t)shape_row_bytes(shape));
 }

@@ -58,14 +58,28 @@ static bool keep_space(const DeclaredColour *colour, const Target *target, Metad
     return buffer_append_bytes(&metadata->profile, profile, err);
 }
 
+/* The usual case, which is settled without the time that Little CMS takes to open a profile. */
+static bool simply_keeps_profile(const Target *target, Bytes profile)
+{
+    const Probe *source = target->source;
+    int colours = profile_colours(profile);
+    return !target->becomes_srgb && !source->is_cmyk && !source->colour.code_points.given &&
+           colours == colour_count(source->shape.channels) &&
+           colours == colour_count(target->shape.channels);
+}
+
 bool carry_colour(SpaceCache *cache, bool to_srgb, const Target *target, Metadata *metadata,
                   bool *is_converted, Error *err)
 {
     const Probe *source = target->source;
+    Bytes profile = buffer_bytes(&metadata->profile);
+    *is_converted = false;
+    if (!to_srgb && simply_keeps_profile(target, profile))
+        return true;
+
     DeclaredColour colour = {.origin = ORIGIN_PROFILE}; /* for CMYK, which its decoder converts */
     if (!source->is_cmyk &&
-        !colour_declared(cache, &source->colour, buffer_bytes(&metadata->profile),
-                         source->shape.channels, &colour, err))
+        !colour_declared(cache, &source->colour, profile, source->shape.channels, &colour, err))
         return false;
     warn_of_faults(&colour, to_srgb, target->warnings);
 

@@ -9,8 +9,9 @@ void avx2_substitute(Pass *pass)
     static void (*const substitutes[OP_KIND_COUNT])(Pass *) = {
         [OP_TABLE] = substitute_table,       [OP_LEVELS] = substitute_table,
         [OP_MATRIX] = substitute_matrix,     [OP_SEPARABLE] = substitute_separable,
-        [OP_STENCIL] = substitute_stencil,   [OP_MEDIAN] = substitute_median,
-        [OP_RESAMPLE] = substitute_resample, [OP_REORIENT] = substitute_reorient,
+        [OP_COLOUR] = substitute_colour,     [OP_STENCIL] = substitute_stencil,
+        [OP_MEDIAN] = substitute_median,     [OP_RESAMPLE] = substitute_resample,
+        [OP_REORIENT] = substitute_reorient,
     };
     pass->averager = &avx2_averager;
     if (substitutes[pass->op->kind])

@@ -11,6 +11,7 @@
 /* Each leaves the pass as it is where the twin does not suit it, as for very narrow rows. */
 void substitute_table(Pass *pass);
 void substitute_matrix(Pass *pass);
+void substitute_colour(Pass *pass);
 void substitute_separable(Pass *pass);
 void substitute_stencil(Pass *pass);
 void substitute_median(Pass *pass);

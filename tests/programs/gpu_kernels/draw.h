@@ -19,6 +19,7 @@ Image draw_picture(Rng *rng, Shape shape);
 bool op_accepts(OpKind kind, int channels);
 /* Ops drawn from equal `constants` differ only in what depends on their pictures. */
 Op draw_op(OpKind kind, Shape in, Rng constants, Rng *rng);
+void draw_colour(ColourOp *op, Rng *constants);
 void draw_resample(Op *op, Rng *constants, Rng *rng);
 
 END_C_API

@@ -200,6 +200,8 @@ bool op_accepts(OpKind kind, int channels)
 {
     if (kind == OP_SPHERES)
         return channels == 3;
+    if (kind == OP_COLOUR)
+        return channels >= 3;
     return kind != OP_FLATTEN || has_alpha(channels);
 }
 
@@ -215,6 +217,9 @@ Op draw_op(OpKind kind, Shape in, Rng constants, Rng *rng)
         break;
     case OP_MATRIX:
         draw_matrix(&op, &constants);
+        break;
+    case OP_COLOUR:
+        draw_colour(&op.colour, &constants);
         break;
     case OP_LEVELS:
         draw_levels(&op, &constants);
