@@ -110,7 +110,7 @@ def full_page(rng: Random, _: int) -> bytes:
     page *= cv2.resize(light, A4_AT_300_DPI, interpolation=cv2.INTER_CUBIC)[..., None]
     page *= np.array([1, 0.97, 0.9], np.float32)
     page += 4 * noise.standard_normal(page.shape, np.float32)
-    return encode(Image.fromarray(page.clip(0, 255).astype(np.uint8)))
+    return encode(Image.fromarray(page.clip(0, 255).astype(np.uint8)), quality=83)
 
 
 def hd_or_flat(rng: Random, index: int) -> bytes:

@@ -6,7 +6,9 @@
 #include "sched/host.h"
 #include "sched/lane_pool.h"
 
-/* A batch closes once it holds this much work for the host, which other workers could be doing. */
+/* A batch closes once it holds this much encoding for the host, which other workers could be doing,
+ * or has waited this long behind a row of files that the host decodes. One such file here and there
+ * does not close it, since small batches keep neither the card nor the cores busy. */
 static const double MAX_HOST_SECONDS = 0.005;
 
 /* For the budget, a file that a lane codes is taken to be this many times smaller than its pixels.
@@ -144,8 +146,19 @@ void batch_note_delay(Batch *batch, double seconds)
 {
     if (batch->count == 0)
         return;
-    batch->host_seconds += seconds;
-    batch->is_closed |= batch->host_seconds > MAX_HOST_SECONDS;
+    batch->delay_seconds += seconds;
+    batch->is_closed |= batch->delay_seconds > MAX_HOST_SECONDS;
+}
+
+static void note_host_work(Batch *batch, const Cost *cost)
+{
+    if (cost->moves_decoding)
+        batch->delay_seconds = 0;
+    else
+        batch_note_delay(batch, cost->fixed);
+    if (!cost->moves_encoding)
+        batch->encoding_seconds += cost->fixed;
+    batch->is_closed |= batch->encoding_seconds > MAX_HOST_SECONDS;
 }
 
 bool batch_add(Worker *worker, Batch *batch, Job *job)
@@ -162,8 +175,7 @@ bool batch_add(Worker *worker, Batch *batch, Job *job)
         size_t part = run_unclaimed(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
         batch->fair_count = (int)min_size(part, (size_t)batch->ring_size - 1);
     }
-    if (!job->cost.moves_decoding || !job->cost.moves_encoding)
-        batch_note_delay(batch, job->cost.fixed);
+    note_host_work(batch, &job->cost);
     /* The worker's buffer holds one file, so the next job would overwrite this one's. */
     batch->is_closed |= batch->count == batch->fair_count || !job->file_in_lane;
     return true;

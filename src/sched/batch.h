@@ -17,9 +17,10 @@ typedef struct {
     int variant_count;
     int ring_size, first, count;
 
-    int fair_count;      /* this lane's part of the items that were left when the batch began */
-    double host_seconds; /* of work that the host has for it, or has done while it waited */
-    bool is_closed;      /* it should run before another job is begun */
+    int fair_count;          /* this lane's part of the items that were left when the batch began */
+    double delay_seconds;    /* of host work since the last file that the lane will decode */
+    double encoding_seconds; /* of host work that waits for the batch's results */
+    bool is_closed;          /* it should run before another job is begun */
 
     int task_count;
     LaneTask tasks[LANE_MAX_TASKS];

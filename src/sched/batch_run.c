@@ -77,7 +77,7 @@ void batch_run(Worker *worker, Batch *batch)
     lane_reset(worker->lane);
     batch->first = (batch->first + batch->count) % batch->ring_size;
     batch->count = batch->task_count = 0;
-    batch->host_seconds = 0;
+    batch->delay_seconds = batch->encoding_seconds = 0;
     batch->is_closed = false;
     if (lane_pool_state() != GPU_READY)
         worker->lane = NULL;

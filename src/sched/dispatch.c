@@ -12,11 +12,13 @@
 #include "sched/prepare.h"
 #include "sched/route.h"
 
-/* A file that a lane decodes is read straight into it. So is any small file, since that lets its
- * batch take more. */
+/* A file that a lane decodes is read straight into it. So is any other that leaves room for more,
+ * since a file that lies in the worker's one buffer ends the batch. */
 static bool belongs_in_lane(const Item *item)
 {
-    return item->input.size <= SMALL_ITEM_BYTES || route_may_decode_on_gpu(item->format);
+    enum { MODEST_FILE_BYTES = 1 << 20 };
+    _Static_assert((int)SMALL_ITEM_BYTES <= (int)MODEST_FILE_BYTES, "larger ones were sniffed");
+    return item->input.size <= MODEST_FILE_BYTES || route_may_decode_on_gpu(item->format);
 }
 
 static void keep_out_of_lane(Job *job)

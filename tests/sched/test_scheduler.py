@@ -3,6 +3,7 @@
 import os
 import resource
 from pathlib import Path
+from random import Random
 
 import pytest
 from folders import CARD_JOB, convert, copies, cut_short, mixed_files, padded, write_folder
@@ -127,6 +128,18 @@ def test_no_batch_waits_behind_a_row_of_files_that_the_host_decodes():
     outcome = convert("-j1", "--stats", "crop:8x8", folder, backend="cuda", status=0)
     assert outcome.stat("gpu batches:") == 4
     assert outcome == convert("crop:8x8", folder)
+
+
+def test_a_file_here_and_there_that_the_host_decodes_does_not_cut_batches_short():
+    png = encoded(Image.frombytes("RGB", (300, 300), Random(0).randbytes(270_000)), "PNG")
+    jpeg = encoded(picture(16, 16))
+    files = {
+        f"{i}-{name}.{name}": data for i in range(8) for name, data in [("jpg", jpeg), ("png", png)]
+    }
+    arguments = ["-f", "jpg", "crop:8x8", write_folder("in", files)]
+    outcome = convert("-j1", "--stats", *arguments, backend="cuda", status=0)
+    assert outcome.stat("gpu batches:") == 1
+    assert outcome == convert(*arguments)
 
 
 def test_one_small_file_starts_no_workers_and_a_large_one_gets_help():
