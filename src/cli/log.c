@@ -82,10 +82,8 @@ static const char *processor(const FileReport *report, bool on_gpu)
 static void put_entry(const FileReport *report, FILE *to)
 {
     static const char *const status_names[FILE_STATUS_COUNT] = {
-        [FILE_OK] = "ok",
-        [FILE_SKIPPED] = "skipped",
-        [FILE_FAILED] = "failed",
-        [FILE_DIFFERS] = "differs",
+        [FILE_OK] = "ok",           [FILE_SKIPPED] = "skipped",   [FILE_FAILED] = "failed",
+        [FILE_DIFFERS] = "differs", [FILE_REJECTED] = "rejected",
     };
     bool has_result = report->plan && report->status != FILE_FAILED;
     Shape result = has_result ? report->plan->result : (Shape){0};

@@ -45,7 +45,7 @@ static bool list_plan(const FileReport *file, Error *err)
     if (file->status == FILE_OK && file->plan)
         plan_describe(file->plan, stdout);
     else
-        fputs("skipped", stdout);
+        fputs(file->status == FILE_REJECTED ? "rejected" : "skipped", stdout);
     fputc('\n', stdout);
     bool ok = console_check_output(err);
     funlockfile(stdout);
@@ -74,6 +74,8 @@ static void tell(const Report *report, const FileReport *file)
         console_message("%s: %s", name_of(file), file->error);
     else if (file->status == FILE_DIFFERS)
         console_message("%s: %s", file->output, file->error);
+    else if (file->status == FILE_REJECTED && (report->verbose || report->names_rejects))
+        console_message("%s: rejected by %s", name_of(file), file->error);
     else if (report->verbose)
         tell_success(report, file);
 }
@@ -142,11 +144,13 @@ void report_summary(const Report *report, const FileList *files, double seconds)
         [MODE_WRITE] = "written", [MODE_CHECK] = "up to date", [MODE_DRY_RUN] = "to write"};
     size_t done = report->done, skipped = report->counts[FILE_SKIPPED];
     size_t differing = report->counts[FILE_DIFFERS], failed = report->counts[FILE_FAILED];
+    size_t rejected = report->counts[FILE_REJECTED];
 
     char line[LINE_SIZE] = "";
-    text_append(line, LINE_SIZE, "%zu %s", done - skipped - differing - failed,
+    text_append(line, LINE_SIZE, "%zu %s", done - skipped - rejected - differing - failed,
                 success[report->mode]);
     append_count(line, skipped, "skipped");
+    append_count(line, rejected, "rejected");
     append_count(line, differing, "out of date");
     append_count(line, failed, "failed");
     append_count(line, file_list_count(files) - done, "not reached");

@@ -9,8 +9,9 @@
 typedef struct {
     RunMode mode;
     bool quiet, verbose;
-    bool logs;        /* the log is open */
-    bool lists_plans; /* on standard output */
+    bool names_rejects; /* no summary will count them */
+    bool logs;          /* the log is open */
+    bool lists_plans;   /* on standard output */
     atomic_size_t done;
     atomic_size_t counts[FILE_STATUS_COUNT]; /* but for FILE_OK, which is the rest of `done` */
 } Report;

@@ -171,6 +171,7 @@ static Status run_pipeline(Command *command, Pipeline *pipeline)
 
     FileEntry only;
     command->is_batch = !find_lone_file(command, &only);
+    command->report.names_rejects = !command->is_batch && !command->report.quiet;
     const ImageFormat *asked = format_list[option_number(command->options, OPTION_FORMAT)];
     if (!command->report.quiet)
         usage_warn_of_idle_options(command->options, command->is_batch ? asked : only.format);

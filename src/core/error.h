@@ -7,12 +7,13 @@ BEGIN_C_API
 
 typedef enum {
     ERR_NONE,
-    ERR_USAGE,  /* the command is wrong; nothing may be written */
-    ERR_INPUT,  /* this file is lost */
-    ERR_OUTPUT, /* this file is lost */
-    ERR_MEMORY, /* this file is lost */
-    ERR_DEVICE, /* the GPU is lost */
-    ERR_FATAL,  /* the run is lost, as to a full disk */
+    ERR_USAGE,    /* the command is wrong; nothing may be written */
+    ERR_INPUT,    /* this file is lost */
+    ERR_OUTPUT,   /* this file is lost */
+    ERR_MEMORY,   /* this file is lost */
+    ERR_REJECTED, /* this file is not wanted, which is no failure */
+    ERR_DEVICE,   /* the GPU is lost */
+    ERR_FATAL,    /* the run is lost, as to a full disk */
 } ErrorKind;
 
 /* The message gives the cause. The front end adds the input's name. */

@@ -105,6 +105,15 @@ uint64_t pipeline_fingerprint(const Pipeline *pipeline)
     return pipeline->ingredients.fingerprint;
 }
 
+/* The index of the first stage that is more than a check. The shortcuts depend on that one. */
+static int first_to_act(const CallList *list)
+{
+    int first = 0;
+    while (first + 1 < list->count && list->calls[first].stage == &stage_require)
+        first++;
+    return first;
+}
+
 static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
 {
     PlanKey key = {.drop_alpha = input->drop_alpha};
@@ -117,8 +126,8 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
     key.may_reduce = shortcuts && input->can_reduce;
     /* Colours that have to be converted are needed in full. */
     bool converts = pipeline->params.to_srgb && !space_is_srgb(&input->space);
-    key.luma =
-        shortcuts && input->has_luma && !converts && pipeline->list.calls[0].stage == &stage_gray;
+    key.luma = shortcuts && input->has_luma && !converts &&
+               pipeline->list.calls[first_to_act(&pipeline->list)].stage == &stage_gray;
     return key;
 }
 
@@ -136,8 +145,8 @@ static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *p
         planner->stage = i + 1;
         if (!call->stage->plan(call->args, planner))
             return false;
-        /* Only the first stage after any `gray` may start from a reduced picture. */
-        planner->may_reduce &= call->stage == &stage_gray;
+        /* Only the first stage after any `gray` or `require` may start from a reduced picture. */
+        planner->may_reduce &= call->stage == &stage_gray || call->stage == &stage_require;
     }
     planner->stage = list->count + 1;
     return !key->drop_alpha || planner_flatten(planner, white);
@@ -154,7 +163,7 @@ const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err
     const CallList *list = &pipeline->list;
     Planner planner = {.shape = key.stored,
                        .space = input->space,
-                       .may_defer = !pipeline->params.exact,
+                       .defers_past = pipeline->params.exact ? 0 : first_to_act(list) + 1,
                        .err = err,
                        .cache = pipeline->cache,
                        .max_pixels = pipeline->params.max_pixels};

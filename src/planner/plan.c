@@ -202,8 +202,8 @@ const Plan *planner_finish(Planner *planner, Shape stored, bool luma, CacheKey k
         return NULL;
     planner->step_count = simplify_steps(planner->steps, planner->step_count);
     plan.keeps_pixels = keeps_pixels(&plan, planner, stored);
-    if (planner->may_defer)
-        defer_conversion(planner->steps, planner->step_count);
+    if (planner->defers_past)
+        defer_conversion(planner->steps, planner->step_count, planner->defers_past);
     decode_crops(&plan, planner);
     for (int i = 0; i < planner->step_count; i++) {
         Step *step = &planner->steps[i];

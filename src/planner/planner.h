@@ -23,7 +23,8 @@ typedef struct Planner {
     uint64_t max_pixels;
     int stage;       /* the position being planned; after a failure, the one at fault */
     bool may_reduce; /* for the steps added now */
-    bool may_defer;  /* a conversion to sRGB at the start may wait until the picture has shrunk */
+    int defers_past; /* a conversion to sRGB may wait until this stage has shrunk the picture; or 0
+                      */
     Step next;
     Step *steps;
     int step_count, capacity;

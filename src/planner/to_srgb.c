@@ -129,12 +129,12 @@ static bool shrinks_a_little(const AxisSpec *axis)
     return axis_scale(axis) >= 1 && axis_scale(axis) < 3.5;
 }
 
-void defer_conversion(Step *steps, int count)
+void defer_conversion(Step *steps, int count, int stage)
 {
     if (count < 2 || steps[0].op.kind != OP_COLOUR || !is_much_like_srgb(&steps[0].op.colour))
         return;
     const Op *next = &steps[1].op;
-    if (next->kind != OP_RESAMPLE || next->stage != 1 || !shrinks_a_little(&steps[1].x) ||
+    if (next->kind != OP_RESAMPLE || next->stage != stage || !shrinks_a_little(&steps[1].x) ||
         !shrinks_a_little(&steps[1].y))
         return;
     Step conversion;

@@ -44,6 +44,11 @@ void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
     end_output(job, output);
 }
 
+static bool has_older_file(const RunParams *params, const Output *output)
+{
+    return !params->output.in_place && output_exists(output->entry.output, &(Warnings){0});
+}
+
 void output_fail(Worker *worker, Job *job, Output *output, const Error *err)
 {
     if (err->kind == ERR_FATAL) {
@@ -54,7 +59,10 @@ void output_fail(Worker *worker, Job *job, Output *output, const Error *err)
     /* They tell of a file that there will not be, and the back ends give them at different times.
      */
     output->warnings.count = 0;
-    output_finish(worker, job, output, (Verdict){.status = FILE_FAILED, .error = err->message});
+    FileStatus status = err->kind == ERR_REJECTED ? FILE_REJECTED : FILE_FAILED;
+    if (status == FILE_REJECTED && has_older_file(worker->run->params, output))
+        warnings_add(&output->warnings, "it is rejected, but its older output is still there");
+    output_finish(worker, job, output, (Verdict){.status = status, .error = err->message});
 }
 
 void job_fail(Worker *worker, Job *job, const Error *err)

@@ -45,7 +45,7 @@ typedef struct {
     size_t bytes;
 } Verdict;
 
-/* These two report the output, and end it. */
+/* These two report the output, and end it. An error of the kind ERR_REJECTED rejects it. */
 void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict);
 void output_fail(Worker *worker, Job *job, Output *output, const Error *err);
 

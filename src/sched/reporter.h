@@ -5,7 +5,14 @@
 #include "core/error.h"
 #include "ops/op.h"
 
-typedef enum { FILE_OK, FILE_SKIPPED, FILE_FAILED, FILE_DIFFERS, FILE_STATUS_COUNT } FileStatus;
+typedef enum {
+    FILE_OK,
+    FILE_SKIPPED,
+    FILE_FAILED,
+    FILE_DIFFERS,
+    FILE_REJECTED,
+    FILE_STATUS_COUNT
+} FileStatus;
 
 /* Where an output's decoding, ops and encoding run. */
 typedef struct {
@@ -23,7 +30,7 @@ static inline bool route_encodes_on_gpu(const Route *route)
 typedef struct {
     const char *input, *output;
     FileStatus status;
-    const char *error; /* why it failed, or how it differs */
+    const char *error; /* why it failed or was rejected, or how it differs */
     const Warnings *warnings;
     const Plan *plan;
     Shape source; /* as stored */

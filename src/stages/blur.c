@@ -1,6 +1,7 @@
 /* The Gaussian blur and the box blur. */
 #include <string.h>
 
+#include "core/text.h"
 #include "planner/planner.h"
 #include "stages/gaussian.h"
 #include "stages/params.h"
@@ -33,10 +34,29 @@ static const char *const border_names[] = {"reflect", "clamp", NULL};
         .help = "whether the picture is mirrored at its edge or the edge repeats"                  \
     }
 
+/* Other tools take a radius or a sigma where this takes a size, so blur:2 is a common slip. */
+static bool parse_blur_size(const Param *param, const char *text, void *value, Error *err)
+{
+    if (param_odd.parse(param, text, value, err))
+        return true;
+    const char *at = text;
+    double sigma = 0;
+    if (read_number(&at, &sigma) && *at == '\0' && sigma > 0 && sigma <= MAX_DERIVING_SIGMA)
+        error_hint(err, "for a spread of %g pixels, write blur:sigma=%g", sigma, sigma);
+    return false;
+}
+
+static void describe_blur_size(const Param *param, char *text)
+{
+    param_odd.describe(param, text);
+}
+
+static const ParamType param_blur_size = {parse_blur_size, describe_blur_size, sizeof(int)};
+
 static const Param blur_params[] = {
     {.name = "size",
      .placeholder = "SIZE",
-     .type = &param_odd,
+     .type = &param_blur_size,
      .at = offsetof(BlurArgs, size),
      .min = 1,
      .max = MAX_FILTER_SIZE,

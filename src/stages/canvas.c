@@ -1,11 +1,16 @@
 /* The stages that change the picture's size without scaling it. */
+#include <math.h>
 #include <string.h>
 
 #include "planner/planner.h"
+#include "stages/gravity.h"
 #include "stages/params.h"
+#include "stages/setup.h"
 
 typedef struct {
     Size size;
+    double ratio; /* 0 if the size is given */
+    Gravity gravity;
     Colour fill;
 } CanvasArgs;
 
@@ -14,14 +19,48 @@ static const Param crop_params[] = {
      .placeholder = "WxH[+X+Y]",
      .type = &param_region,
      .at = offsetof(CanvasArgs, size),
-     .required = true,
      .help = "the part to keep, and where its top left corner is"},
+    {.name = "ratio",
+     .alias = "aspect",
+     .placeholder = "W:H",
+     .type = &param_ratio,
+     .at = offsetof(CanvasArgs, ratio),
+     .min = 0.001,
+     .max = 1000,
+     .keyed = true,
+     .added_later = true,
+     .help = "the shape to keep, in place of a size"},
+    GRAVITY_PARAM(CanvasArgs, param_focus, "where to cut it from"),
 };
 
-/* Half, with a tie going to the even number, as in torchvision. */
-static int centred_start(int excess)
+static bool prepare_crop(void *args, Setup *setup, Error *err)
 {
-    return excess / 2 + (excess % 4 == 3);
+    const CanvasArgs *crop = args;
+    bool has_size = setup_given(setup, "size");
+    if (has_size == setup_given(setup, "ratio")) {
+        error_set(err, ERR_USAGE,
+                  "needs either a size or a ratio, as in crop:120x80 or crop:ratio=16:9");
+        return setup_blame(setup, "ratio");
+    }
+    if (has_size && crop->size.x >= 0 && setup_given(setup, "gravity")) {
+        error_set(err, ERR_USAGE, "gravity does not go with +X+Y, which gives the place already");
+        return setup_blame(setup, "gravity");
+    }
+    return true;
+}
+
+static Size largest_of_ratio(Shape shape, double ratio)
+{
+    return (Size){.width = (int)lrint(fmax(fmin(shape.height * ratio, shape.width), 1)),
+                  .height = (int)lrint(fmax(fmin(shape.width / ratio, shape.height), 1)),
+                  .x = -1,
+                  .y = -1};
+}
+
+/* A tie goes to the even number, as in torchvision. */
+static int crop_start(double share, int length, int side)
+{
+    return (int)lrint(gravity_start(share, length, side));
 }
 
 static bool refuse_crop(Planner *planner, Size size)
@@ -36,36 +75,37 @@ static bool refuse_crop(Planner *planner, Size size)
 
 static bool plan_crop(const void *args, Planner *planner)
 {
-    Size size = ((const CanvasArgs *)args)->size;
-    int excess_x = planner->shape.width - size.width;
-    int excess_y = planner->shape.height - size.height;
+    const CanvasArgs *crop = args;
+    Shape shape = planner->shape;
+    Size size = crop->ratio > 0 ? largest_of_ratio(shape, crop->ratio) : crop->size;
+    int excess_x = shape.width - size.width;
+    int excess_y = shape.height - size.height;
     if (excess_x < max_int(size.x, 0) || excess_y < max_int(size.y, 0))
         return refuse_crop(planner, size);
-    int x = size.x < 0 ? centred_start(excess_x) : size.x;
-    int y = size.y < 0 ? centred_start(excess_y) : size.y;
+    int x = size.x < 0 ? crop_start(crop->gravity.x, size.width, shape.width) : size.x;
+    int y = size.y < 0 ? crop_start(crop->gravity.y, size.height, shape.height) : size.y;
     return planner_crop(planner, (Rect){x, y, size.width, size.height});
 }
 
 const Stage stage_crop = {
     .name = "crop",
     .summary = "cut out a rectangle",
-    .description = "Keeps a rectangle from the centre, as torchvision's CenterCrop does, or from "
-                   "X pixels right of and Y below the top left corner. A picture that it does not "
-                   "fit in fails; pad before it to prevent that.",
+    .description =
+        "Keeps a rectangle of this size, or the largest of this ratio. It is taken from the "
+        "centre, as torchvision's CenterCrop does; from the side that the gravity names, or round "
+        "its focus; or from X pixels right of and Y below the top left corner. A picture that it "
+        "does not fit in fails; pad before it to prevent that.",
     .example = "crop:120x80+60+20",
-    .synonyms = "cut extract centercrop center-crop trim",
+    .synonyms = "cut extract centercrop center-crop",
     STAGE_PARAMS(crop_params, CanvasArgs),
+    .prepare = prepare_crop,
     .plan = plan_crop,
 };
 
 static const Param pad_params[] = {
-    {.name = "size",
-     .placeholder = "WxH",
-     .type = &param_size,
-     .at = offsetof(CanvasArgs, size),
-     .required = true,
-     .help = "the canvas's least size"},
+    SIZE_PARAM(CanvasArgs, param_size, "the canvas's least size"),
     COLOUR_PARAM(CanvasArgs, fill, "the canvas's colour"),
+    GRAVITY_PARAM(CanvasArgs, param_gravity, "where on the canvas the picture goes"),
 };
 
 static bool plan_pad(const void *args, Planner *planner)
@@ -79,8 +119,8 @@ static bool plan_pad(const void *args, Planner *planner)
     Op *op = planner_begin(planner, OP_CANVAS);
     op->out.width = max_int(op->in.width, pad->size.width);
     op->out.height = max_int(op->in.height, pad->size.height);
-    op->canvas.x = (op->out.width - op->in.width) / 2;
-    op->canvas.y = (op->out.height - op->in.height) / 2;
+    op->canvas.x = (int)((op->out.width - op->in.width) * (0.5 + pad->gravity.x));
+    op->canvas.y = (int)((op->out.height - op->in.height) * (0.5 + pad->gravity.y));
     memcpy(op->canvas.fill, fill, sizeof fill);
     return planner_add(planner);
 }
@@ -88,8 +128,9 @@ static bool plan_pad(const void *args, Planner *planner)
 const Stage stage_pad = {
     .name = "pad",
     .summary = "centre on a larger canvas",
-    .description = "Centres the picture on a canvas of at least this size, and never cuts it. An "
-                   "odd pixel goes to the right or below. After fit, it makes a letterbox.",
+    .description = "Puts the picture on a canvas of at least this size, and never cuts it. It is "
+                   "centred, with an odd pixel going to the right or below, or lies at the side "
+                   "that the gravity names. After fit, it makes a letterbox.",
     .example = "pad:260x180,teal",
     .synonyms = "extent extend embed letterbox border canvas",
     STAGE_PARAMS(pad_params, CanvasArgs),

@@ -28,12 +28,13 @@ static bool plan_gray(const void *args, Planner *planner)
 
 const Stage stage_gray = {
     .name = "gray",
+    .aliases = "grey grayscale greyscale",
     .summary = "convert to one colour channel",
     .description = "Takes the luma, 0.299 R + 0.587 G + 0.114 B, as Pillow's convert does. Alpha "
                    "stays. As the first stage it takes a JPEG's luma as stored, which is faster "
                    "and can differ by a few levels, unless --exact is given.",
     .example = "gray",
-    .synonyms = "greyscale mono monochrome bw luma desaturate",
+    .synonyms = "mono monochrome bw luma desaturate",
     .plan = plan_gray,
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "planner/to_srgb.h"
+#include "stages/gravity.h"
 #include "stages/overlay_picture.h"
 #include "stages/params.h"
 
@@ -14,12 +15,6 @@ typedef struct {
     double width_percent;      /* 0 keeps the overlay's own size */
     const OverlayFile *loaded; /* already faded, unless it is to be scaled */
 } OverlayArgs;
-
-/* Row by row, three to a row. */
-static const char *const gravity_names[] = {
-    "northwest", "north",     "northeast", "west",      "center",
-    "east",      "southwest", "south",     "southeast", NULL,
-};
 
 /* The sign must be written, or width=80 could be taken for pixels. */
 static bool parse_share(const Param *param, const char *text, void *value, Error *err)
@@ -45,9 +40,9 @@ static const Param overlay_params[] = {
      .help = "the JPEG or PNG to lay on top"},
     {.name = "gravity",
      .placeholder = "GRAVITY",
-     .type = &param_choice,
+     .type = &param_compass,
      .at = offsetof(OverlayArgs, gravity),
-     .choices = gravity_names,
+     .choices = compass_names,
      .fallback = "southeast",
      .help = "where it goes"},
     {.name = "opacity",

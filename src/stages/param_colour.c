@@ -1,4 +1,4 @@
-/* Colours: rrggbb[aa], with or without #, or a name. */
+/* Colours: rrggbb[aa], with or without #; #rgb[a]; or a name. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,16 +30,34 @@ static Colour colour_from(uint32_t rgba)
                     (uint8_t)rgba};
 }
 
+static uint32_t double_digits(uint32_t number)
+{
+    uint32_t doubled = 0;
+    for (int digit = 0; digit < 4; digit++)
+        doubled |= (number >> 4 * digit & 0xf) * 0x11 << 8 * digit;
+    return doubled;
+}
+
+/* The short forms need their '#', or a gray level such as 128 would pass for one. */
+static bool read_hex(const char *text, Colour *colour)
+{
+    const char *digits = text + (text[0] == '#');
+    size_t count = strspn(digits, "0123456789abcdefABCDEF");
+    bool is_short = text[0] == '#' && (count == 3 || count == 4);
+    if (digits[count] != '\0' || !(is_short || count == 6 || count == 8))
+        return false;
+    uint32_t number = (uint32_t)strtoul(digits, NULL, 16);
+    if (is_short)
+        number = double_digits(number);
+    *colour = colour_from(count % 3 == 0 ? number << 8 | 0xff : number);
+    return true;
+}
+
 static bool parse_colour(const Param *param, const char *text, void *value, Error *err)
 {
     Colour *colour = value;
-    const char *digits = text + (text[0] == '#');
-    size_t count = strspn(digits, "0123456789abcdefABCDEF");
-    if (digits[count] == '\0' && (count == 6 || count == 8)) {
-        uint32_t number = (uint32_t)strtoul(digits, NULL, 16);
-        *colour = colour_from(count == 6 ? number << 8 | 0xff : number);
+    if (read_hex(text, colour))
         return true;
-    }
     Guess guess = guess_start(text, strlen(text));
     for (size_t i = 0; i < COUNT(named_colours); i++) {
         if (is_word(text, strlen(text), named_colours[i].name)) {
@@ -56,7 +74,7 @@ static bool parse_colour(const Param *param, const char *text, void *value, Erro
 static void describe_colour(const Param *param, char *text)
 {
     (void)param;
-    text_append(text, STAGE_TEXT_SIZE, "rrggbb, rrggbbaa, a basic CSS name or transparent");
+    text_append(text, STAGE_TEXT_SIZE, "rrggbb, rrggbbaa, #rgb, a basic CSS name or transparent");
 }
 
 const ParamType param_colour = {parse_colour, describe_colour, sizeof(Colour)};

@@ -19,7 +19,10 @@ extern const ParamType param_colour;
 /* FileName. */
 extern const ParamType param_file;
 
-/* Size: WxH. */
+/* double, from min to max: a number, or the quotient of W:H. */
+extern const ParamType param_ratio;
+
+/* Size: WxH. Here and below, but for param_scale, N alone is NxN. */
 extern const ParamType param_size;
 /* Size: WxH, Wx or xH. */
 extern const ParamType param_bounds;
@@ -39,6 +42,9 @@ typedef struct {
     double percent;
 } Size;
 
+/* Moves past the sign between a width and a height, if it comes next. */
+bool read_times(const char **at);
+
 /* Says "must be WHAT THE PARAM DESCRIBES, got 'TEXT'", and which choice was probably meant.
  * Returns false. */
 bool param_refuse(const Param *param, const char *text, Error *err);
@@ -48,4 +54,17 @@ bool param_refuse(const Param *param, const char *text, Error *err);
     {                                                                                              \
         .name = "color", .alias = "colour", .placeholder = "COLOR", .type = &param_colour,         \
         .at = offsetof(Args, member), .fallback = "white", .help = (what)                          \
+    }
+
+#define SIZE_PARAM(Args, kind, what)                                                               \
+    {                                                                                              \
+        .name = "size", .placeholder = "WxH", .type = &(kind), .at = offsetof(Args, size),         \
+        .required = true, .help = (what)                                                           \
+    }
+
+#define FILTER_PARAM(Args)                                                                         \
+    {                                                                                              \
+        .name = "filter", .placeholder = "FILTER", .type = &param_choice,                          \
+        .at = offsetof(Args, filter), .choices = filter_names, .fallback = "lanczos",              \
+        .help = "how to weigh the pixels"                                                          \
     }

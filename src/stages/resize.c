@@ -13,18 +13,6 @@ typedef struct {
 
 static const char *const no_or_yes[] = {"no", "yes", NULL};
 
-#define SIZE_PARAM(kind, what)                                                                     \
-    {                                                                                              \
-        .name = "size", .placeholder = "WxH", .type = &(kind), .at = offsetof(ResizeArgs, size),   \
-        .required = true, .help = (what)                                                           \
-    }
-#define FILTER_PARAM                                                                               \
-    {                                                                                              \
-        .name = "filter", .placeholder = "FILTER", .type = &param_choice,                          \
-        .at = offsetof(ResizeArgs, filter), .choices = filter_names, .fallback = "lanczos",        \
-        .help = "how to weigh the pixels"                                                          \
-    }
-
 static int64_t round_side(double side)
 {
     return llrint(fmax(side, 1));
@@ -58,7 +46,8 @@ static double aspect(int width, int height)
     return (double)width / height;
 }
 
-static const Param resize_params[] = {SIZE_PARAM(param_scale, "the new size"), FILTER_PARAM};
+static const Param resize_params[] = {SIZE_PARAM(ResizeArgs, param_scale, "the new size"),
+                                      FILTER_PARAM(ResizeArgs)};
 
 static bool plan_resize(const void *args, Planner *planner)
 {
@@ -83,8 +72,8 @@ const Stage stage_resize = {
 };
 
 static const Param fit_params[] = {
-    SIZE_PARAM(param_bounds, "the box"),
-    FILTER_PARAM,
+    SIZE_PARAM(ResizeArgs, param_bounds, "the box"),
+    FILTER_PARAM(ResizeArgs),
     {.name = "up",
      .placeholder = "no|yes",
      .type = &param_choice,
@@ -125,38 +114,6 @@ const Stage stage_fit = {
     .plan = plan_fit,
 };
 
-static const Param cover_params[] = {SIZE_PARAM(param_size, "the box"), FILTER_PARAM};
-
-static bool plan_cover(const void *args, Planner *planner)
-{
-    const ResizeArgs *cover = args;
-    Shape shape = planner->shape;
-    double has = aspect(shape.width, shape.height);
-    double wants = aspect(cover->size.width, cover->size.height);
-    double width = has > wants ? wants * shape.height : shape.width;
-    double height = has < wants ? shape.width / wants : shape.height;
-    double left = (shape.width - width) * 0.5;
-    double top = (shape.height - height) * 0.5;
-    return planner_resample(planner, (Resampling){.width = cover->size.width,
-                                                  .height = cover->size.height,
-                                                  .left = left,
-                                                  .top = top,
-                                                  .right = left + width,
-                                                  .bottom = top + height,
-                                                  .filter = cover->filter});
-}
-
-const Stage stage_cover = {
-    .name = "cover",
-    .summary = "scale and cut to fill a box",
-    .description = "Scales, up or down, until the picture covers the box, and cuts what is over "
-                   "evenly from both ends, as Pillow's ImageOps.fit does.",
-    .example = "cover:120x120",
-    .synonyms = "fill square smartcrop",
-    STAGE_PARAMS(cover_params, ResizeArgs),
-    .plan = plan_cover,
-};
-
 static const Param short_params[] = {
     {.name = "n",
      .alias = "size",
@@ -167,7 +124,7 @@ static const Param short_params[] = {
      .max = MAX_SIDE,
      .required = true,
      .help = "the short side in pixels"},
-    FILTER_PARAM,
+    FILTER_PARAM(ResizeArgs),
 };
 
 static bool plan_short(const void *args, Planner *planner)

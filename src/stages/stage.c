@@ -17,23 +17,24 @@ const Stage *const stage_list[] = {
     NULL,
 };
 
-const Stage *stage_named(const char *name, size_t length)
+/* `words` stand between spaces, and may be NULL. */
+static bool is_among(const char *words, const char *name, size_t length)
 {
-    for (int i = 0; stage_list[i]; i++)
-        if (is_word(name, length, stage_list[i]->name))
-            return stage_list[i];
-    return NULL;
-}
-
-static bool is_synonym(const Stage *stage, const char *name, size_t length)
-{
-    for (const char *at = stage->synonyms; at && *at; at = skip_spaces(at)) {
-        size_t synonym_length = strcspn(at, " ");
-        if (synonym_length == length && strncasecmp(at, name, length) == 0)
+    for (const char *at = words; at && *at; at = skip_spaces(at)) {
+        size_t word_length = strcspn(at, " ");
+        if (word_length == length && strncasecmp(at, name, length) == 0)
             return true;
-        at += synonym_length;
+        at += word_length;
     }
     return false;
+}
+
+const Stage *stage_named(const char *name, size_t length)
+{
+    for (const Stage *const *stage = stage_list; *stage; stage++)
+        if (is_word(name, length, (*stage)->name) || is_among((*stage)->aliases, name, length))
+            return *stage;
+    return NULL;
 }
 
 bool stage_unknown(const char *name, size_t length, Error *err)
@@ -41,7 +42,7 @@ bool stage_unknown(const char *name, size_t length, Error *err)
     error_set(err, ERR_USAGE, "unknown stage '%.*s'", shown_length(name, length), name);
     Guess guess = guess_start(name, length);
     for (int i = 0; stage_list[i]; i++) {
-        if (is_synonym(stage_list[i], name, length)) {
+        if (is_among(stage_list[i]->synonyms, name, length)) {
             guess.best = stage_list[i]->name;
             break;
         }

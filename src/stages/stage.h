@@ -33,6 +33,8 @@ struct Param {
     double min, max;            /* for numbers */
     const char *const *choices; /* the words that it takes, ended by NULL; or NULL */
     bool required;
+    /* Records exist from before it did, so a value of all zeros stays out of the fingerprint. */
+    bool added_later;
     bool keyed;           /* can only be given as key=value */
     const char *fallback; /* the default, as a user would write it; with NULL it stays zeros */
     const char *help;     /* a phrase */
@@ -40,6 +42,7 @@ struct Param {
 
 typedef struct {
     const char *name;
+    const char *aliases;     /* other spellings that are accepted, between spaces; or NULL */
     const char *summary;     /* a phrase of up to 56 characters */
     const char *description; /* one paragraph of plain ASCII, not wrapped */
     const char *example;     /* a whole pipeline */
@@ -67,8 +70,8 @@ typedef struct {
 /* Every stage, in the manual's order, ended by NULL. */
 extern const Stage *const stage_list[];
 
-/* The pipeline treats these two specially. */
-extern const Stage stage_copy, stage_gray;
+/* The pipeline treats these specially. */
+extern const Stage stage_copy, stage_gray, stage_require;
 
 /* Ignores letter case. NULL if there is none. */
 const Stage *stage_named(const char *name, size_t length);

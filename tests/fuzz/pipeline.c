@@ -102,7 +102,7 @@ static void plan_and_run(Pipeline *pipeline, const PlanInput *input)
 {
     Error err;
     const Plan *plan = pipeline_plan(pipeline, input, &err);
-    require(plan || err.kind == ERR_INPUT);
+    require(plan || err.kind == ERR_INPUT || err.kind == ERR_REJECTED);
     if (!plan)
         return;
     check_plan(plan, input);

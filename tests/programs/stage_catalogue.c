@@ -5,6 +5,7 @@
  *     param  NAME  TYPE  IS_REQUIRED  MIN  MAX  CHOICE... */
 #include <stdio.h>
 
+#include "stages/gravity.h"
 #include "stages/params.h"
 
 static const char *type_name(const ParamType *type)
@@ -13,10 +14,11 @@ static const char *type_name(const ParamType *type)
         const ParamType *type;
         const char *name;
     } common[] = {
-        {&param_integer, "integer"}, {&param_odd, "odd"},       {&param_real, "real"},
-        {&param_percent, "real"},    {&param_choice, "choice"}, {&param_colour, "colour"},
-        {&param_file, "file"},       {&param_size, "size"},     {&param_bounds, "size"},
-        {&param_scale, "size"},      {&param_region, "region"},
+        {&param_integer, "integer"}, {&param_odd, "odd"},        {&param_real, "real"},
+        {&param_percent, "real"},    {&param_choice, "choice"},  {&param_colour, "colour"},
+        {&param_file, "file"},       {&param_size, "size"},      {&param_bounds, "size"},
+        {&param_scale, "size"},      {&param_region, "region"},  {&param_ratio, "ratio"},
+        {&param_compass, "choice"},  {&param_gravity, "choice"}, {&param_focus, "choice"},
     };
     for (size_t i = 0; i < COUNT(common); i++)
         if (common[i].type == type)

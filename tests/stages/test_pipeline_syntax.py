@@ -6,6 +6,16 @@ import pytest
 from harness import imgkiln, picture, read_log
 from stage_tools import assert_close, through_files
 
+GRAVITY_SPELLINGS = {
+    "centre": "center",
+    "Top": "north",
+    "middle-left": "west",
+    "bottom-right": "southeast",
+    "left bottom": "southwest",
+    "North_West": "northwest",
+}
+BAD_GRAVITIES = ["top-bottom", "top-", "left-top-top", "30x20", "30%", "101%x0%", "5%x5%x"]
+
 
 @pytest.fixture(autouse=True)
 def input_picture(in_scratch_directory):
@@ -43,6 +53,18 @@ def marked_text(messages):
         ("threshold:n=9|colormap:name=hue", "threshold:9|colormap:hue"),
         ("rotate:degrees=5,color=#FF0000", "rotate:5,red"),
         ("pad:30x30,colour=008080ff", "pad:30x30,Teal"),
+        (
+            "fit:12|cover:9|crop:7|pad:11|crop:5+1+2",
+            "fit:12x12|cover:9x9|crop:7x7|pad:11x11|crop:5x5+1+2",
+        ),
+        ("pad:30,#F0a|pad:40,#1238", "pad:30x30,ff00aa|pad:40x40,11223388"),
+        *((name, "gray") for name in ("grey", "Grayscale", "greyscale")),
+        *((f"pad:30,gravity={a}", f"pad:30,gravity={b}") for a, b in GRAVITY_SPELLINGS.items()),
+        ("pad:40|overlay:in.png,top-right", "pad:40|overlay:in.png,northeast"),
+        (
+            "crop:ratio=2 : 1|crop:ratio=3/2|crop:aspect=4x3",
+            "crop:ratio=2|crop:ratio=1.5|crop:16x12",
+        ),
         ("normalize:2%", "normalize:percent=2"),
         ("convolve: 1  2 1 ;\n 2 4 2 ; 1 2 1 ;", "convolve:matrix=1 2 1;2 4 2;1 2 1"),
         ("convolve:1 2 1,8,3", "convolve:1 2 1,offset=3,divisor=8"),
@@ -81,8 +103,7 @@ def test_a_quoted_file_name_is_taken_as_it_is(name):
     ("pipeline", "marked", "message"),
     [
         ("gray|blurr:5", "blurr", "unknown stage 'blurr'; did you mean 'blur'?"),
-        ("grey", "grey", "did you mean 'gray'?"),
-        ("grayscale", "grayscale", "did you mean 'gray'?"),
+        ("mono", "mono", "did you mean 'gray'?"),
         ("reisze:5x5", "reisze", "did you mean 'resize'?"),
         ("thumbnail:5x5", "thumbnail", "did you mean 'fit'?"),
         ("xyzzy", "xyzzy", "--help lists the stages"),
@@ -145,7 +166,21 @@ def test_a_quoted_file_name_is_taken_as_it_is(name):
         ("convolve:9,divisor=1e-300", "9", "over the limit"),
         ("overlay:absent.png", "absent.png", "absent.png: No such file"),
         ("overlay:.", ".", "Is a directory"),
-        ("overlay:in.png,centre", "centre", "did you mean 'center'?"),
+        ("overlay:in.png,cneter", "cneter", "did you mean 'center'?"),
+        *((f"cover:9,gravity={bad}", bad, "a focus such as") for bad in BAD_GRAVITIES),
+        ("pad:9,gravity=30%x20%", "30%x20%", "south or southeast, got"),
+        ("cover:9,box,north", "north", "write gravity=north"),
+        ("crop:9x9+0+0,gravity=top", "top", "does not go with +X+Y"),
+        ("crop", "crop", "either a size or a ratio"),
+        ("crop:9x9,ratio=2", "2", "either a size or a ratio"),
+        ("crop:16:9", "16:9", "ratio=W:H"),
+        *((f"crop:ratio={bad}", bad, "such as 16:9") for bad in ("0", "1:0", "-4:-3", "4:", "a")),
+        ("require", "require", "needs a size or a ratio"),
+        ("require:ratio=3:4", "3:4", "from 1 to"),
+        ("bucket:60,step=61", "61", "no room for sides that are multiples of 61"),
+        ("blur:2", "2", "write blur:sigma=2"),
+        ("blur:1.5", "1.5", "write blur:sigma=1.5"),
+        ("pad:9x9,128", "128", "rrggbb"),
         ("overlay:in.png,width=80", "80", "must be a percentage"),
         ("overlay:in.png,opacity=50", "50", "from 0 to 1"),
         ("overlay:a=b.png", "a", "double quotes"),

@@ -87,12 +87,16 @@ BY_KIND = {
     "real": draw_real,
     "size": draw_size,
     "region": draw_region,
+    "ratio": lambda rng, _param: f"{rng.randint(1, 9)}:{rng.randint(1, 9)}",
     "choice": lambda rng, param: rng.choice(param.choices),
     "colour": lambda rng, _param: rng.choice(COLOURS),
     "file": lambda _rng, _param: OVERLAY,
 }
 # A value of a stage's own kind is left out unless it is named here.
 BY_NAME = {
+    ("blur", "size"): draw_odd,
+    ("require", "size"): lambda _rng, _param: "1x1",
+    ("require", "ratio"): lambda _rng, _param: 1000,
     ("convolve", "matrix"): draw_matrix,
     ("overlay", "width"): lambda rng, _param: f"{rng.randint(20, 90)}%",
 }
