@@ -19,7 +19,7 @@ COMMON_FLAGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror) -pthread -ffp-con
     $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 ALL_CPPFLAGS := -Isrc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(CPPFLAGS)
 ALL_CFLAGS := -std=c17 $(COMMON_FLAGS) -Wvla -Wstrict-prototypes -Wmissing-prototypes $(CFLAGS)
-LIBS := -ljpeg -lpng -ldeflate -llcms2 -lexpat -lutf8proc -ldl -lm $(LDLIBS)
+LIBS := -ljpeg -lpng -lwebp -ldeflate -llcms2 -lexpat -lutf8proc -ldl -lm $(LDLIBS)
 LINK = $(call step,LINK,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))

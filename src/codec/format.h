@@ -39,6 +39,7 @@ typedef struct {
     StateType state;
     const MetadataRoom *metadata_room;      /* NULL if it holds none; it gets only what fits */
     size_t (*memory)(const Target *target); /* without the metadata */
+    /* `metadata` is borrowed for the call alone. */
     bool (*start)(void *state, const Target *target, const Metadata *metadata, Error *err);
     bool (*rows)(void *state, const Image *rows, Error *err);
     bool (*finish)(void *state, Bytes *file, Error *err);
@@ -67,11 +68,14 @@ struct ImageFormat {
     const ImageFormat *written_as; /* set if it is read only: what its files become by default */
     bool is_always_walked;         /* a walk takes the others' names only with -a */
     bool holds_alpha;
-    unsigned takes; /* TAKES_ flags */
+    bool stores_gray_as_rgb; /* so a gray picture needs a profile for RGB */
+    unsigned takes;          /* TAKES_ flags */
     int default_quality, default_compression;
     FormatCosts costs;
     /* NULL if all that it needs is linked. Only the sniffer is used before this has been loaded. */
     SharedLibrary *library;
+    /* NULL unless another version of its libraries may give other pixels or lossy bytes. */
+    uint64_t (*library_version)(void);
 
     bool (*sniff)(Bytes start);
     /* Fills in a probe whose file the sniffer has accepted. It may leave the orientation to `exif`.

@@ -53,6 +53,13 @@ bool format_load(const ImageFormat *format, Error *err)
            error_prefix(err, "the library for %s is missing", format->name);
 }
 
+uint64_t format_library_version(const ImageFormat *format)
+{
+    Error missing; /* the file fails when its turn comes */
+    bool has_one = format && format->library_version && format_load(format, &missing);
+    return has_one ? format->library_version() : 0;
+}
+
 const ImageFormat *format_for_generated(void)
 {
     return &format_png;

@@ -31,6 +31,9 @@ const ImageFormat *format_of_word(const char *word, size_t length); /* as -f tak
 const ImageFormat *format_as_written(const ImageFormat *format);
 /* Loads the format's library, or names the package that is missing. */
 bool format_load(const ImageFormat *format, Error *err);
+/* Changes with the libraries that the format's pixels and bytes depend on. It is 0 where they
+ * depend on none, and for NULL. */
+uint64_t format_library_version(const ImageFormat *format);
 
 /* For a picture that came from no file, unless another is asked for. */
 const ImageFormat *format_for_generated(void);

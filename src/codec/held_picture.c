@@ -19,12 +19,27 @@ void held_select(HeldPicture *held, Rect region)
     rest->shape.width = region.width;
 }
 
+static void copy_row(const uint8_t *from, uint8_t *to, Shape shape)
+{
+    memcpy(to, from, (size_t)shape_row_bytes(shape));
+}
+
+static void spread_gray(const uint8_t *from, uint8_t *to, Shape shape)
+{
+    for (int x = 0; x < shape.width; x++, to += shape.channels) {
+        to[0] = to[1] = to[2] = *from++;
+        if (has_alpha(shape.channels))
+            to[3] = *from++;
+    }
+}
+
 static bool move_rows(Image *rest, const Image *from, const Image *to, int count, Error *err)
 {
     if (count > rest->shape.height)
         return error_set(err, ERR_OUTPUT, "more rows than the picture has");
+    bool spreads = from->shape.channels < to->shape.channels;
     for (int y = 0; y < count; y++)
-        memcpy(image_row(to, y), image_row(from, y), (size_t)shape_row_bytes(rest->shape));
+        (spreads ? spread_gray : copy_row)(image_row(from, y), image_row(to, y), rest->shape);
     *rest = image_band(rest, count, rest->shape.height - count);
     return true;
 }
@@ -39,6 +54,13 @@ bool held_take_rows(void *state, const Image *rows, Error *err)
 {
     HeldPicture *held = state;
     return move_rows(&held->rest, rows, &held->rest, rows->shape.height, err);
+}
+
+bool held_finish(void *state, Error *err)
+{
+    (void)state;
+    (void)err;
+    return true;
 }
 
 void held_release(void *state)

@@ -18,5 +18,7 @@ void held_select(HeldPicture *held, Rect region);
 
 /* These serve as they are for a decoder or an encoder whose state starts with a HeldPicture. */
 bool held_give_rows(void *state, const Image *rows, Error *err);
+/* Gray rows are spread over the channels of a picture that is RGB. */
 bool held_take_rows(void *state, const Image *rows, Error *err);
+bool held_finish(void *state, Error *err); /* for a decoder that has nothing left to check */
 void held_release(void *state);

@@ -1,3 +1,4 @@
 /* Every format, in the order that the manual lists them. */
 FORMAT(format_jpeg)
 FORMAT(format_png)
+FORMAT(format_webp)

@@ -20,7 +20,6 @@ typedef struct {
 
 /* The first match counts. */
 static const Signature foreign_signatures[] = {
-    SIGNATURE("WebP", 8, "WEBP"),
     SIGNATURE("GIF", 0, "GIF8"),
     SIGNATURE("Canon raw", 0, "II*\0\x10\0\0\0CR"),
     SIGNATURE("Canon raw", 4, "ftypcrx "),

@@ -31,7 +31,7 @@ BAD_VALUES = {
     "compression": ["10", "fast"],
     "density": ["0", "65536"],
     "jobs": ["0", "1025", "all"],
-    "format": ["webp", "jp", "jpg,png"],
+    "format": ["heic", "jp", "jpg,png"],
     "subsampling": ["422"],
     "backend": ["gpu"],
     "keep": ["", "exif,", ",exif", "icc", "none,exif"],

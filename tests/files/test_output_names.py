@@ -76,7 +76,7 @@ def test_names_as_long_as_they_may_be():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("-o x.webp copy a.jpg", "cannot write '.webp'"),
+        ("-o x.jxl copy a.jpg", "cannot write '.jxl'"),
         ("-o out/{name}.gif copy a.jpg", "cannot write '.gif'"),
         ("-o x.png -f jpg copy a.jpg", "contradicts -f jpg"),
         ("-o {name}.jpg -f png copy a.jpg", "contradicts -f png"),

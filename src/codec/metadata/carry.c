@@ -3,6 +3,7 @@
 #include "codec/colour/profile.h"
 #include "codec/metadata/carry_colour.h"
 #include "codec/metadata/exif.h"
+#include "codec/metadata/exif_amend.h"
 #include "codec/metadata/exif_excerpt.h"
 #include "codec/metadata/exif_rewrite.h"
 #include "codec/metadata/fit.h"
@@ -93,6 +94,28 @@ static bool rewrite_parts(const Target *target, Metadata *metadata, const Metada
                         err);
 }
 
+/* Programs write 72 or 96 dots an inch where nobody has chosen a density. */
+static bool is_chosen(Density density)
+{
+    Density inches = density_in_unit(density, DENSITY_PER_INCH);
+    return density.x && (inches.x != inches.y || (inches.x != 72 && inches.x != 96));
+}
+
+/* What the source said outside its EXIF, and the target can say only there. */
+static bool amend_exif(const Target *target, Metadata *metadata, const MetadataEdits *edits,
+                       Error *err)
+{
+    const MetadataRoom *room = target->format->encoder->metadata_room;
+    Buffer *exif = &metadata->exif;
+    bool adds_density = room && room->density_needs_exif && !exif_density(buffer_bytes(exif)).x &&
+                        (edits->density || is_chosen(metadata->density));
+    int orientation = max_int(target->source->orientation, 1);
+    bool adds_orientation = !edits->upright && (edits->keep & KEEP_EXIF) &&
+                            exif_orientation(buffer_bytes(exif)) != orientation;
+    return (!adds_density || exif_set_density(exif, metadata->density, err)) &&
+           (!adds_orientation || exif_set_orientation(exif, orientation, err));
+}
+
 static bool judge_omissions(const Target *target, const Omissions *omissions, Error *err)
 {
     if (omissions->loss[0] && target->refuses_loss) {
@@ -118,7 +141,7 @@ bool carry_metadata(const ReadOptions *reading, SpaceCache *spaces, const Target
         return false;
     metadata->density = carried_density(source, &edits, metadata->density);
 
-    if (!rewrite_parts(target, metadata, &edits, err))
+    if (!rewrite_parts(target, metadata, &edits, err) || !amend_exif(target, metadata, &edits, err))
         return false;
     fit_metadata(target, metadata);
     return judge_omissions(target, &metadata->omissions, err);

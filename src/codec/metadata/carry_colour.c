@@ -1,6 +1,12 @@
 #include "codec/metadata/carry_colour.h"
 
 #include "codec/colour/profile.h"
+#include "codec/format.h"
+
+static int stored_channels(const Target *target)
+{
+    return target->format->stores_gray_as_rgb ? 3 : target->shape.channels;
+}
 
 static bool comes_from_tags(const DeclaredColour *colour)
 {
@@ -34,7 +40,7 @@ static void warn_of_tags(const DeclaredColour *colour, Warnings *warnings)
 /* Whether the source's own profile may go on as it is. */
 static bool can_keep_profile(const DeclaredColour *colour, const Target *target, Bytes profile)
 {
-    return profile_colours(profile) == colour_count(target->shape.channels) &&
+    return profile_colours(profile) == colour_count(stored_channels(target)) &&
            (!colour->profile_is_unsuited || colour->profile_is_srgb);
 }
 
@@ -54,7 +60,7 @@ static bool keep_space(const DeclaredColour *colour, const Target *target, Metad
     /* Chunks that the profile overruled would come into force without it. */
     if (colour->tags_differ)
         metadata->png_colour.size = 0;
-    Bytes profile = space_profile(&colour->space, target->shape.channels);
+    Bytes profile = space_profile(&colour->space, stored_channels(target));
     return buffer_append_bytes(&metadata->profile, profile, err);
 }
 
@@ -65,7 +71,7 @@ static bool simply_keeps_profile(const Target *target, Bytes profile)
     int colours = profile_colours(profile);
     return !target->becomes_srgb && !source->is_cmyk && !source->colour.code_points.given &&
            colours == colour_count(source->shape.channels) &&
-           colours == colour_count(target->shape.channels);
+           colours == colour_count(stored_channels(target));
 }
 
 bool carry_colour(SpaceCache *cache, bool to_srgb, const Target *target, Metadata *metadata,

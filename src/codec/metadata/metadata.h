@@ -44,6 +44,7 @@ typedef struct {
 /* The most bytes of each part that a format can hold; 0 if it has no place for the part. */
 typedef struct {
     size_t exif, xmp, extended_xmp, photoshop, comment;
+    bool density_needs_exif; /* the format has no other place for it */
 } MetadataRoom;
 
 /* Empties every part and keeps its memory. */
