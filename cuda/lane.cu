@@ -73,6 +73,7 @@ bool lane_admit(Lane *lane, const LaneTask *tasks, int count)
     int index = count - 1;
     const LaneTask *task = &tasks[index];
     size_t footprint = task_footprint(tasks, index), output = expected_output(lane, tasks, index);
+    output += task->thumbnail_plan ? THUMBNAIL_BYTES : 0;
     lane->expected.arena += footprint;
     lane->expected.outbox += output;
     LaneSizes *another = &lane->of_last_input;

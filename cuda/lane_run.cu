@@ -186,6 +186,10 @@ int collect(Lane *lane, const BatchPart *part)
         LaneTask *task = &part->tasks[i];
         if (task->declined)
             continue;
+        task->sums = &outcomes_of(lane)[i].sums;
+        task->thumbnail = outbox.host + part->layout.thumbnail_at[i];
+        if (task->drops_result)
+            continue;
         Shape shape = task->plan->result;
         size_t size = lane_bytes(shape);
         if (task->encoding.kind != ENCODING_NONE) {

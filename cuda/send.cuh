@@ -13,7 +13,8 @@ struct Parcel {
     size_t size;
 };
 
-constexpr int MAX_PARCELS = LANE_MAX_TASKS + 1;
+/* Each task's pixels and thumbnail, and the outcomes of all. */
+constexpr int MAX_PARCELS = 2 * LANE_MAX_TASKS + 1;
 
 /* Fails on a card that this build has no machine code for. */
 cudaError_t send_load_kernel();

@@ -5,10 +5,13 @@
 #include "ops/ops.cuh"
 #include "replay.cuh"
 #include "send.cuh"
+#include "sums.cuh"
 
 namespace {
 
 constexpr size_t OUTBOX_ALIGNMENT = 128;
+
+static_assert(int{THUMBNAIL_SIDE} == LANE_ROW_ALIGNMENT, "a thumbnail's rows have no padding");
 
 /* A picture on its way through its ops, which write to two buffers in turn. */
 struct Progress {
@@ -40,12 +43,17 @@ bool shares_result(const LaneTask *tasks, int index)
     return task_shares_decode(tasks, index) && tasks[index].plan == tasks[index - 1].plan;
 }
 
+bool wants_pixels(const LaneTask *task)
+{
+    return task->encoding.kind == ENCODING_NONE && !task->drops_result;
+}
+
 /* The first task with this one's result that wants it as pixels. */
 int first_to_want_pixels(const LaneTask *tasks, int index)
 {
     int first = index;
     for (; shares_result(tasks, index); index--)
-        if (tasks[index - 1].encoding.kind == ENCODING_NONE)
+        if (wants_pixels(&tasks[index - 1]))
             first = index - 1;
     return first;
 }
@@ -200,8 +208,45 @@ bool record_ops(Recorder *recorder, const TaskGroup *group, Progress *progress)
     }
 }
 
-bool record_results(Recorder *recorder, const TaskGroup *group, Progress *progress,
-                    Outcome *outcomes)
+void share_results(const TaskGroup *group, Progress *progress)
+{
+    for (int i = 0; i < group->count; i++)
+        if (shares_result(group->tasks, i))
+            progress[i].picture = progress[i - 1].picture;
+}
+
+/* `plan` may be NULL. It has at most two ops, so each gets a buffer. */
+Progress begin_thumbnail(Recorder *recorder, const Plan *plan, Image result)
+{
+    Progress progress = {};
+    progress.picture = result;
+    if (!plan)
+        return progress;
+    for (int i = 0; i < plan->op_count; i++)
+        progress.buffers[i] = recorder_take<uint8_t>(recorder, lane_bytes(plan->ops[i].out));
+    progress.next = plan->ops;
+    progress.end = plan->ops + plan->op_count;
+    return progress;
+}
+
+bool record_measures(Recorder *recorder, const TaskGroup *group, const Progress *results,
+                     Progress *thumbnails, Outcome *outcomes)
+{
+    SumsWork works[LANE_MAX_TASKS];
+    int count = 0;
+    for (int i = 0; i < group->count; i++) {
+        const LaneTask *task = &group->tasks[i];
+        thumbnails[i] = begin_thumbnail(recorder, task->thumbnail_plan, results[i].picture);
+        if (task->wants_sums)
+            works[count++] = {results[i].picture, &outcomes[i].sums};
+    }
+    return record_ops(recorder, group, thumbnails) &&
+           (!count || (recorder_step(recorder, "sums", &group->timings->download) &&
+                       sums_record(recorder, works, count)));
+}
+
+bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *progress,
+                    const Progress *thumbnails, Outcome *outcomes)
 {
     uint8_t *outbox = group->outbox->device;
     Parcel parcels[MAX_PARCELS];
@@ -210,8 +255,9 @@ bool record_results(Recorder *recorder, const TaskGroup *group, Progress *progre
     parcels[parcel_count++] = {outcomes, outbox, group->count * sizeof(Outcome)};
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
-        if (shares_result(group->tasks, i))
-            progress[i].picture = progress[i - 1].picture;
+        if (task->thumbnail_plan)
+            parcels[parcel_count++] = {thumbnails[i].picture.pixels,
+                                       outbox + group->layout->thumbnail_at[i], THUMBNAIL_BYTES};
         const Image &picture = progress[i].picture;
         if (task->encoding.kind != ENCODING_NONE)
             works[work_count++] = {picture, task->encoding, &outcomes[i].coded};
@@ -244,14 +290,15 @@ bool task_shares_decode(const LaneTask *tasks, int index)
 
 bool task_sends_pixels(const LaneTask *tasks, int index)
 {
-    return tasks[index].encoding.kind == ENCODING_NONE &&
-           first_to_want_pixels(tasks, index) == index;
+    return wants_pixels(&tasks[index]) && first_to_want_pixels(tasks, index) == index;
 }
 
 void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
 {
     size_t at = round_up(count * sizeof(Outcome), OUTBOX_ALIGNMENT);
     for (int i = 0; i < count; i++) {
+        layout->thumbnail_at[i] = at;
+        at += tasks[i].thumbnail_plan ? THUMBNAIL_BYTES : 0;
         layout->pixels_at[i] = at;
         if (task_sends_pixels(tasks, i))
             at += round_up(lane_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
@@ -283,7 +330,8 @@ size_t task_footprint(const LaneTask *tasks, int index)
         const LaneEncoder *encoder = lane_encoder(task->encoding.kind);
         scratch = max_size(scratch, encoder->footprint(task->plan->result, &task->encoding));
     }
-    return sizes[0] + sizes[1] + scratch;
+    size_t luma = task->thumbnail_plan ? shape_pixels(task->plan->result) : 0;
+    return sizes[0] + sizes[1] + luma + scratch;
 }
 
 size_t task_expected_code(const LaneTask *task)
@@ -296,10 +344,13 @@ bool tasks_record(Recorder *recorder, const TaskGroup *group)
     Outcome *outcomes = recorder_stage<Outcome>(recorder, group->count).device;
     if (!outcomes)
         return false;
-    Progress progress[LANE_MAX_TASKS];
+    Progress progress[LANE_MAX_TASKS], thumbnails[LANE_MAX_TASKS];
     for (int i = 0; i < group->count; i++)
         begin_task(recorder, group, i, progress);
-    return record_decoding(recorder, group, progress, outcomes) &&
-           record_trims(recorder, group, progress) && record_ops(recorder, group, progress) &&
-           record_results(recorder, group, progress, outcomes);
+    if (!record_decoding(recorder, group, progress, outcomes) ||
+        !record_trims(recorder, group, progress) || !record_ops(recorder, group, progress))
+        return false;
+    share_results(group, progress);
+    return record_measures(recorder, group, progress, thumbnails, outcomes) &&
+           record_results(recorder, group, progress, thumbnails, outcomes);
 }

@@ -8,6 +8,7 @@
 struct Outcome {
     CodedSpan coded;
     uint32_t declined; /* by the decoder */
+    ChannelSums sums;
 };
 
 /* A batch's inputs lie in the same order on the host and on the card. */
@@ -16,10 +17,10 @@ struct Inputs {
     uint8_t *device;
 };
 
-/* After the outcomes come the results that are pixels, and then coded data up to the outbox's end.
- */
+/* After the outcomes come thumbnails and the results that are pixels, and then coded data up to the
+ * outbox's end. */
 struct OutboxLayout {
-    size_t pixels_at[LANE_MAX_TASKS];
+    size_t pixels_at[LANE_MAX_TASKS], thumbnail_at[LANE_MAX_TASKS];
     size_t coded_at;
     uint8_t *coded; /* on the card, until it is fetched; set by recording */
 };

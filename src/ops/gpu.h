@@ -4,6 +4,7 @@
 
 #include "core/buffer.h"
 #include "core/encoding.h"
+#include "ops/measure.h"
 #include "ops/timings.h"
 
 BEGIN_C_API
@@ -66,11 +67,16 @@ typedef struct {
     const struct JpegScan *scan;
     const uint8_t *pixels;
     Encoding encoding;
+    bool drops_result; /* it is wanted neither coded nor as pixels */
+    bool wants_sums;
+    const Plan *thumbnail_plan; /* to be run on the result; or NULL */
 
     /* Set by lane_run, and valid until the lane's next run or reset. */
     bool declined; /* the CPU has to do it, as with a doubtful scan or too large a picture */
     Bytes coded;   /* the rest of the file, after the head that its format writes */
     Image result;
+    const ChannelSums *sums;
+    const uint8_t *thumbnail;
 } LaneTask;
 
 enum { LANE_MAX_TASKS = 256, LANE_ROW_ALIGNMENT = 32 };
