@@ -6,6 +6,7 @@
 #else
 #define XXH_INLINE_ALL
 #endif
+#include <stdlib.h>
 #include <xxhash.h>
 
 #include "core/io.h"
@@ -36,6 +37,28 @@ bool hash_file(int fd, uint64_t *hash)
         XXH3_64bits_update(&state, chunk, (size_t)count);
     *hash = XXH3_64bits_digest(&state);
     return count == 0;
+}
+
+struct Hasher {
+    XXH3_state_t state;
+};
+
+Hasher *hasher_create(void)
+{
+    Hasher *hasher = aligned_alloc(_Alignof(Hasher), sizeof *hasher);
+    if (hasher)
+        XXH3_64bits_reset(&hasher->state);
+    return hasher;
+}
+
+void hasher_add(Hasher *hasher, Bytes piece)
+{
+    XXH3_64bits_update(&hasher->state, piece.data, piece.size);
+}
+
+uint64_t hasher_result(const Hasher *hasher)
+{
+    return XXH3_64bits_digest(&hasher->state);
 }
 
 Key key_of_text(const char *text, size_t length)

@@ -11,6 +11,13 @@ uint64_t hash_parts(Bytes head, Bytes body);
 /* The same, for the rest of an open file. False leaves errno set. */
 bool hash_file(int fd, uint64_t *hash);
 
+/* The same again, for bytes that come piece by piece. Give it to free afterwards. */
+typedef struct Hasher Hasher;
+
+Hasher *hasher_create(void); /* or NULL */
+void hasher_add(Hasher *hasher, Bytes piece);
+uint64_t hasher_result(const Hasher *hasher);
+
 /* Wide enough to stand for the thing that it was made from. */
 typedef struct {
     uint64_t low, high;

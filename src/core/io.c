@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 enum { SMALLEST_READ = 64 * 1024 };
@@ -46,19 +45,29 @@ static size_t advance(struct iovec *part, size_t count)
     return count - step;
 }
 
+bool io_write_parts(int fd, struct iovec *parts, int count)
+{
+    for (size_t written = 0;;) {
+        for (; count > 0; parts++, count--) {
+            written = advance(parts, written);
+            if (parts->iov_len)
+                break;
+        }
+        if (count == 0)
+            return true;
+        ssize_t result = writev(fd, parts, count);
+        if (result == 0)
+            errno = EIO;
+        if (result <= 0 && !wait_to_retry(fd, POLLOUT))
+            return false;
+        written = result > 0 ? (size_t)result : 0;
+    }
+}
+
 bool io_write(int fd, Bytes head, Bytes body)
 {
     struct iovec parts[] = {{(void *)head.data, head.size}, {(void *)body.data, body.size}};
-    while (parts[0].iov_len || parts[1].iov_len) {
-        ssize_t count = writev(fd, parts, COUNT(parts));
-        if (count == 0)
-            errno = EIO;
-        if (count > 0)
-            advance(&parts[1], advance(&parts[0], (size_t)count));
-        else if (!wait_to_retry(fd, POLLOUT))
-            return false;
-    }
-    return true;
+    return io_write_parts(fd, parts, COUNT(parts));
 }
 
 bool io_read_rest(int fd, size_t limit, Buffer *contents, Error *err)

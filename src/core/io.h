@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <sys/uio.h>
 
 #include "core/buffer.h"
 
@@ -9,6 +10,8 @@
 int io_open(int directory, const char *path, int flags, mode_t mode);
 ssize_t io_read(int fd, void *to, size_t size);
 bool io_write(int fd, Bytes head, Bytes body);
+/* The same for up to IOV_MAX parts, which it uses up. */
+bool io_write_parts(int fd, struct iovec *parts, int count);
 
 /* Appends the rest of a file to `contents`, stopping once that holds more than `limit` bytes. */
 bool io_read_rest(int fd, size_t limit, Buffer *contents, Error *err);

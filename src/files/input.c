@@ -82,13 +82,14 @@ static bool has_changed(Error *err)
 
 bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
 {
-    if (input->streamed.data) {
+    const Input *whole = input->whole ? input->whole : input;
+    if (whole->streamed.data) {
         if (count)
-            memcpy(to, input->streamed.data, count);
+            memcpy(to, whole->streamed.data + input->offset, count);
         return true;
     }
     for (size_t done = 0; done < count;) {
-        ssize_t got = pread(input->fd, to + done, count - done, input->offset + (off_t)done);
+        ssize_t got = pread(whole->fd, to + done, count - done, input->offset + (off_t)done);
         if (got == 0)
             return has_changed(err);
         if (got > 0)
@@ -99,14 +100,23 @@ bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
     return true;
 }
 
-bool input_read(const Input *input, uint8_t *to, Error *err)
+bool input_check_unchanged(const Input *input, Error *err)
 {
-    if (!input_peek(input, to, input->size, err))
-        return false;
     struct stat now;
     return input->streamed.data ||
            (fstat(input->fd, &now) == 0 && status_unchanged(&input->status, &now)) ||
            has_changed(err);
+}
+
+bool input_read(const Input *input, uint8_t *to, Error *err)
+{
+    return input_peek(input, to, input->size, err) &&
+           (input->whole || input_check_unchanged(input, err));
+}
+
+Input input_part(const Input *whole, uint64_t offset, size_t size)
+{
+    return (Input){.fd = -1, .stream = -1, .offset = (off_t)offset, .size = size, .whole = whole};
 }
 
 void input_close(Input *input)

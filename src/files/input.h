@@ -6,13 +6,14 @@
 #include "core/buffer.h"
 #include "files/listing/file_list.h"
 
-typedef struct {
+typedef struct Input {
     int fd;
     struct stat status;
     off_t offset; /* where its bytes begin in the file */
     size_t size;
-    int stream;      /* a pipe that has more to give, or -1 */
-    Buffer streamed; /* a pipe's bytes, which had to be read to be counted */
+    int stream;                /* a pipe that has more to give, or -1 */
+    Buffer streamed;           /* a pipe's bytes, which had to be read to be counted */
+    const struct Input *whole; /* NULL unless this is a part of another */
 } Input;
 
 /* Call it before any thread starts. Once there are threads, the kernel stalls them all for some
@@ -28,6 +29,10 @@ bool input_drain(Input *input, size_t stream_limit, Error *err);
 bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err);
 /* Fills `to` with `size` bytes. It may be called again, and fails if the file has changed. */
 bool input_read(const Input *input, uint8_t *to, Error *err);
+/* Fails if the file has changed since it was opened. */
+bool input_check_unchanged(const Input *input, Error *err);
+/* A part of an open input, which it borrows. Reading it does not look for changes to the file. */
+Input input_part(const Input *whole, uint64_t offset, size_t size);
 void input_close(Input *input); /* harmless after a failed open, and a second time */
 
 /* Reads the file that an output would replace. `*exists` is false if there is none. */

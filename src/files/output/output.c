@@ -17,6 +17,11 @@ struct OutputWriter {
     DirectoryCursor directory;
     Drafter drafter;
     bool expects_old; /* the last name was taken, so the next is worth a look beforehand */
+
+    /* The output that was begun. A stream has a descriptor in `draft`, and nothing else. */
+    Draft draft;
+    struct stat status;
+    bool is_stream;
 };
 
 OutputWriter *output_writer_create(const OutputParams *params, Error *err)
@@ -84,32 +89,43 @@ static bool write_file(Draft *draft, FileParts parts)
     return false;
 }
 
+static bool sync_stream(int fd, bool sync)
+{
+    return !sync || fsync(fd) == 0 || errno == EINVAL;
+}
+
 static bool write_stream(int fd, FileParts parts, bool sync)
 {
-    return io_write(fd, parts.head, parts.body) && (!sync || fsync(fd) == 0 || errno == EINVAL);
+    return io_write(fd, parts.head, parts.body) && sync_stream(fd, sync);
+}
+
+static int open_stream(const Draft *draft, const struct stat *stream)
+{
+    /* Whoever opened a descriptor's file has emptied it already, if that was wanted. */
+    int flags = O_WRONLY | (S_ISREG(stream->st_mode) ? O_APPEND : 0);
+    return io_open(draft->directory, draft->name, flags, 0);
 }
 
 static bool write_into(const Draft *draft, const struct stat *stream, FileParts parts)
 {
-    /* Whoever opened a descriptor's file has emptied it already, if that was wanted. */
-    int flags = O_WRONLY | (S_ISREG(stream->st_mode) ? O_APPEND : 0);
-    int fd = io_open(draft->directory, draft->name, flags, 0);
+    int fd = open_stream(draft, stream);
     if (fd >= 0 && write_stream(fd, parts, draft->syncs))
         return close(fd) == 0 || errno == EINTR;
     io_close(fd);
     return false;
 }
 
+/* `old` is what has the name, and becomes what that leads to. A directory then fails to open. */
+static bool is_replaceable(const char *path, struct stat *old)
+{
+    return S_ISREG(old->st_mode) || stat(path, old) != 0 ||
+           !(S_ISDIR(old->st_mode) || file_is_stream(path, old));
+}
+
 static bool write_over(Draft *draft, const char *path, struct stat *old, FileParts parts)
 {
     draft->replaces = true;
-    if (S_ISREG(old->st_mode) || stat(path, old) != 0)
-        return write_file(draft, parts);
-    if (S_ISDIR(old->st_mode)) {
-        errno = EISDIR;
-        return false;
-    }
-    return file_is_stream(path, old) ? write_into(draft, old, parts) : write_file(draft, parts);
+    return is_replaceable(path, old) ? write_file(draft, parts) : write_into(draft, old, parts);
 }
 
 static bool look_and_write(OutputWriter *writer, Draft *draft, const char *path, FileParts parts)
@@ -152,10 +168,28 @@ static WrittenFile describe_written(const Draft *draft)
     return written;
 }
 
+bool output_error(const char *path, Error *err)
+{
+    return io_write_error(err, path_is_standard(path) ? "to standard output" : path);
+}
+
 static OutputResult fail(const char *path, Error *err)
 {
-    io_write_error(err, path);
+    output_error(path, err);
     return OUTPUT_FAILED;
+}
+
+static OutputResult fail_or_keep(const OutputWriter *writer, const char *path, Error *err)
+{
+    return errno == EEXIST && writer->params.no_clobber ? OUTPUT_KEPT_OLD : fail(path, err);
+}
+
+static OutputResult finish(const OutputWriter *writer, const Draft *draft, const char *path,
+                           WrittenFile *written, Error *err)
+{
+    if (written)
+        *written = describe_written(draft);
+    return sync_name(writer, draft) ? OUTPUT_WRITTEN : fail(path, err);
 }
 
 OutputResult output_write(OutputWriter *writer, const char *path, FileParts parts,
@@ -165,15 +199,13 @@ OutputResult output_write(OutputWriter *writer, const char *path, FileParts part
         *written = (WrittenFile){0};
     if (path_is_standard(path)) {
         bool done = write_stream(STDOUT_FILENO, parts, writer->params.sync);
-        return done ? OUTPUT_WRITTEN : fail("to standard output", err);
+        return done ? OUTPUT_WRITTEN : fail(path, err);
     }
     struct stat status = {0};
     Draft draft = {.status = written ? &status : NULL};
     if (!write_output(writer, &draft, path, parts))
-        return errno == EEXIST && writer->params.no_clobber ? OUTPUT_KEPT_OLD : fail(path, err);
-    if (written)
-        *written = describe_written(&draft);
-    return sync_name(writer, &draft) ? OUTPUT_WRITTEN : fail(path, err);
+        return fail_or_keep(writer, path, err);
+    return finish(writer, &draft, path, written, err);
 }
 
 OutputResult output_replace(OutputWriter *writer, const char *path, FileParts parts,
@@ -198,4 +230,53 @@ OutputResult output_replace(OutputWriter *writer, const char *path, FileParts pa
         return fail(path, err);
     error_set(err, ERR_OUTPUT, "the file changed after it was read, and is left as it is");
     return OUTPUT_FAILED;
+}
+
+static bool begin(OutputWriter *writer, const char *path)
+{
+    Draft *draft = &writer->draft;
+    *draft = (Draft){.replaces = !writer->params.no_clobber, .status = &writer->status};
+    writer->is_stream = path_is_standard(path);
+    if (writer->is_stream) {
+        draft->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+        return draft->fd >= 0;
+    }
+    if (!aim_draft(writer, path, draft))
+        return false;
+    struct stat old;
+    bool exists = fstatat(draft->directory, draft->name, &old, AT_SYMLINK_NOFOLLOW) == 0;
+    errno = EEXIST;
+    if (exists && !draft->replaces)
+        return false;
+    writer->is_stream = exists && !is_replaceable(path, &old);
+    if (!writer->is_stream)
+        return draft_open(draft);
+    draft->fd = open_stream(draft, &old);
+    return draft->fd >= 0;
+}
+
+OutputResult output_begin(OutputWriter *writer, const char *path, int *fd, Error *err)
+{
+    if (!begin(writer, path))
+        return fail_or_keep(writer, path, err);
+    *fd = writer->draft.fd;
+    return OUTPUT_WRITTEN;
+}
+
+OutputResult output_commit(OutputWriter *writer, const char *path, WrittenFile *written, Error *err)
+{
+    Draft *draft = &writer->draft;
+    if (!writer->is_stream)
+        return draft_commit(draft) ? finish(writer, draft, path, written, err)
+                                   : fail_or_keep(writer, path, err);
+    *written = (WrittenFile){0};
+    if (sync_stream(draft->fd, writer->params.sync))
+        return close(draft->fd) == 0 || errno == EINTR ? OUTPUT_WRITTEN : fail(path, err);
+    io_close(draft->fd);
+    return fail(path, err);
+}
+
+void output_abandon(OutputWriter *writer)
+{
+    draft_discard(&writer->draft);
 }

@@ -45,3 +45,13 @@ OutputResult output_write(OutputWriter *writer, const char *path, FileParts part
  */
 OutputResult output_replace(OutputWriter *writer, const char *path, FileParts parts,
                             const struct stat *original, Warnings *warnings, Error *err);
+
+/* output_write in steps, for a file that is too long to hold. The first gives the descriptor to
+ * write to, if it answers OUTPUT_WRITTEN, and one of the others must then follow. Until then it
+ * borrows `path`, and the writer can do nothing else. */
+OutputResult output_begin(OutputWriter *writer, const char *path, int *fd, Error *err);
+OutputResult output_commit(OutputWriter *writer, const char *path, WrittenFile *written,
+                           Error *err);
+void output_abandon(OutputWriter *writer);
+/* The error for a write to that descriptor that failed with errno. Returns false. */
+bool output_error(const char *path, Error *err);
