@@ -1,6 +1,8 @@
 /* Any bytes as a PNG's filtered rows. Both readers must find the same picture in them, and our
  * encoder must write that picture so that both read it back. The input starts with the width, the
  * channels and the effort. */
+#include <libdeflate.h>
+
 #include "codec/codec.h"
 #include "codec/formats.h"
 #include "codec/png/filter.h"
@@ -34,7 +36,13 @@ static void wrap_rows(const uint8_t *data, Shape shape, Buffer *file)
     memcpy(rows, data, size);
     for (size_t at = 0; at < size; at += stride)
         rows[at] %= FILTER_COUNT;
-    size_t stream_size = quick_deflate((Bytes){rows, size}, stream, room);
+    size_t stream_size = quick_deflate((Bytes){rows, size}, stream);
+    if (!stream_size) {
+        struct libdeflate_compressor *storer = libdeflate_alloc_compressor(0);
+        REQUIRE(storer);
+        stream_size = libdeflate_zlib_compress(storer, rows, size, stream, room);
+        libdeflate_free_compressor(storer);
+    }
     Error err;
     REQUIRE(head_write(file, shape, &no_metadata, &err));
     REQUIRE(stream_size && chunk_append(file, "IDAT", stream, stream_size, &err));
@@ -65,7 +73,7 @@ static void write_and_read_back(const Buffer *pixels, Shape shape, int effort)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    enum { MAX_FUZZED_SIZE = 1 << 17 }; /* within one block of the quick coder, which always fits */
+    enum { MAX_FUZZED_SIZE = 1 << 17 };
     if (size < SETTINGS_SIZE || size > MAX_FUZZED_SIZE)
         return 0;
     Shape shape = {.width = 1 + data[0], .channels = 1 + data[1] % 4};

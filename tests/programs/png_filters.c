@@ -7,6 +7,7 @@
 
 #undef __SSE2__
 #define filter_rows portable_filter_rows
+#define filter_part portable_filter_part
 #define unfilter_rows portable_unfilter_rows
 #include "codec/png/filter.c"   // NOLINT(bugprone-suspicious-include): to compile it another way
 #include "codec/png/unfilter.c" // NOLINT(bugprone-suspicious-include)

@@ -13,6 +13,15 @@ enum {
     HEADER_DATA_SIZE = 13, /* IHDR's */
 };
 
+/* Some readers hold a whole chunk in memory, and refuse one of 8 MB. */
+enum { MAX_DATA_CHUNK = 4 << 20 };
+
+/* How many IDAT chunks we write for a stream. */
+PORTABLE size_t count_data_chunks(size_t stream_size)
+{
+    return (stream_size - 1) / MAX_DATA_CHUNK + 1;
+}
+
 typedef struct {
     char type[CHUNK_TYPE_SIZE + 1];
     Bytes whole, data;

@@ -2,17 +2,19 @@
  * the bands that they came in. */
 #include <string.h>
 
+#include "codec/palette/indexer.h"
 #include "codec/png/chunk.h"
 #include "codec/png/compressor.h"
 #include "codec/png/head.h"
 #include "codec/png/png_codec.h"
 
-/* Some readers hold a whole chunk in memory, and refuse one of 8 MB. */
-enum { MAX_DATA_CHUNK = 4 << 20 };
-
 typedef struct {
     Compressor compressor;
+    Indexer indexer; /* takes the rows first, if the colours are limited */
     Buffer file;
+    Shape shape;
+    WriteOptions options;
+    const Metadata *metadata;
     int next_row;
 } PngEncoder;
 
@@ -20,42 +22,42 @@ static void release(void *state)
 {
     PngEncoder *encoder = state;
     compressor_free(&encoder->compressor);
+    indexer_free(&encoder->indexer);
     buffer_free(&encoder->file);
-}
-
-static size_t count_chunks(size_t stream_size)
-{
-    return (stream_size - 1) / MAX_DATA_CHUNK + 1;
 }
 
 /* For the IDAT chunks and IEND. */
 static size_t body_room(Shape shape)
 {
     size_t stream_room = compressor_room(shape);
-    return size_add(stream_room, (count_chunks(stream_room) + 1) * CHUNK_OVERHEAD);
+    return size_add(stream_room, (count_data_chunks(stream_room) + 1) * CHUNK_OVERHEAD);
 }
 
 static size_t memory_needed(const Target *target)
 {
-    return size_add(compressor_memory(target->options->compression, target->shape),
-                    body_room(target->shape));
+    const WriteOptions *options = target->options;
+    Shape shape = target->shape;
+    size_t indexer = options->colors ? indexer_memory(shape, options->colors) : 0;
+    if (options->colors)
+        shape.channels = 1;
+    return size_add(indexer,
+                    size_add(compressor_memory(options->compression, shape), body_room(shape)));
 }
 
 static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
 {
     PngEncoder *encoder = state;
-    Shape shape = target->shape;
-    Buffer *file = &encoder->file;
+    encoder->shape = target->shape;
+    encoder->options = *target->options;
+    encoder->metadata = metadata;
     encoder->next_row = 0;
-    file->size = 0;
-    return head_write(file, shape, metadata, err) &&
-           buffer_reserve(file, size_add(file->size, body_room(shape)), err) &&
-           compressor_start(&encoder->compressor, target->options->compression, shape, err);
+    if (encoder->options.colors)
+        return indexer_start(&encoder->indexer, target->shape, err);
+    return compressor_start(&encoder->compressor, encoder->options.compression, target->shape, err);
 }
 
-static bool take_rows(void *state, const Image *rows, Error *err)
+static bool compress_rows(PngEncoder *encoder, const Image *rows, Error *err)
 {
-    PngEncoder *encoder = state;
     const Image *picture = &encoder->compressor.picture;
     if (rows->shape.height > picture->shape.height - encoder->next_row)
         return error_set(err, ERR_OUTPUT, "more rows than the PNG has room for");
@@ -65,10 +67,26 @@ static bool take_rows(void *state, const Image *rows, Error *err)
     return true;
 }
 
+static bool take_rows(void *state, const Image *rows, Error *err)
+{
+    PngEncoder *encoder = state;
+    return encoder->options.colors ? indexer_rows(&encoder->indexer, rows, err)
+                                   : compress_rows(encoder, rows, err);
+}
+
+/* PNG filters packed rows as if each byte were a gray pixel. */
+static bool compress_indices(PngEncoder *encoder, const IndexedPicture *indexed, Error *err)
+{
+    Shape shape = {(int)packed_row_size(indexed->width, indexed->depth), indexed->height, 1};
+    Image rows = {(uint8_t *)indexed->rows, indexed->stride, shape};
+    return compressor_start(&encoder->compressor, encoder->options.compression, shape, err) &&
+           compress_rows(encoder, &rows, err);
+}
+
 /* The stream lies where the first chunk's data belongs. Its later parts move up, the last first. */
 static size_t split_into_chunks(uint8_t *body, size_t stream_size)
 {
-    size_t count = count_chunks(stream_size);
+    size_t count = count_data_chunks(stream_size);
     for (size_t i = count; i-- > 0;) {
         size_t offset = i * MAX_DATA_CHUNK, size = min_size(MAX_DATA_CHUNK, stream_size - offset);
         uint8_t *chunk = body + offset + i * CHUNK_OVERHEAD;
@@ -79,18 +97,41 @@ static size_t split_into_chunks(uint8_t *body, size_t stream_size)
     return stream_size + count * CHUNK_OVERHEAD;
 }
 
+static bool write_body(PngEncoder *encoder, bool is_bilevel, Error *err)
+{
+    Buffer *file = &encoder->file;
+    Compressor *compressor = &encoder->compressor;
+    if (!buffer_reserve(file, size_add(file->size, body_room(compressor->picture.shape)), err))
+        return false;
+    uint8_t *body = file->data + file->size;
+    size_t stream_size = compressor_finish(compressor, is_bilevel, body + CHUNK_HEAD_SIZE);
+    if (!stream_size)
+        return error_set(err, ERR_OUTPUT, "libdeflate could not compress the picture");
+    file->size += split_into_chunks(body, stream_size);
+    return chunk_append(file, "IEND", NULL, 0, err);
+}
+
+static bool write_plain(PngEncoder *encoder, Error *err)
+{
+    return head_write(&encoder->file, encoder->shape, encoder->metadata, err) &&
+           write_body(encoder, false, err);
+}
+
+static bool write_indexed(PngEncoder *encoder, Error *err)
+{
+    IndexedPicture indexed;
+    return indexer_finish(&encoder->indexer, encoder->options.colors, &indexed, err) &&
+           compress_indices(encoder, &indexed, err) &&
+           head_write_indexed(&encoder->file, &indexed, encoder->metadata, err) &&
+           write_body(encoder, indexed.depth == 1, err);
+}
+
 static bool finish_picture(void *state, Bytes *file, Error *err)
 {
     PngEncoder *encoder = state;
-    uint8_t *body = encoder->file.data + encoder->file.size;
-    size_t stream_size = compressor_finish(&encoder->compressor, body + CHUNK_HEAD_SIZE);
-    if (!stream_size)
-        return error_set(err, ERR_OUTPUT, "libdeflate could not compress the picture");
-    encoder->file.size += split_into_chunks(body, stream_size);
-    if (!chunk_append(&encoder->file, "IEND", NULL, 0, err))
-        return false;
+    bool ok = encoder->options.colors ? write_indexed(encoder, err) : write_plain(encoder, err);
     *file = buffer_bytes(&encoder->file);
-    return true;
+    return ok;
 }
 
 const FormatEncoder png_encoder = {

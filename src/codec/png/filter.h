@@ -1,31 +1,18 @@
-/* PNG's row filters, which store each byte as its difference from a prediction. A filtered row is
- * the filter's number and then those differences. */
+/* Applies and undoes PNG's row filters on the CPU. */
 #pragma once
 
+#include "codec/png/row_filter.h"
 #include "codec/png/vector.h"
-#include "core/image.h"
-
-typedef enum {
-    FILTER_NONE,
-    FILTER_SUB,
-    FILTER_UP,
-    FILTER_AVERAGE,
-    FILTER_PAETH,
-    FILTER_COUNT
-} RowFilter;
 
 /* Rows go quickest through unfilter_rows in multiples of this. */
 enum { UNFILTER_GROUP = LANES };
 
-static inline size_t filtered_row_size(Shape shape)
-{
-    return (size_t)shape.width * (size_t)shape.channels + 1;
-}
-
-/* In both of these, the row above the first must be there, unfiltered; above the picture, zeros. */
+/* In all of these, the row above the first must be there, unfiltered; above the picture, zeros. */
 
 /* Writes the filtered rows end to end. They may replace rows that are no longer needed. */
 void filter_rows(const Image *rows, RowFilter filter, uint8_t *filtered);
+/* Writes `size` of the bytes that filter_rows would, from byte `start` on. */
+void filter_part(const Image *rows, RowFilter filter, size_t start, int size, uint8_t *part);
 /* Works in place. The byte before each row is its filter, and is below FILTER_COUNT. */
 void unfilter_rows(const Image *rows);
 

@@ -18,15 +18,27 @@ const MetadataRoom png_metadata_room = {.exif = SIZE_MAX, .xmp = SIZE_MAX, .comm
 /* The keyword, then: not compressed, method 0, no language and no translated keyword. */
 #define INTERNATIONAL(keyword) WITH_ZERO(keyword "\0\0\0\0")
 
-static bool write_header(Buffer *file, Shape shape, Error *err)
+static bool write_header(Buffer *file, Shape shape, int depth, ColourType type, Error *err)
 {
-    static const ColourType types[] = {COLOUR_GRAY, COLOUR_GRAY_ALPHA, COLOUR_RGB, COLOUR_RGBA};
-    uint8_t header[HEADER_DATA_SIZE] = {[DEPTH_AT] = 8};
+    uint8_t header[HEADER_DATA_SIZE] = {
+        [DEPTH_AT] = (uint8_t)depth, [COLOUR_TYPE_AT] = (uint8_t)type};
     store_be32(header + WIDTH_AT, (uint32_t)shape.width);
     store_be32(header + HEIGHT_AT, (uint32_t)shape.height);
-    header[COLOUR_TYPE_AT] = (uint8_t)types[shape.channels - 1];
+    file->size = 0;
     return buffer_append_bytes(file, PNG_SIGNATURE, err) &&
            chunk_append(file, "IHDR", header, sizeof header, err);
+}
+
+static bool write_palette(Buffer *file, const Palette *palette, Error *err)
+{
+    uint8_t colours[MAX_COLOURS][3], alphas[MAX_COLOURS];
+    for (int i = 0; i < palette->count; i++) {
+        memcpy(colours[i], palette->colours[i], sizeof colours[i]);
+        alphas[i] = palette->colours[i][3];
+    }
+    size_t count = (size_t)palette->count, alpha_count = (size_t)palette_alpha_count(palette);
+    return (!count || chunk_append(file, "PLTE", colours, count * sizeof colours[0], err)) &&
+           (!alpha_count || chunk_append(file, "tRNS", alphas, alpha_count, err));
 }
 
 static bool write_text(Buffer *file, const char *type, Bytes heading, Bytes value, Error *err)
@@ -55,15 +67,15 @@ static bool write_profile(Buffer *file, Bytes profile, Error *err)
 }
 
 /* A file may not have both a profile and an sRGB chunk, and it is the profile that counts. */
-static bool write_colour(Buffer *file, const Metadata *metadata, Error *err)
+static bool write_colour(Buffer *file, const Metadata *metadata, Bytes profile, Error *err)
 {
     ChunkWalk walk = {.rest = buffer_bytes(&metadata->png_colour)};
     for (Chunk chunk; chunk_next(&walk, &chunk);) {
-        bool overruled = metadata->profile.size && chunk_is(&chunk, "sRGB");
+        bool overruled = profile.size && chunk_is(&chunk, "sRGB");
         if (!overruled && !buffer_append_bytes(file, chunk.whole, err))
             return false;
     }
-    return write_profile(file, buffer_bytes(&metadata->profile), err);
+    return write_profile(file, profile, err);
 }
 
 static bool write_density(Buffer *file, Density density, Error *err)
@@ -121,12 +133,35 @@ static bool write_texts(Buffer *file, const Metadata *metadata, Error *err)
     return write_comment(file, buffer_bytes(&metadata->comment), err);
 }
 
-bool head_write(Buffer *file, Shape shape, const Metadata *metadata, Error *err)
+static bool write_other_metadata(Buffer *file, const Metadata *metadata, Error *err)
 {
     const Buffer *exif = &metadata->exif;
-    return write_header(file, shape, err) && write_colour(file, metadata, err) &&
-           write_density(file, metadata->density, err) &&
+    return write_density(file, metadata->density, err) &&
            (!exif->size || chunk_append(file, "eXIf", exif->data, exif->size, err)) &&
            write_texts(file, metadata, err) &&
            buffer_append_bytes(file, buffer_bytes(&metadata->unknown), err);
+}
+
+bool head_write(Buffer *file, Shape shape, const Metadata *metadata, Error *err)
+{
+    static const ColourType types[] = {COLOUR_GRAY, COLOUR_GRAY_ALPHA, COLOUR_RGB, COLOUR_RGBA};
+    return write_header(file, shape, 8, types[shape.channels - 1], err) &&
+           write_colour(file, metadata, buffer_bytes(&metadata->profile), err) &&
+           write_other_metadata(file, metadata, err);
+}
+
+bool head_write_indexed(Buffer *file, const IndexedPicture *picture, const Metadata *metadata,
+                        Error *err)
+{
+    Shape shape = {picture->width, picture->height, 1};
+    ColourType type = picture->palette.count ? COLOUR_INDEXED : COLOUR_GRAY;
+    Buffer profile = {0};
+    bool ok = buffer_append_bytes(&profile, buffer_bytes(&metadata->profile), err) &&
+              indexed_fit_profile(picture, &profile, err) &&
+              write_header(file, shape, picture->depth, type, err) &&
+              write_colour(file, metadata, buffer_bytes(&profile), err) &&
+              write_palette(file, &picture->palette, err) &&
+              write_other_metadata(file, metadata, err);
+    buffer_free(&profile);
+    return ok;
 }

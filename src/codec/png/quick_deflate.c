@@ -3,43 +3,16 @@
 #include <endian.h>
 #include <libdeflate.h>
 
-#include "codec/png/prefix_code.h"
+#include "codec/png/block_code.h"
+#include "codec/png/tile.h"
 #include "codec/png/vector.h"
 #include "core/byte_order.h"
-
-enum {
-    BLOCK_SIZE = 256 << 10, /* each has a code of its own */
-    /* The code is fitted to a sample of the block. A prime step keeps out of step with the rows. */
-    SAMPLE_SIZE = 1024,
-    SAMPLE_STEP = 8191,
-    MIN_SAMPLES = 8,
-    GROUP_SIZE = 16, /* a run starts only where this many zeros do */
-    BLOCK_OVERHEAD = 256,
-};
-
-/* From RFC 1950 and RFC 1951. */
-enum {
-    ZLIB_HEADER = 0x7801,
-    ZLIB_HEADER_SIZE = 2,
-    ADLER_SIZE = 4,
-    DYNAMIC_BLOCK = 2,
-    END_OF_BLOCK = 256,
-    FIRST_LENGTH_SYMBOL = 257,
-    MIN_MATCH = 3,
-    MAX_MATCH = 258,
-};
 
 typedef struct {
     uint8_t *out;
     uint64_t bits;
     uint64_t count;
 } BitWriter;
-
-/* A repeat of the byte before. */
-typedef struct {
-    int symbol, extra_count;
-    uint32_t extra_bits;
-} Match;
 
 /* At most 56 bits may be put between flushes. */
 ALWAYS_INLINE void put(BitWriter *writer, uint64_t bits, uint64_t count)
@@ -64,178 +37,157 @@ ALWAYS_INLINE void put_symbol(BitWriter *writer, const PrefixCode *code, int sym
 }
 
 /* Joining four codes before they meet the writer keeps the chain of dependent steps short. */
-ALWAYS_INLINE void put_group(BitWriter *writer, const PrefixCode *code, const uint8_t *group)
+ALWAYS_INLINE void put_four(BitWriter *writer, const PrefixCode *code, const uint8_t *bytes)
 {
+    BitWriter four = {0};
     UNROLLED
-    for (int at = 0; at < GROUP_SIZE; at += 4) {
-        BitWriter four = {0};
+    for (int i = 0; i < 4; i++)
+        put_symbol(&four, code, bytes[i]);
+    put(writer, four.bits, four.count);
+    flush(writer);
+}
+
+ALWAYS_INLINE void put_literals(BitWriter *writer, const PrefixCode *code, const uint8_t *at,
+                                const uint8_t *end)
+{
+    for (; end - at >= 16; at += 16) {
         UNROLLED
-        for (int i = 0; i < 4; i++)
-            put_symbol(&four, code, group[at + i]);
-        put(writer, four.bits, four.count);
-        flush(writer);
+        for (int i = 0; i < 16; i += 4)
+            put_four(writer, code, at + i);
     }
+    for (; end - at >= 4; at += 4)
+        put_four(writer, code, at);
+    for (; at < end; at++)
+        put_symbol(writer, code, *at);
+    flush(writer);
 }
 
-static inline bool is_zero_group(const uint8_t *group)
+ALWAYS_INLINE void put_run(BitWriter *writer, const PrefixCode *code, int length)
 {
-    uint64_t words[2];
-    memcpy(words, group, sizeof words);
-    return !(words[0] | words[1]);
-}
-
-/* The zeros at `at`, in whole groups. */
-static inline size_t run_length(const uint8_t *at, const uint8_t *end)
-{
-    const uint8_t *start = at;
-    while (end - at >= GROUP_SIZE && is_zero_group(at))
-        at += GROUP_SIZE;
-    return (size_t)(at - start);
-}
-
-/* Takes the longest match that leaves nothing, or enough for another. */
-static inline Match take_match(size_t *left)
-{
-    size_t length = min_size(*left, MAX_MATCH);
-    if (*left > length && *left - length < MIN_MATCH)
-        length -= MIN_MATCH;
-    *left -= length;
-    if (length == MAX_MATCH)
-        return (Match){.symbol = SYMBOL_COUNT - 1};
-    /* Lengths are coded like floating-point numbers, with three significant bits. */
-    uint32_t value = (uint32_t)length - MIN_MATCH;
-    int extra = max_int(29 - __builtin_clz(value | 1), 0);
-    return (Match){FIRST_LENGTH_SYMBOL + 4 * extra + (int)(value >> extra), extra,
-                   value & ((1U << extra) - 1)};
-}
-
-static void count_sample(const uint8_t *at, const uint8_t *end, uint32_t counts[2][SYMBOL_COUNT])
-{
-    while (end - at >= GROUP_SIZE) {
-        size_t run = run_length(at, end);
-        if (run) {
-            counts[0][0]++;
-            for (size_t left = run - 1; left;)
-                counts[0][take_match(&left).symbol]++;
-            at += run;
-            continue;
-        }
-        UNROLLED
-        for (int i = 0; i < GROUP_SIZE; i++)
-            counts[i % 2][at[i]]++;
-        at += GROUP_SIZE;
-    }
-}
-
-static void fit_code(Bytes block, PrefixCode *code)
-{
-    uint32_t counts[2][SYMBOL_COUNT] = {0}; /* two, so that equal bytes wait less for each other */
-    size_t step = max_size(SAMPLE_SIZE, min_size(SAMPLE_STEP, block.size / MIN_SAMPLES));
-    for (size_t at = 0; at < block.size; at += step)
-        count_sample(block.data + at, block.data + min_size(at + SAMPLE_SIZE, block.size), counts);
-    for (int symbol = 0; symbol < SYMBOL_COUNT; symbol++)
-        counts[0][symbol] += counts[1][symbol];
-    prefix_code_build(counts[0], code);
-}
-
-/* The code's lengths are themselves coded, here plainly in four bits each. */
-static void put_block_header(BitWriter *writer, const PrefixCode *code, bool is_last)
-{
-    enum { LENGTH_CODES = 19, REPEAT_CODES = 3, DISTANCE_CODES = 2, LENGTH_BITS = 4 };
-    put(writer, is_last, 1);
-    put(writer, DYNAMIC_BLOCK, 2);
-    put(writer, SYMBOL_COUNT - FIRST_LENGTH_SYMBOL, 5);
-    put(writer, DISTANCE_CODES - 1, 5);
-    put(writer, LENGTH_CODES - 4, 4);
-    for (int i = 0; i < LENGTH_CODES; i++) {
-        put(writer, i < REPEAT_CODES ? 0 : LENGTH_BITS, 3);
-        flush(writer);
-    }
-    /* Only distance 1 is used, but some readers insist on a complete code. */
-    for (int i = 0; i < SYMBOL_COUNT + DISTANCE_CODES; i++) {
-        uint32_t length = i < SYMBOL_COUNT ? code->lengths[i] : 1;
-        put(writer, reverse_bits(length, LENGTH_BITS), LENGTH_BITS);
-        flush(writer);
-    }
-}
-
-ALWAYS_INLINE void put_run(BitWriter *writer, const PrefixCode *code, size_t run)
-{
-    put_symbol(writer, code, 0);
-    for (size_t left = run - 1; left;) {
-        Match match = take_match(&left);
+    while (length) {
+        Match match = take_match(&length);
         put_symbol(writer, code, match.symbol);
-        put(writer, match.extra_bits, (uint64_t)match.extra_count + 1); /* and distance 1: a 0 */
+        put(writer, match.tail, (uint64_t)match.tail_length);
         flush(writer);
     }
 }
 
-ALWAYS_INLINE BitWriter put_data(BitWriter writer, const PrefixCode *code, Bytes block)
+ALWAYS_INLINE BitWriter put_tokens(BitWriter writer, const PrefixCode *code, const ParsedTile *tile)
 {
-    const uint8_t *at = block.data, *end = at + block.size;
-    while (end - at >= GROUP_SIZE) {
-        size_t run = run_length(at, end);
-        if (run)
-            put_run(&writer, code, run);
-        else
-            put_group(&writer, code, at);
-        at += run ? run : GROUP_SIZE;
+    const uint8_t *data = tile->data;
+    int done = 0, pieces = ceil_div(tile->size, PIECE_SIZE);
+    for (int piece = 0; piece < pieces; piece++) {
+        if (!tile->runs[piece])
+            continue;
+        for (Mask starts = run_starts(tile->runs, piece); starts; starts &= starts - 1) {
+            int start = piece * PIECE_SIZE + lowest_bit(starts);
+            int length = run_length(tile->runs, start);
+            put_literals(&writer, code, data + done, data + start);
+            put_run(&writer, code, length);
+            done = start + length;
+        }
     }
-    for (; at < end; at++) {
-        put_symbol(&writer, code, *at);
-        flush(&writer);
-    }
-    put_symbol(&writer, code, END_OF_BLOCK);
-    flush(&writer);
+    put_literals(&writer, code, data + done, data + tile->size);
     return writer;
 }
 
 #ifdef __x86_64__
 /* The same lines, compiled with shifts that take their count from any register. */
-__attribute__((target("bmi2"))) static BitWriter put_data_bmi2(BitWriter writer,
-                                                               const PrefixCode *code, Bytes block)
+__attribute__((target("bmi2"))) static BitWriter
+put_tokens_bmi2(BitWriter writer, const PrefixCode *code, const ParsedTile *tile)
 {
-    return put_data(writer, code, block);
+    return put_tokens(writer, code, tile);
 }
 #endif
 
-static BitWriter put_block(BitWriter writer, Bytes block, bool is_last)
+static BitWriter put_tile(BitWriter writer, const PrefixCode *code, const ParsedTile *tile)
 {
-    PrefixCode code;
-    fit_code(block, &code);
-    put_block_header(&writer, &code, is_last);
 #ifdef __x86_64__
     if (__builtin_cpu_supports("bmi2"))
-        return put_data_bmi2(writer, &code, block);
+        return put_tokens_bmi2(writer, code, tile);
 #endif
-    return put_data(writer, &code, block);
+    return put_tokens(writer, code, tile);
 }
 
-/* The overhead covers the header, what may follow the block, and the flush's spare bytes. */
-static size_t worst_block_size(size_t size)
+/* Small differences are the common ones, so in this order few leaves have to move. */
+static int symbol_by_rising_odds(int rank)
 {
-    return size * MAX_CODE_LENGTH / 8 + BLOCK_OVERHEAD;
+    if (rank < SYMBOL_COUNT - END_OF_BLOCK)
+        return END_OF_BLOCK + rank;
+    int distance = (SYMBOL_COUNT - rank) / 2;
+    return rank % 2 ? distance : END_OF_BLOCK - distance;
 }
 
+static void fit_code(const ParsedTile *tiles, int size, bool is_last, BlockCode *block)
+{
+    SymbolCounts counts = {0};
+    int step = counting_step(size);
+    for (int piece = 0; piece * PIECE_SIZE < size; piece += step)
+        tile_count_piece(&tiles[piece / TILE_PIECES], piece % TILE_PIECES, &counts);
+    BlockScratch scratch;
+    scratch.tree.leaf_count = 0;
+    for (int rank = 0; rank < SYMBOL_COUNT; rank++) {
+        int symbol = symbol_by_rising_odds(rank);
+        uint32_t weight = symbol_weight(symbol, count_of(&counts, symbol), step);
+        if (weight)
+            tree_insert(&scratch.tree, make_leaf(weight, symbol));
+    }
+    block_code_build(&scratch, is_last, block);
+}
+
+static void put_header(BitWriter *writer, const BlockCode *block)
+{
+    for (int at = 0; at < block->header_length; at += 32) {
+        put(writer, block->header[at / 32], (uint64_t)min_int(block->header_length - at, 32));
+        flush(writer);
+    }
+}
+
+static Bytes part_of(Bytes data, size_t at, size_t most)
+{
+    return (Bytes){data.data + at, min_size(most, data.size - at)};
+}
+
+/* False once the writer has passed `limit`. */
+static bool put_block(BitWriter *writer, Bytes data, bool is_last, const uint8_t *limit)
+{
+    ParsedTile tiles[BLOCK_TILES];
+    int count = ceil_div((int)data.size, TILE_SIZE);
+    for (int i = 0; i < count; i++)
+        tile_parse(part_of(data, (size_t)i * TILE_SIZE, TILE_SIZE), &tiles[i]);
+    BlockCode block;
+    fit_code(tiles, (int)data.size, is_last, &block);
+    put_header(writer, &block);
+    for (int i = 0; i < count; i++) {
+        *writer = put_tile(*writer, &block.code, &tiles[i]);
+        if (writer->out > limit)
+            return false;
+    }
+    put_symbol(writer, &block.code, END_OF_BLOCK);
+    flush(writer);
+    return true;
+}
+
+/* The limit may be passed by a header, a tile, the stream's end and the flush's spare bytes. */
 size_t quick_deflate_room(size_t size)
 {
-    size_t last_block = min_size(size, BLOCK_SIZE);
-    return size_add(size - last_block, ZLIB_HEADER_SIZE + worst_block_size(last_block));
+    size_t worst_tile = min_size(size, TILE_SIZE) * MAX_CODE_LENGTH / 8;
+    return longest_quick_stream(size) + HEADER_WORDS * sizeof(uint32_t) + worst_tile + 16;
 }
 
-size_t quick_deflate(Bytes data, uint8_t *out, size_t room)
+size_t quick_deflate(Bytes data, uint8_t *out)
 {
+    const uint8_t *limit = out + longest_quick_stream(data.size);
     BitWriter writer = {.out = out + ZLIB_HEADER_SIZE};
     uint32_t adler = 1;
-    for (size_t at = 0; at < data.size; at += BLOCK_SIZE) {
-        Bytes block = {data.data + at, min_size(BLOCK_SIZE, data.size - at)};
-        if ((size_t)(writer.out - out) + worst_block_size(block.size) > room)
-            return 0;
+    for (size_t at = 0; at < data.size; at += DEFLATE_BLOCK_SIZE) {
+        Bytes block = part_of(data, at, DEFLATE_BLOCK_SIZE);
         adler = libdeflate_adler32(adler, block.data, block.size);
-        writer = put_block(writer, block, at + block.size == data.size);
+        if (!put_block(&writer, block, at + block.size == data.size, limit))
+            return 0;
     }
-    uint8_t *end = writer.out + (writer.count > 0);
+    uint8_t *end = writer.out + (writer.count > 0) + ADLER_SIZE;
     store_be16(out, ZLIB_HEADER);
-    store_be32(end, adler);
-    return (size_t)(end + ADLER_SIZE - out);
+    store_be32(end - ADLER_SIZE, adler);
+    return end > limit ? 0 : (size_t)(end - out);
 }

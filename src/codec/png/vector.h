@@ -59,6 +59,19 @@ static inline Vector vector_mean(Vector a, Vector b)
     return SSE2_OR(_mm_avg_epu8, a, b, (a | b) - ((a ^ b) >> 1)) - ((a ^ b) & 1);
 }
 
+/* A bit for each lane in which the two are equal, lane 0's lowest. */
+static inline unsigned vector_equal_bits(Vector a, Vector b)
+{
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)(a == b));
+#else
+    unsigned bits = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= (unsigned)(a[lane] == b[lane]) << lane;
+    return bits;
+#endif
+}
+
 /* Moves each byte up a lane, and puts `first` in lane 0. */
 static inline Vector vector_shift_in(Vector vector, uint8_t first)
 {
