@@ -1,12 +1,16 @@
 #include "encoders.cuh"
 
 #include "jpeg/encode.cuh"
+#include "jpeg_optimal/encode.cuh"
 
 const LaneEncoder *lane_encoder(EncodingKind kind)
 {
     switch (kind) {
     case ENCODING_BASELINE_JPEG:
         return &baseline_jpeg_encoder;
+    case ENCODING_OPTIMISED_JPEG:
+    case ENCODING_PROGRESSIVE_JPEG:
+        return &optimal_jpeg_encoder;
     default:
         return nullptr;
     }

@@ -12,10 +12,8 @@ void fill_codes(HuffmanSpec spec, uint32_t *codes, size_t count)
 {
     Codeword codewords[256] = {};
     list_codewords(spec, codewords);
-    for (size_t symbol = 0; symbol < count; symbol++) {
-        uint32_t value_bits = symbol % 16, length = codewords[symbol].length + value_bits;
-        codes[symbol] = codewords[symbol].bits << value_bits << LENGTH_BITS | length;
-    }
+    for (uint32_t symbol = 0; symbol < count; symbol++)
+        codes[symbol] = make_code(symbol, codewords[symbol].bits, codewords[symbol].length);
 }
 
 void fill_tables(int quality, int chroma, CodingTables *tables)
@@ -45,7 +43,42 @@ const EncodeTables *stage_tables(Recorder *recorder, int quality)
     return static_cast<const EncodeTables *>(staged.device);
 }
 
-EncodeJob lay_out(Shape shape, bool subsample)
+size_t footprint(Shape shape, const Encoding *encoding)
+{
+    return encode_lay_out(shape, encoding->subsample).tile_count * SLOT_WORDS * sizeof(uint32_t);
+}
+
+size_t expected_size(Shape shape, const Encoding *encoding)
+{
+    /* A photograph at quality 85 takes about half of this. */
+    constexpr size_t BYTES_A_BLOCK = 16;
+    EncodeJob job = encode_lay_out(shape, encoding->subsample);
+    return size_mul(job.mcu_count, job.layout * BYTES_A_BLOCK);
+}
+
+bool record(Recorder *recorder, const EncodeWork *works, int count, const CodedRun &run)
+{
+    Staged<EncodeJob> jobs = recorder_stage<EncodeJob>(recorder, count);
+    if (!jobs.host)
+        return false;
+    uint32_t tiles[LANE_MAX_TASKS];
+    for (int i = 0; i < count; i++) {
+        if (!encode_stage_job(recorder, works[i], &jobs.host[i]))
+            return false;
+        tiles[i] = jobs.host[i].tile_count;
+    }
+
+    EncodeParams params = {jobs.device, {}, nullptr, nullptr};
+    if (!recorder_map_tiles(recorder, tiles, count, &params.map))
+        return false;
+    params.slots = recorder_take<uint32_t>(recorder, params.map.blocks * SLOT_WORDS);
+    params.slot_bits = recorder_take<uint32_t>(recorder, params.map.blocks);
+    return pack_record(recorder, params) && stuff_record(recorder, params, tiles, count, run);
+}
+
+} // namespace
+
+EncodeJob encode_lay_out(Shape shape, bool subsample)
 {
     EncodeJob job = {};
     job.layout = subsample ? LAYOUT_420 : LAYOUT_444;
@@ -58,44 +91,13 @@ EncodeJob lay_out(Shape shape, bool subsample)
     return job;
 }
 
-size_t footprint(Shape shape, const Encoding *encoding)
+bool encode_stage_job(Recorder *recorder, const EncodeWork &work, EncodeJob *job)
 {
-    return lay_out(shape, encoding->subsample).tile_count * SLOT_WORDS * sizeof(uint32_t);
+    *job = encode_lay_out(work.in.shape, work.encoding.subsample);
+    job->in = work.in;
+    job->span = work.span;
+    job->tables = stage_tables(recorder, work.encoding.quality);
+    return job->tables != nullptr;
 }
-
-size_t expected_size(Shape shape, const Encoding *encoding)
-{
-    /* A photograph at quality 85 takes about half of this. */
-    constexpr size_t BYTES_A_BLOCK = 16;
-    EncodeJob job = lay_out(shape, encoding->subsample);
-    return size_mul(job.mcu_count, job.layout * BYTES_A_BLOCK);
-}
-
-bool record(Recorder *recorder, const EncodeWork *works, int count, const CodedRun &run)
-{
-    Staged<EncodeJob> jobs = recorder_stage<EncodeJob>(recorder, count);
-    if (!jobs.host)
-        return false;
-    uint32_t tiles[LANE_MAX_TASKS];
-    for (int i = 0; i < count; i++) {
-        EncodeJob &job = jobs.host[i];
-        job = lay_out(works[i].in.shape, works[i].encoding.subsample);
-        job.in = works[i].in;
-        job.span = works[i].span;
-        job.tables = stage_tables(recorder, works[i].encoding.quality);
-        if (!job.tables)
-            return false;
-        tiles[i] = job.tile_count;
-    }
-
-    EncodeParams params = {jobs.device, {}, nullptr, nullptr};
-    if (!recorder_map_tiles(recorder, tiles, count, &params.map))
-        return false;
-    params.slots = recorder_take<uint32_t>(recorder, params.map.blocks * SLOT_WORDS);
-    params.slot_bits = recorder_take<uint32_t>(recorder, params.map.blocks);
-    return pack_record(recorder, params) && stuff_record(recorder, params, tiles, count, run);
-}
-
-} // namespace
 
 const LaneEncoder baseline_jpeg_encoder = {footprint, expected_size, record};

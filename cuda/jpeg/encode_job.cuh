@@ -2,8 +2,8 @@
 #pragma once
 
 #include "encode_work.cuh"
+#include "jpeg/bit_writer.cuh"
 #include "jpeg/dct.cuh"
-#include "jpeg/huffman.cuh"
 #include "scan.cuh"
 
 /* A tile has a block for each thread. Its first MCU belongs to the tile before, and is only there
@@ -17,12 +17,9 @@ constexpr size_t SLOT_WORDS = TILE_BLOCKS * MAX_BLOCK_BITS / 32;
 /* The value is the number of blocks in an MCU. */
 enum Layout { LAYOUT_GRAY = 1, LAYOUT_444 = 3, LAYOUT_420 = 6 };
 
-constexpr int LENGTH_BITS = 5;
-
 /* For luma or for chroma. */
 struct CodingTables {
-    /* A symbol's codeword, room for its value, and LENGTH_BITS with the length of those two. */
-    uint32_t dc[16], ac[256];
+    uint32_t dc[16], ac[256]; /* from make_code */
     /* Just over 2^32 divided by 8 times the quantiser, column by column. */
     alignas(16) int32_t reciprocals[BLOCK_SIDE][BLOCK_SIDE];
 };
@@ -52,7 +49,11 @@ PORTABLE int mcus_in_tile(Layout layout)
     return TILE_BLOCKS / layout - 1;
 }
 
+/* The layout and the counts alone. */
+EncodeJob encode_lay_out(Shape shape, bool subsample);
+
 /* False: no room. */
+bool encode_stage_job(Recorder *recorder, const EncodeWork &work, EncodeJob *job);
 bool pack_record(Recorder *recorder, const EncodeParams &params);
 bool stuff_record(Recorder *recorder, const EncodeParams &params, const uint32_t *tile_counts,
                   int count, const CodedRun &run);

@@ -1,49 +1,18 @@
 /* From pixels to bits in one kernel. A thread codes one block into words of its own. A scan then
  * says where those go in the tile's slot. */
-#include "jpeg/block_coder.cuh"
+#include "jpeg/fdct.cuh"
 
 namespace {
-
-/* The 1 bits that pad a picture's last byte. Those that spill into the next are dropped later. */
-constexpr int FILL_BITS = 7;
 
 /* Five tiles fit a large multiprocessor's shared memory, if each thread keeps to 64 registers. */
 [[maybe_unused]] constexpr int RESIDENT_TILES = 5;
 
-/* The block that a thread codes. */
-struct Seat {
-    bool is_chroma;
-    int mcu;   /* within the tile */
-    int place; /* among the MCU's luma blocks, or among its chroma blocks */
-};
-
-DEVICE Seat my_seat(TileOrder order)
-{
-    int me = static_cast<int>(threadIdx.x), in_chroma = me - order.first_chroma;
-    if (in_chroma >= 0)
-        return {true, in_chroma / 2, in_chroma % 2};
-    return {false, me >> order.luma_shift, me & ((1 << order.luma_shift) - 1)};
-}
-
-/* A luma block of a 4:2:0 MCU may lie wholly outside the picture. It repeats the last DC value. */
-DEVICE bool is_dummy(const EncodeJob &job, int mcu, Seat seat)
-{
-    if (job.layout != LAYOUT_420 || seat.is_chroma)
-        return false;
-    int x = (mcu % job.mcus_across * 2 + seat.place % 2) * BLOCK_SIDE;
-    int y = (mcu / job.mcus_across * 2 + seat.place / 2) * BLOCK_SIDE;
-    return x >= job.in.shape.width || y >= job.in.shape.height;
-}
-
-/* From the last real block of the same component before this thread's. */
 DEVICE int dc_difference(const SharedBlock *blocks, const bool *dummies, Seat seat)
 {
     if (dummies[threadIdx.x])
         return 0;
-    unsigned before = threadIdx.x - (seat.is_chroma ? 2 : 1);
-    while (dummies[before])
-        before--;
-    return blocks[threadIdx.x].coefficients[0] - blocks[before].coefficients[0];
+    return blocks[threadIdx.x].coefficients[0] -
+           latest_dc(blocks, dummies, threadIdx.x - (seat.is_chroma ? 2 : 1));
 }
 
 /* `starts` are sums in the tile's order, and the slot has one MCU after another. */
@@ -54,17 +23,6 @@ DEVICE uint32_t start_in_slot(const uint32_t *starts, TileOrder order, Seat seat
     int in_other_kind =
         seat.is_chroma ? (seat.mcu + 1) << order.luma_shift : order.first_chroma + 2 * seat.mcu;
     return starts[threadIdx.x] + starts[in_other_kind] - starts[order.first_chroma];
-}
-
-/* Blocks meet within words, so they OR their bits into a slot that was cleared. */
-DEVICE void place_bits(uint32_t *slot, uint32_t start, const uint32_t *words, uint32_t count)
-{
-    uint32_t previous = 0;
-    for (uint32_t i = 0; 32 * i < start % 32 + count; i++) {
-        uint32_t word = 32 * i < count ? words[i] : 0;
-        atomicOr(slot + start / 32 + i, __funnelshift_r(word, previous, start));
-        previous = word;
-    }
 }
 
 __global__ void __launch_bounds__(TILE_BLOCKS, RESIDENT_TILES) pack_tiles(EncodeParams params)
@@ -98,7 +56,8 @@ __global__ void __launch_bounds__(TILE_BLOCKS, RESIDENT_TILES) pack_tiles(Encode
     uint32_t words[(MAX_BLOCK_BITS + FILL_BITS) / 32 + 1];
     BitWriter writer = {words, 0, 0};
     if (exists && mcu != first_mcu) {
-        put_block(writer, block, nonzero, dc_difference(blocks, dummies, seat), tables);
+        put_block(writer, tables.dc, tables.ac, dc_difference(blocks, dummies, seat), nonzero,
+                  [&](int zigzag) { return block.coefficients[zigzag]; });
         bool ends_mcu = job.layout == LAYOUT_GRAY || (seat.is_chroma && seat.place == 1);
         if (ends_mcu && mcu == job.mcu_count - 1)
             put_bits(writer, (1 << FILL_BITS) - 1, FILL_BITS);

@@ -13,7 +13,7 @@ static inline uint32_t load_be32(const uint8_t *at)
     return (uint32_t)load_be16(at) << 16 | load_be16(at + 2);
 }
 
-static inline void store_be16(uint8_t *at, unsigned value)
+PORTABLE void store_be16(uint8_t *at, unsigned value)
 {
     at[0] = (uint8_t)(value >> 8);
     at[1] = (uint8_t)value;

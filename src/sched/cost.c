@@ -1,5 +1,6 @@
 #include "sched/cost.h"
 
+#include "codec/codec.h"
 #include "codec/format.h"
 #include "cpu/cpu.h"
 
@@ -58,11 +59,13 @@ void cost_add_ops(Cost *cost, const Plan *plan)
 void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu)
 {
     cost->moves_encoding &= on_gpu;
+    double per_sample = target->format->costs.encode_per_sample * NANOSECOND;
     if (on_gpu) {
-        add_movable(cost, samples(target->shape) * BASELINE_ENCODE_PER_SAMPLE);
+        if (encode_describe(target).kind == ENCODING_BASELINE_JPEG)
+            per_sample = BASELINE_ENCODE_PER_SAMPLE;
+        add_movable(cost, samples(target->shape) * per_sample);
     } else {
-        cost->fixed +=
-            samples(target->shape) * target->format->costs.encode_per_sample * NANOSECOND;
+        cost->fixed += samples(target->shape) * per_sample;
         cost->on_lane += samples(target->shape) * LANE_COPY_PER_SAMPLE;
     }
 }

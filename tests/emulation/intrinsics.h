@@ -47,6 +47,11 @@ inline int __popc(unsigned value)
     return __builtin_popcount(value);
 }
 
+inline int __popcll(unsigned long long value)
+{
+    return __builtin_popcountll(value);
+}
+
 inline int __clz(int value)
 {
     return value ? __builtin_clz(value) : 32;

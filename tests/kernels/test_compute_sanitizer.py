@@ -9,6 +9,7 @@ RUNS = {
     "ops": [helper_program("gpu_kernels"), "cuda", "all", 0, 12],
     "intact-jpegs": [helper_program("gpu_jpeg"), "intact", 1200, 0, 5],
     "damaged-jpegs": [helper_program("gpu_jpeg"), "damaged", 300, 0, 30],
+    "encoded-jpegs": [helper_program("gpu_jpeg"), "pixels", 700, 0, 5],
     "main-job": [PROGRAM, "-bcuda", "-oout/", "gray|blur:5,1.5|resize:512x512", ROOT / "samples"],
 }
 

@@ -1,5 +1,7 @@
 """The GPU's JPEG decoder and encoder against libjpeg-turbo, on seeded files and damage."""
 
+from pathlib import Path
+
 import pytest
 from crafted_jpegs import crafted_jpeg
 from folders import convert, write_folder
@@ -35,6 +37,27 @@ def test_intact_files_equal_the_library(max_side, batches):
 def test_damaged_scans_get_the_library_s_verdict(max_side, batches):
     taken, refused, _ = compare("damaged", max_side, batches * (8 if ON_CARD else 1))
     assert taken > batches and refused > batches
+
+
+@pytest.mark.parametrize(("max_side", "batches"), [(40, 15), (400, 12)])
+def test_every_encoding_equals_the_library(max_side, batches):
+    taken, _, _ = compare("pixels", max_side, batches * (40 if ON_CARD else 1))
+    assert taken > batches
+
+
+@pytest.mark.parametrize("option", ["progressive", "optimize"])
+def test_whole_files_with_their_own_tables_equal_the_library(option):
+    """The page has more empty blocks in a row than one run can hold. The noise has symbols so rare
+    that their codewords must be cut to 16 bits."""
+    page = Image.new("L", (2048, 1100), "white")
+    page.paste(picture(100, 20).convert("L"), (300, 0))
+    pictures = {"page": page, "photo": picture(203, 117), "noise": static(600, 500)}
+    for name, image in pictures.items():
+        image.save(f"{name}.png", compress_level=1)
+        arguments = ["--log", "log", "-o", f"{name}.jpg", f"--{option}", "copy", f"{name}.png"]
+        imgkiln(*arguments, backend="cuda")
+        assert read_log("log")[f"{name}.png"]["encoder"] == "cuda"
+        assert Path(f"{name}.jpg").read_bytes() == encoded(image, quality=85, **{option: True})
 
 
 @pytest.mark.parametrize("optimize", [False, True])

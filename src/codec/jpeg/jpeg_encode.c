@@ -1,4 +1,5 @@
 #include "codec/jpeg/library.h"
+#include "codec/jpeg/optimal_code.h"
 #include "codec/jpeg/write_head.h"
 #include "codec/sniff.h"
 
@@ -165,13 +166,17 @@ static bool finish_picture(void *state, Bytes *file, Error *err)
     return true;
 }
 
-/* Other than baseline files need tables of their own, which only the library makes. */
 static Encoding describe(const Target *target)
 {
     const WriteOptions *options = target->options;
-    if (options->progressive || options->optimize || !jpeg_can_hold(target->shape))
+    EncodingKind kind = options->optimize ? ENCODING_OPTIMISED_JPEG : ENCODING_BASELINE_JPEG;
+    if (options->progressive)
+        kind = ENCODING_PROGRESSIVE_JPEG;
+    if (!jpeg_can_hold(target->shape) ||
+        (kind != ENCODING_BASELINE_JPEG && shape_pixels(target->shape) > MAX_OPTIMAL_PIXELS))
         return (Encoding){.kind = ENCODING_NONE};
-    return (Encoding){ENCODING_BASELINE_JPEG, options->quality, encode_subsamples(options)};
+    return (Encoding){
+        .kind = kind, .quality = options->quality, .subsample = encode_subsamples(options)};
 }
 
 static bool write_head(void *state, const Target *target, const Metadata *metadata, Bytes *head,
@@ -179,10 +184,11 @@ static bool write_head(void *state, const Target *target, const Metadata *metada
 {
     JpegEncoder *encoder = state;
     Buffer *file = &encoder->file;
+    Encoding encoding = describe(target);
     file->size = 0;
     if (!buffer_append_bytes(file, JPEG_SIGNATURE, err) ||
         !jpeg_append_metadata(file, metadata, target->warnings, err) ||
-        !jpeg_append_baseline_headers(file, target->shape, target->options, err))
+        !jpeg_append_headers(file, target->shape, &encoding, err))
         return false;
     *head = buffer_bytes(file);
     return true;

@@ -1,6 +1,7 @@
 #include "codec/jpeg/write_head.h"
 
 #include "codec/jpeg/jpeg_tables.h"
+#include "codec/jpeg/scan_script.h"
 #include "codec/jpeg/segments.h"
 #include "codec/metadata/exif.h"
 #include "codec/metadata/xmp.h"
@@ -117,40 +118,39 @@ static bool append_table(Buffer *out, int marker, int slot, Bytes table, Error *
     return segment_append(out, marker, (Bytes){&head, 1}, table, err);
 }
 
-static bool append_frame_header(Buffer *out, Shape shape, bool subsample, Error *err)
+static bool append_frame_header(Buffer *out, Shape shape, const Encoding *encoding, Error *err)
 {
+    int marker = encoding->kind == ENCODING_PROGRESSIVE_JPEG ? MARKER_SOF2 : MARKER_SOF0;
+    bool subsample = shape.channels > 1 && encoding->subsample;
     uint8_t head[6] = {8, [5] = (uint8_t)shape.channels};
     store_be16(head + 1, (unsigned)shape.height);
     store_be16(head + 3, (unsigned)shape.width);
     /* Each component's identifier, factors and quantisers. */
     const uint8_t components[3][3] = {{1, subsample ? 0x22 : 0x11, 0}, {2, 0x11, 1}, {3, 0x11, 1}};
     Bytes used = {(const uint8_t *)components, (size_t)shape.channels * sizeof components[0]};
-    return segment_append(out, MARKER_SOF0, (Bytes){head, sizeof head}, used, err);
+    return segment_append(out, marker, (Bytes){head, sizeof head}, used, err);
 }
 
-static bool append_scan_header(Buffer *out, int channels, Error *err)
+static bool open_standard_scan(Buffer *out, int components, Error *err)
 {
-    /* The number of components, and each one's identifier and Huffman tables. */
-    const uint8_t head[] = {(uint8_t)channels, 1, 0x00, 2, 0x11, 3, 0x11};
-    const uint8_t all_coefficients[] = {0, 63, 0};
-    return segment_append(out, MARKER_SOS, (Bytes){head, 1 + 2 * (size_t)channels},
-                          (Bytes){all_coefficients, sizeof all_coefficients}, err);
-}
-
-bool jpeg_append_baseline_headers(Buffer *out, Shape shape, const WriteOptions *options, Error *err)
-{
-    bool is_colour = shape.channels > 1;
-    for (int chroma = 0; chroma <= is_colour; chroma++) {
-        uint8_t quantisers[64];
-        jpeg_standard_quantisers(options->quality, chroma, quantisers);
-        if (!append_table(out, MARKER_DQT, chroma, (Bytes){quantisers, sizeof quantisers}, err))
-            return false;
-    }
-    if (!append_frame_header(out, shape, is_colour && encode_subsamples(options), err))
-        return false;
-    for (int chroma = 0; chroma <= is_colour; chroma++)
+    for (int chroma = 0; chroma <= (components > 1); chroma++)
         if (!append_table(out, MARKER_DHT, chroma, jpeg_standard_dc(chroma), err) ||
             !append_table(out, MARKER_DHT, AC_FLAG | chroma, jpeg_standard_ac(chroma), err))
             return false;
-    return append_scan_header(out, shape.channels, err);
+    uint8_t header[MAX_SCAN_HEADER];
+    size_t size = write_scan_header(header, scan_script(false, components).scans[0], components);
+    return buffer_append_bytes(out, (Bytes){header, size}, err);
+}
+
+bool jpeg_append_headers(Buffer *out, Shape shape, const Encoding *encoding, Error *err)
+{
+    for (int chroma = 0; chroma <= (shape.channels > 1); chroma++) {
+        uint8_t quantisers[64];
+        jpeg_standard_quantisers(encoding->quality, chroma, quantisers);
+        if (!append_table(out, MARKER_DQT, chroma, (Bytes){quantisers, sizeof quantisers}, err))
+            return false;
+    }
+    if (!append_frame_header(out, shape, encoding, err))
+        return false;
+    return encoding->kind != ENCODING_BASELINE_JPEG || open_standard_scan(out, shape.channels, err);
 }

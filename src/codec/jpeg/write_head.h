@@ -7,7 +7,6 @@ extern const MetadataRoom jpeg_metadata_room;
 
 /* JFIF's segment, and metadata that fits that room. */
 bool jpeg_append_metadata(Buffer *out, const Metadata *metadata, Warnings *warnings, Error *err);
-/* The tables, frame header and scan header of a baseline file, just as libjpeg-turbo writes them.
- */
-bool jpeg_append_baseline_headers(Buffer *out, Shape shape, const WriteOptions *options,
-                                  Error *err);
+/* The quantisers and the frame header, just as libjpeg-turbo writes them. If the Huffman tables are
+ * the standard ones, they follow with the scan header. Any others come with the coded data. */
+bool jpeg_append_headers(Buffer *out, Shape shape, const Encoding *encoding, Error *err);

@@ -52,21 +52,45 @@ int draw_quality(Rng *rng)
     return draw_one_in(rng, 2) ? DRAW_FROM(rng, common) : draw_int(rng, 1, 100);
 }
 
-File draw_file(Rng *rng, int max_side)
+Shape draw_shape(Rng *rng, int max_side)
 {
     int width = draw_side(rng, max_side), height = draw_side(rng, max_side);
-    Shape shape = {width, height, draw_one_in(rng, 4) ? 1 : 3};
-    size_t stride = (size_t)shape_row_bytes(shape);
-    Image image = {malloc(stride * (size_t)height), stride, shape};
-    if (!image.pixels)
-        abort();
+    return (Shape){width, height, draw_one_in(rng, 4) ? 1 : 3};
+}
+
+void draw_picture(Rng *rng, const Image *image)
+{
+    int width = image->shape.width, height = image->shape.height;
     /* Often a blank page with things on it, whose bits repeat for long stretches. */
     Fill ground = draw_one_in(rng, 3) ? FILL_FLAT : (Fill)draw_int(rng, 0, FILL_COUNT - 1);
-    fill_rect(rng, &image, (Rect){0, 0, width, height}, ground);
+    fill_rect(rng, image, (Rect){0, 0, width, height}, ground);
     for (int patches = draw_int(rng, 0, 2); patches > 0; patches--) {
         Rect rect = draw_rect(rng, width, height);
-        fill_rect(rng, &image, rect, (Fill)draw_int(rng, 0, FILL_COUNT - 1));
+        fill_rect(rng, image, rect, (Fill)draw_int(rng, 0, FILL_COUNT - 1));
     }
+}
+
+/* Like blocks often have nothing but correction bits in a refining scan, which then cut its runs.
+ */
+void draw_pattern(Rng *rng, const Image *image)
+{
+    uint8_t block[8][8];
+    bool is_stripes = draw_one_in(rng, 2);
+    for (int i = 0; i < 64; i++)
+        block[i / 8][i % 8] = is_stripes && i >= 8 ? block[0][i % 8] : (uint8_t)draw_bits(rng);
+    for (int y = draw_int(rng, 0, image->shape.height / 2); y < image->shape.height; y++)
+        for (int at = 0; at < shape_row_bytes(image->shape); at++)
+            image_row(image, y)[at] = block[y % 8][at / image->shape.channels % 8];
+}
+
+File draw_file(Rng *rng, int max_side)
+{
+    Shape shape = draw_shape(rng, max_side);
+    size_t stride = (size_t)shape_row_bytes(shape);
+    Image image = {malloc(stride * (size_t)shape.height), stride, shape};
+    if (!image.pixels)
+        abort();
+    draw_picture(rng, &image);
 
     Coding coding = {.quality = draw_quality(rng)};
     coding.h_factor = draw_one_in(rng, 3) ? 1 : 2;

@@ -1,11 +1,11 @@
 /* Compares the GPU's JPEG decoder and encoder with libjpeg-turbo, on seeded batches.
  *
- *     gpu_jpeg intact|damaged MAX_SIDE FIRST_SEED BATCHES
+ *     gpu_jpeg intact|damaged|pixels MAX_SIDE FIRST_SEED BATCHES
  *
  * Whatever the GPU does not decline, the library has to decode to the same pixels without a word,
  * and encode to the same bytes. Of intact files it may only decline the densest noise. It prints
  * how many files were taken, how many were declined that the library complains of too, and how many
- * were declined although it does not. */
+ * were declined although it does not. With `pixels` it only encodes, in all three ways. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 
 #include "codec/codec.h"
 #include "draw.h"
-#include "ops/gpu.h"
+#include "encoding.h"
 
 enum { BATCH_SIZE = 10 };
 
@@ -24,7 +24,7 @@ typedef struct {
 } Case;
 
 typedef struct {
-    bool damages;
+    bool damages, only_encodes;
     int max_side;
     Codec *codec;
     Lane *lane;
@@ -76,22 +76,6 @@ static bool has_same_pixels(const LaneTask *task, const Image *want, Error *err)
     return true;
 }
 
-static bool has_same_code(Codec *codec, const LaneTask *task, const Image *pixels, Error *err)
-{
-    int factor = task->encoding.subsample && pixels->shape.channels == 3 ? 2 : 1;
-    File want = reference_encode(
-        pixels,
-        &(Coding){.quality = task->encoding.quality, .h_factor = factor, .v_factor = factor});
-    Probe probe;
-    bool same = probe_scan(codec, (Bytes){want.data, want.size}, &probe, err);
-    if (same && (probe.scan.data.size != task->coded.size ||
-                 memcmp(probe.scan.data.data, task->coded.data, task->coded.size) != 0))
-        same =
-            error_set(err, ERR_OUTPUT, "encoded differently at quality %d", task->encoding.quality);
-    free(want.data);
-    return same;
-}
-
 /* Noise at quality 100 ends no block early, which leaves guesses nothing to fall into step at. */
 static bool is_dense(const JpegScan *scan)
 {
@@ -117,7 +101,7 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
         session->taken++;
         Image want = {image_row(&whole, request->region.y), whole.stride, judged->plan.decoded};
         want.pixels += (size_t)request->region.x * (size_t)want.shape.channels;
-        ok = task->encoding.kind != ENCODING_NONE ? has_same_code(session->codec, task, &want, err)
+        ok = task->encoding.kind != ENCODING_NONE ? has_same_code(task, &want, err)
                                                   : has_same_pixels(task, &want, err);
     }
     free(whole.pixels);
@@ -129,6 +113,8 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
 
 static bool run_batch(Session *session, uint64_t seed, Error *err)
 {
+    if (session->only_encodes)
+        return run_encoding_batch(session->lane, seed, session->max_side, &session->taken, err);
     Rng rng = {seed};
     Case cases[BATCH_SIZE] = {0};
     LaneTask tasks[BATCH_SIZE];
@@ -160,6 +146,7 @@ int main(int argc, char **argv)
     gpu_prepare();
     Gpu *gpu = gpu_open(&gpu_params, &err);
     Session session = {.damages = strcmp(argv[1], "damaged") == 0,
+                       .only_encodes = strcmp(argv[1], "pixels") == 0,
                        .max_side = (int)strtol(argv[2], NULL, 10),
                        .codec = codec_create(&read_options, &err),
                        .lane = gpu ? gpu_lane(gpu, 0) : NULL};

@@ -27,6 +27,8 @@ File reference_encode(const Image *image, const Coding *coding)
     info.comp_info[0].v_samp_factor = coding->v_factor;
     for (int i = 1; coding->shares_tables && i < info.num_components; i++)
         info.comp_info[i].dc_tbl_no = info.comp_info[i].ac_tbl_no = 0;
+    if (coding->progressive)
+        jpeg_simple_progression(&info);
 
     jpeg_start_compress(&info, TRUE);
     for (int y = 0; y < image->shape.height; y++)

@@ -7,7 +7,7 @@ typedef struct {
     int quality;
     int h_factor, v_factor;
     int restart_interval;
-    bool optimize;
+    bool optimize, progressive;
     bool shares_tables; /* chroma uses luma's Huffman tables */
 } Coding;
 
