@@ -37,7 +37,7 @@ void copy_files(const FileList *files, std::atomic<size_t> *next, size_t output_
     for (size_t index = (*next)++; index < file_list_count(files); index = (*next)++) {
         FileEntry entry;
         Input input;
-        require(file_list_entry(files, index, &entry, &err) &&
+        require(file_list_entry(files, index, 0, &entry, &err) &&
                     input_open(&input, &entry, 0, &err) &&
                     buffer_reset(&contents, max_size(input.size, output_size), &err) &&
                     input_read(&input, contents.data, &err),

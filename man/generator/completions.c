@@ -50,6 +50,7 @@ static const char *kind_of(const Option *option)
     case VALUE_TOPIC:
         return "topic";
     case VALUE_CHOICES:
+    case VALUE_FORMAT:
         return "list";
     default:
         return "word";

@@ -89,7 +89,7 @@ void man_options(void)
         putchar('\n');
         put_prose(option->manual);
         if (option->type == VALUE_FORMAT)
-            printf("One of %s.\n", format_words().text);
+            printf("Each is %s.\n", format_words().text);
         if (option->type == VALUE_NUMBER)
             printf("From %d to %d.\n", (int)option->min, (int)option->max);
         if (option->type == VALUE_NUMBER && option->fallback)

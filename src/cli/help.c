@@ -58,7 +58,7 @@ static void print_option(const Option *option)
     Paragraph paragraph = start_row(label, OPTION_WIDTH);
     put_text(&paragraph, option->summary);
     if (option->type == VALUE_FORMAT)
-        printf(": %s", format_words().text);
+        printf(" %s", format_words().text);
     if (option->type == VALUE_NUMBER)
         printf(" (%d to %d)", (int)option->min, (int)option->max);
     if (option->type == VALUE_NUMBER && option->fallback)

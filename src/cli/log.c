@@ -72,6 +72,16 @@ static void put_warnings(const Warnings *warnings, FILE *to)
     fputc(']', to);
 }
 
+static void put_each(const Bindings *each, FILE *to)
+{
+    fputs(",\"each\":{", to);
+    for (int i = 0; each && i < each->count; i++) {
+        fprintf(to, "%s\"%s\":", i ? "," : "", each->at[i].name);
+        put_json_string(each->at[i].value, to);
+    }
+    fputc('}', to);
+}
+
 static const char *processor(const FileReport *report, bool on_gpu)
 {
     if (!report->was_made)
@@ -94,6 +104,8 @@ static void put_entry(const FileReport *report, FILE *to)
     put_exact_name("input_base64", report->input, to);
     put_text_field("output", report->output && *report->output ? report->output : NULL, to);
     put_exact_name("output_base64", report->output, to);
+    put_each(report->each, to);
+    put_text_field("format", report->format ? report->format->words[0] : NULL, to);
     put_text_field("status", status_names[report->status], to);
     put_text_field("error", report->error, to);
     put_warnings(report->warnings, to);

@@ -1,4 +1,4 @@
-/* The --log file: one JSON object a line for each input. Any thread may add to it. */
+/* The --log file: one JSON object a line for each output. Any thread may add to it. */
 #pragma once
 
 #include "sched/sched.h"

@@ -45,27 +45,27 @@ static Status refuse_command(const Error *err)
     return status;
 }
 
-static Status obey(int argc, char **argv)
+static Status obey(Options *options, int argc, char **argv)
 {
-    Options options;
     Error err;
     if (!console_init(&err))
         return run_refuse(&err);
-    if (!options_parse(&options, argc, argv, &err))
+    if (!options_parse(options, argc, argv, &err))
         return refuse_command(&err);
 
-    if (option_given(&options, OPTION_HELP))
-        return finish_answer(help_print(help_topic(&options), &err), &err);
-    if (option_given(&options, OPTION_VERSION)) {
+    if (option_given(options, OPTION_HELP))
+        return finish_answer(help_print(help_topic(options), &err), &err);
+    if (option_given(options, OPTION_VERSION)) {
         puts("imgkiln " IMGKILN_VERSION);
         return finish_answer(true, &err);
     }
-    if (option_given(&options, OPTION_LIST_DEVICES))
+    if (option_given(options, OPTION_LIST_DEVICES))
         return finish_answer(list_devices(&err), &err);
 
-    if (!usage_check_options(&options, &err))
+    usage_imply_copy(options);
+    if (!usage_check_options(options, &err))
         return refuse_command(&err);
-    return run_command(&options);
+    return run_command(options);
 }
 
 int main(int argc, char **argv)
@@ -73,7 +73,9 @@ int main(int argc, char **argv)
     input_reserve_descriptors();
     gpu_prepare();
     signals_ignore(SIGXFSZ);
-    Status status = obey(argc, argv);
+    Options options = {0};
+    Status status = obey(&options, argc, argv);
+    options_free(&options);
 
     signals_yield();
     if (__lsan_do_leak_check)

@@ -39,6 +39,12 @@ const Option option_table[OPTION_COUNT] = {
         .name = "null", .letter = '0',
         .summary = "the list's names end with NUL",
         .manual = "The names in the list of `-T` end with NUL, as `find -print0` writes them."},
+    [OPTION_EXCLUDE] = {
+        .name = "exclude", .type = VALUE_PATTERN, .value_name = "GLOB", .adds_up = true,
+        .summary = "pass over matching names in directories",
+        .manual = "A walk passes over the files and directories whose name matches GLOB, as in "
+                  "`'*-draft.*'`; with `/` at its end, directories alone. It may be repeated. "
+                  "What is named or listed is still taken."},
     [OPTION_SHARD] = {
         .name = "shard", .type = VALUE_SHARD, .value_name = "I/N", .only_once = true,
         .summary = "do part I of N, for a cluster",
@@ -77,6 +83,14 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "a directory, a file, a {name} template or -",
         .manual = "Where to write: a directory, a file, a template, or `-` for standard output. "
                   "It is required unless `--in-place` is given."},
+    [OPTION_EACH] = {
+        .name = "each", .type = VALUE_TEXT, .value_name = "NAME=VALUES", .adds_up = true,
+        .is_common = true,
+        .summary = "an output for each {NAME}, as in w=400,800",
+        .manual = "Make an output for each of the VALUES, which have commas between, with `{NAME}` "
+                  "replaced in the pipeline, in an `@FILE`'s name and text, and in `-o`. Several "
+                  "names and the formats of `-f` combine, to at most 256 outputs for an input. "
+                  "Each has the bytes of its own single run, but the input is read once."},
     [OPTION_PARENTS] = {
         .name = "parents",
         .summary = "keep listed files' relative paths",
@@ -125,12 +139,12 @@ const Option option_table[OPTION_COUNT] = {
 
     [OPTION_FORMAT] = {
         .heading = "Encoding",
-        .name = "format", .letter = 'f', .type = VALUE_FORMAT, .value_name = "NAME",
+        .name = "format", .letter = 'f', .type = VALUE_FORMAT, .value_name = "LIST",
         .fallback = FORMAT_COUNT, .is_common = true,
-        .changes_bytes = true,
-        .summary = "the format to write",
+        .summary = "one or more of",
         .manual = "The format to write, which also gives outputs in a directory their extension. "
-                  "Without it, the output's extension decides, or else the input's format."},
+                  "Several, with commas between, give an output each. Without it, the output's "
+                  "extension decides, or else the input's format."},
     [OPTION_QUALITY] = {
         .name = "quality", .letter = 'q', .type = VALUE_QUALITY, .value_name = "N",
         .min = 1, .max = 100, .is_common = true,
@@ -240,8 +254,8 @@ const Option option_table[OPTION_COUNT] = {
         .heading = "Reporting",
         .name = "log", .type = VALUE_FILE, .value_name = "FILE", .only_once = true,
         .is_common = true,
-        .summary = "write a line of JSON for each input",
-        .manual = "Write a line of JSON for each input to FILE; `-` is standard output."},
+        .summary = "write a line of JSON for each output",
+        .manual = "Write a line of JSON for each output to FILE; `-` is standard output."},
     [OPTION_STATS] = {
         .name = "stats",
         .summary = "show where time and memory went",
@@ -291,7 +305,8 @@ const Conflict option_conflicts[] = {
     {OPTION_IN_PLACE, OPTION_INCREMENTAL},   {OPTION_IN_PLACE, OPTION_ALLOW_TRUNCATED},
     {OPTION_IN_PLACE, OPTION_NO_CLOBBER},    {OPTION_NO_CLOBBER, OPTION_FORCE},
     {OPTION_NO_CLOBBER, OPTION_INCREMENTAL}, {OPTION_NO_CLOBBER, OPTION_CHECK},
-    {OPTION_CHECK, OPTION_DRY_RUN},          {OPTION_QUIET, OPTION_VERBOSE},
+    {OPTION_IN_PLACE, OPTION_EACH},          {OPTION_CHECK, OPTION_DRY_RUN},
+    {OPTION_QUIET, OPTION_VERBOSE},
 };
 
 const size_t option_conflict_count = COUNT(option_conflicts);

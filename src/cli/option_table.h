@@ -8,6 +8,7 @@ typedef enum {
     OPTION_ALL_FORMATS,
     OPTION_FILES_FROM,
     OPTION_NULL,
+    OPTION_EXCLUDE,
     OPTION_SHARD,
     OPTION_SRGB,
     OPTION_EXACT,
@@ -15,6 +16,7 @@ typedef enum {
     OPTION_ALLOW_TRUNCATED,
 
     OPTION_OUTPUT,
+    OPTION_EACH,
     OPTION_PARENTS,
     OPTION_IN_PLACE,
     OPTION_FORCE,
@@ -59,12 +61,14 @@ typedef enum {
     VALUE_FILE,
     VALUE_DIRECTORY,
     VALUE_TOPIC,
+    VALUE_TEXT,
+    VALUE_PATTERN, /* for a file's name */
     VALUE_NUMBER,  /* from `min` to `max` */
     VALUE_PIXELS,  /* a number, with K, M or G for powers of 1000 */
     VALUE_BYTES,   /* a number, with K, M, G or T for powers of 1024 */
     VALUE_CHOICE,  /* one of `choices` */
     VALUE_CHOICES, /* several, with commas between */
-    VALUE_FORMAT,  /* a word of the table of formats; its number is a format_index */
+    VALUE_FORMAT,  /* a list of words of the table of formats, which gives their format_index */
     VALUE_QUALITY, /* a list of N and FORMAT=N, each from `min` to `max` */
     VALUE_SHARD,
     VALUE_DEVICES,
@@ -83,6 +87,7 @@ typedef struct {
     const char *value_name;
     bool value_is_optional;
     bool only_once;     /* where a second would silently undo the first */
+    bool adds_up;       /* every time that it is given counts */
     bool changes_bytes; /* so that --incremental has to notice it */
     bool is_common;     /* has a line of its own in the short help */
     unsigned needs;     /* the TAKES_ flag of the formats that heed it; 0 for all */

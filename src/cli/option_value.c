@@ -111,6 +111,33 @@ static bool parse_choices(const Option *option, const char *text, uint64_t *set,
     return true;
 }
 
+static bool parse_formats(const Option *option, const char *text, OptionValue *value, Error *err)
+{
+    _Static_assert(FORMAT_COUNT < COUNT(value->list), "the list has room for every format");
+    value->list_count = 0;
+    do {
+        size_t length = strcspn(text, ",");
+        const Choice *choice = find_choice(option, text, length);
+        if (!choice)
+            return expect_choices(option, "", err);
+        for (int i = 0; i < value->list_count; i++)
+            if (value->list[i] == (int)choice->value)
+                return error_set(err, ERR_USAGE, "each format once");
+        value->list[value->list_count++] = (int)choice->value;
+        text += length;
+    } while (*text++);
+    value->number = (uint64_t)value->list[0];
+    return true;
+}
+
+static bool parse_pattern(const char *text, Error *err)
+{
+    size_t length = strcspn(text, "/");
+    if (length > 0 && (!text[length] || !text[length + 1]))
+        return true;
+    return error_set(err, ERR_USAGE, "a pattern for a name without its directory, such as '*.png'");
+}
+
 /* Moves `*text` past "FORMAT=N" or "N", unless that says again what has been said. */
 static bool take_quality(const Option *option, const char **text, OptionValue *value)
 {
@@ -183,8 +210,11 @@ bool option_value_parse(const Option *option, const char *text, OptionValue *val
     case VALUE_BYTES:
         return parse_bytes(text, &value->number, err);
     case VALUE_CHOICE:
-    case VALUE_FORMAT:
         return parse_choice(option, text, &value->number, err);
+    case VALUE_FORMAT:
+        return parse_formats(option, text, value, err);
+    case VALUE_PATTERN:
+        return parse_pattern(text, err);
     case VALUE_CHOICES:
         return parse_choices(option, text, &value->number, err);
     case VALUE_QUALITY:
@@ -197,6 +227,7 @@ bool option_value_parse(const Option *option, const char *text, OptionValue *val
     case VALUE_FILE:
     case VALUE_DIRECTORY:
     case VALUE_TOPIC:
+    case VALUE_TEXT:
         break;
     }
     return *text || error_set(err, ERR_USAGE, "a name");

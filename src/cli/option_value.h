@@ -9,9 +9,10 @@ typedef struct {
     bool given;
     const char *text; /* as written, or NULL */
     uint64_t number;  /* a number, the choices' values together, or 1; if not given, the fallback */
-    int list[MAX_GPUS]; /* the devices, or a shard's I and N */
+    int list[MAX_GPUS]; /* the devices, the formats, or a shard's I and N */
     int list_count;
     int exceptions[FORMAT_COUNT]; /* each format's own quality, or 0 */
+    Buffer texts;                 /* a pointer to each, if the option adds up */
 } OptionValue;
 
 /* The message says what the option takes, without naming it. */

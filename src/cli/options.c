@@ -133,6 +133,8 @@ static bool store(Options *options, const Option *option, const char *text, Erro
     value->given = true;
     value->text = text;
     value->number = 1;
+    if (option->adds_up && !buffer_append(&value->texts, (const void *)&text, sizeof text, err))
+        return false;
     if (!text || option_value_parse(option, text, value, err))
         return true;
     const Error expected = *err;
@@ -179,6 +181,29 @@ bool options_parse(Options *options, int argc, char **argv, Error *err)
     while (optind < argc)
         options->operands[options->operand_count++] = argv[optind++];
     return true;
+}
+
+void options_free(Options *options)
+{
+    for (int id = 0; id < OPTION_COUNT; id++)
+        buffer_free(&options->values[id].texts);
+}
+
+TextList option_texts(const Options *options, OptionId id)
+{
+    const Buffer *texts = &options->values[id].texts;
+    return (TextList){(const char *const *)texts->data, (int)(texts->size / sizeof(char *))};
+}
+
+int option_format_count(const Options *options)
+{
+    return max_int(options->values[OPTION_FORMAT].list_count, 1);
+}
+
+const ImageFormat *option_format(const Options *options, int index)
+{
+    const OptionValue *formats = &options->values[OPTION_FORMAT];
+    return formats->given ? format_list[formats->list[index]] : NULL;
 }
 
 bool option_is_stream(const Options *options, OptionId id)

@@ -9,8 +9,10 @@ typedef struct {
     int operand_count;
 } Options;
 
-/* Checks each option by itself. The operands are gathered within `argv`. */
+/* Checks each option by itself. The operands are gathered within `argv`, which has a free place
+ * before them. The options have to be freed even on failure. */
 bool options_parse(Options *options, int argc, char **argv, Error *err);
+void options_free(Options *options);
 
 static inline bool option_given(const Options *options, OptionId id)
 {
@@ -26,6 +28,18 @@ static inline uint64_t option_number(const Options *options, OptionId id)
 {
     return options->values[id].number;
 }
+
+typedef struct {
+    const char *const *at;
+    int count;
+} TextList;
+
+/* Every value of an option that adds up. */
+TextList option_texts(const Options *options, OptionId id);
+
+/* Without -f, there is one format, and it is NULL. */
+int option_format_count(const Options *options);
+const ImageFormat *option_format(const Options *options, int index);
 
 /* Whether the option's value is "-". */
 bool option_is_stream(const Options *options, OptionId id);

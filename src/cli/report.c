@@ -1,8 +1,11 @@
 #include "cli/report.h"
 
+#include <string.h>
+
 #include "cli/console.h"
 #include "cli/escape.h"
 #include "cli/log.h"
+#include "core/hash.h"
 #include "core/text.h"
 #include "files/output/unreported.h"
 #include "files/path.h"
@@ -66,18 +69,42 @@ static void tell_success(const Report *report, const FileReport *file)
                         processor(file->route->filters_on_gpu));
 }
 
+/* What is wrong with an input comes with each of its outputs, and is told once. One thread reports
+ * them all, one after another. */
+static bool is_news(const FileReport *file, const char *message)
+{
+    static _Thread_local struct {
+        const char *input;
+        uint64_t hashes[2 * MAX_WARNINGS];
+        size_t count;
+    } told;
+    if (told.input != file->input)
+        told.count = 0;
+    told.input = file->input;
+    uint64_t hash = hash_bytes(message, strlen(message), 0);
+    for (size_t i = 0; i < told.count; i++)
+        if (told.hashes[i] == hash)
+            return false;
+    if (told.count < COUNT(told.hashes))
+        told.hashes[told.count++] = hash;
+    return true;
+}
+
 static void tell(const Report *report, const FileReport *file)
 {
     for (int i = 0; !report->quiet && file->warnings && i < file->warnings->count; i++)
-        console_message("%s: warning: %s", name_of(file), file->warnings->messages[i]);
-    if (file->status == FILE_FAILED)
-        console_message("%s: %s", name_of(file), file->error);
-    else if (file->status == FILE_DIFFERS)
+        if (is_news(file, file->warnings->messages[i]))
+            console_message("%s: warning: %s", name_of(file), file->warnings->messages[i]);
+    if (file->status == FILE_FAILED) {
+        if (is_news(file, file->error))
+            console_message("%s: %s", name_of(file), file->error);
+    } else if (file->status == FILE_DIFFERS) {
         console_message("%s: %s", file->output, file->error);
-    else if (file->status == FILE_REJECTED && (report->verbose || report->names_rejects))
+    } else if (file->status == FILE_REJECTED && (report->verbose || report->names_rejects)) {
         console_message("%s: rejected by %s", name_of(file), file->error);
-    else if (report->verbose)
+    } else if (report->verbose) {
         tell_success(report, file);
+    }
 }
 
 /* Every worker calls this for every file, so an ordinary one costs a single atomic add. */
@@ -153,7 +180,7 @@ void report_summary(const Report *report, const FileList *files, double seconds)
     append_count(line, rejected, "rejected");
     append_count(line, differing, "out of date");
     append_count(line, failed, "failed");
-    append_count(line, file_list_count(files) - done, "not reached");
+    append_count(line, file_list_output_count(files) - done, "not reached");
     text_append(line, LINE_SIZE, " in %.2f s", seconds);
     if (done > 1 && report->mode != MODE_DRY_RUN) {
         double rate = (double)done / seconds;

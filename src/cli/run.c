@@ -10,11 +10,14 @@
 #include "cli/signals.h"
 #include "cli/stats.h"
 #include "cli/usage.h"
+#include "cli/variants.h"
 #include "core/clock.h"
 #include "files/path.h"
 
 typedef struct {
     const Options *options;
+    Variants variants;
+    FileListParams listing;
     RunParams params;
     Report report;
     RunStats stats;
@@ -38,27 +41,26 @@ static void note_fatal(Command *command, const Error *err)
     command->fatal = *err;
 }
 
-static FileList *list_files(const Options *options, const Pipeline *pipeline, Error *err)
+static FileList *list_files(Command *command, Error *err)
 {
-    /* A file for each stage, the pipeline's own, and the end mark. */
-    const char *also_read[MAX_STAGES + 2] = {NULL};
-    for (int i = 0; i <= MAX_STAGES && pipeline_file(pipeline, i); i++)
-        also_read[i] = pipeline_file(pipeline, i);
-
-    FileListParams params = settings_for_files(options);
-    params.has_source = pipeline_has_source(pipeline);
-    params.also_read = also_read;
-    return file_list_build(&params, err);
+    const Variants *variants = &command->variants;
+    FileListParams *params = &command->listing;
+    *params = settings_for_files(command->options);
+    params->has_source = pipeline_has_source(variants->pipelines[0]);
+    params->also_read = (const char *const *)variants->files_read.data;
+    params->namings = variants->namings;
+    params->variant_count = variants->count;
+    return file_list_build(params, err);
 }
 
-/* Whether the user named one file by itself, and which. */
+/* Whether the user named one file by itself for one output, and which. */
 static bool find_lone_file(const Command *command, FileEntry *only)
 {
     const FileList *files = command->params.files;
     bool names_several =
         command->options->operand_count > 2 || option_given(command->options, OPTION_FILES_FROM);
-    return !names_several && file_list_count(files) == 1 &&
-           file_list_entry(files, 0, only, &(Error){0}) && !only->walked;
+    return !names_several && file_list_output_count(files) == 1 &&
+           file_list_entry(files, 0, 0, only, &(Error){0}) && !only->walked;
 }
 
 /* Whether the file lies in `directory` or above it, as far as their spelling tells. */
@@ -94,6 +96,7 @@ static bool open_record(Command *command, Error *err)
     if (!option_given(command->options, OPTION_INCREMENTAL))
         return true;
     RecordParams params = settings_for_record(command->options, &command->params);
+    params.recipes = command->variants.recipes;
     command->params.record = record_open(&params, command->params.files, err);
     return command->params.record != NULL;
 }
@@ -105,7 +108,7 @@ static void work(Command *command)
     bool prints_lines = report->lists_plans || option_is_stream(command->options, OPTION_LOG);
     Progress progress = {0};
     if (!report->quiet && !prints_lines)
-        progress_start(&progress, &report->done, file_list_count(command->params.files));
+        progress_start(&progress, &report->done, file_list_output_count(command->params.files));
 
     Error err;
     double start = clock_now();
@@ -151,30 +154,28 @@ static Status conclude(Command *command)
     return stopped ? STATUS_FATAL : report_status(&command->report);
 }
 
-static Status run_pipeline(Command *command, Pipeline *pipeline)
+static Status run_variants(Command *command)
 {
     Error err;
-    if (!usage_check_files(command->options, pipeline, &err))
+    if (!usage_check_files(command->options, command->variants.pipelines[0], &err))
         return run_refuse(&err);
-    FileList *files = list_files(command->options, pipeline, &err);
+    FileList *files = list_files(command, &err);
     if (!files)
         return run_refuse(&err);
     if (!usage_check_lossless(command->options, files, &err)) {
         file_list_free(files);
         return run_refuse(&err);
     }
-    Variant variant = settings_for_variant(command->options, pipeline);
-    command->params.variants = &variant;
-    command->params.variant_count = 1;
+    command->params.variants = command->variants.at;
+    command->params.variant_count = command->variants.count;
     command->params.files = files;
     command->wall.list = clock_now() - command->start;
 
     FileEntry only;
     command->is_batch = !find_lone_file(command, &only);
     command->report.names_rejects = !command->is_batch && !command->report.quiet;
-    const ImageFormat *asked = format_list[option_number(command->options, OPTION_FORMAT)];
     if (!command->report.quiet)
-        usage_warn_of_idle_options(command->options, command->is_batch ? asked : only.format);
+        usage_warn_of_idle_options(command->options, command->is_batch ? NULL : only.format);
 
     if (open_log(command, &err) && open_record(command, &err))
         work(command);
@@ -213,14 +214,14 @@ Status run_command(const Options *options)
         return run_refuse(&err);
     sched_start_gpu(&command.params);
 
-    PipelineParams params = settings_for_pipeline(options);
-    Diagnostic diagnostic = {0};
-    Pipeline *pipeline = pipeline_parse(options->operands[0], &params, &diagnostic);
-    if (!pipeline) {
+    Diagnostic diagnostic;
+    Status status = STATUS_USAGE;
+    if (variants_make(&command.variants, options, &diagnostic))
+        status = run_variants(&command);
+    else if (diagnostic.error.kind == ERR_MEMORY)
+        status = run_refuse(&diagnostic.error);
+    else
         usage_explain_pipeline(options, &diagnostic);
-        return diagnostic.error.kind == ERR_MEMORY ? STATUS_FATAL : STATUS_USAGE;
-    }
-    Status status = run_pipeline(&command, pipeline);
-    pipeline_free(pipeline);
+    variants_free(&command.variants);
     return status;
 }

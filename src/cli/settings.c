@@ -24,11 +24,12 @@ FileListParams settings_for_files(const Options *options)
         .null_separated = option_given(options, OPTION_NULL),
         .recursive = option_given(options, OPTION_RECURSIVE),
         .all_formats = option_given(options, OPTION_ALL_FORMATS),
+        .excluded = option_texts(options, OPTION_EXCLUDE).at,
+        .excluded_count = option_texts(options, OPTION_EXCLUDE).count,
         .parents = option_given(options, OPTION_PARENTS),
         .output = option_text(options, OPTION_OUTPUT),
         .in_place = option_given(options, OPTION_IN_PLACE),
         .read_only = option_given(options, OPTION_CHECK) || option_given(options, OPTION_DRY_RUN),
-        .format = format_list[option_number(options, OPTION_FORMAT)],
         .shard_index = shard->given ? (uint32_t)shard->list[0] : 1,
         .shard_count = shard->given ? (uint32_t)shard->list[1] : 1,
         .log_path = option_text(options, OPTION_LOG),
@@ -135,18 +136,26 @@ RunParams settings_for_run(const Options *options)
     return run;
 }
 
-/* Covers all that an output's bytes depend on, but for its input. */
-static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline)
+uint64_t settings_recipe(const Options *options, const Pipeline *pipeline,
+                         const ImageFormat *format)
 {
     uint64_t values[OPTION_COUNT + 2 * FORMAT_COUNT] = {0};
-    for (OptionId id = 0; id < OPTION_COUNT; id++)
-        if (option_table[id].changes_bytes && id != OPTION_QUALITY && id != OPTION_COMPRESSION)
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const Option *option = &option_table[id];
+        bool is_heeded = !format || !(option->needs & ~format->takes);
+        if (option->changes_bytes && is_heeded && id != OPTION_QUALITY && id != OPTION_COMPRESSION)
             values[id] = htole64(option_number(options, id));
+    }
     /* These two count as they come out for each format, however they were spelt. */
     for (int i = 0; i < FORMAT_COUNT; i++) {
+        if (format && format != format_list[i])
+            continue;
         WriteOptions write = write_options(options, format_list[i]);
-        values[OPTION_COUNT + 2 * i] = htole64((uint64_t)write.quality);
-        values[OPTION_COUNT + 2 * i + 1] = htole64((uint64_t)write.compression);
+        unsigned takes = format_list[i]->takes;
+        if (takes & TAKES_QUALITY)
+            values[OPTION_COUNT + 2 * i] = htole64((uint64_t)write.quality);
+        if (takes & TAKES_COMPRESSION)
+            values[OPTION_COUNT + 2 * i + 1] = htole64((uint64_t)write.compression);
     }
     uint64_t seed =
         hash_bytes(IMGKILN_VERSION, sizeof IMGKILN_VERSION, pipeline_fingerprint(pipeline));
@@ -160,7 +169,6 @@ RecordParams settings_for_record(const Options *options, const RunParams *run)
         .directory = option_text(options, OPTION_INCREMENTAL),
         .shard_index = files.shard_index,
         .shard_count = files.shard_count,
-        .recipe = recipe_hash(options, run->variants[0].pipeline),
         .read_only = run->mode != MODE_WRITE,
         .sync = run->output.sync,
     };

@@ -5,10 +5,13 @@
 #include "sched/sched.h"
 
 PipelineParams settings_for_pipeline(const Options *options);
-/* Leaves `has_source` and `also_read`, which come from the pipeline. */
+/* Leaves `has_source`, `also_read` and the namings, which come from the variants. */
 FileListParams settings_for_files(const Options *options);
 Variant settings_for_variant(const Options *options, Pipeline *pipeline);
-/* Leaves the pipeline, the files, the record and the reporter. */
+/* Leaves the variants, the files, the record and the reporter. */
 RunParams settings_for_run(const Options *options);
-/* Needs `run->pipeline`. */
+/* A hash of all that an output's bytes depend on, but for its input. `format` may be NULL. */
+uint64_t settings_recipe(const Options *options, const Pipeline *pipeline,
+                         const ImageFormat *format);
+/* Leaves the recipes. */
 RecordParams settings_for_record(const Options *options, const RunParams *run);

@@ -107,6 +107,38 @@ static const char *stray_pipeline(const Options *options)
     return NULL;
 }
 
+static bool is_input(const char *operand)
+{
+    return !looks_like_pipeline(operand) && (exists(operand) || path_is_standard(operand));
+}
+
+/* Someone who forgets the @ does not want unfiltered copies. */
+static bool holds_pipeline(const char *path)
+{
+    struct stat status;
+    if (format_of_suffix(path_suffix(path)) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    Path argument;
+    path_set(&argument, "@", 1);
+    path_append_text(&argument, path);
+    Pipeline *pipeline = pipeline_parse(argument.text, &(PipelineParams){.max_pixels = UINT32_MAX},
+                                        &(Diagnostic){0});
+    bool is_pipeline = pipeline != NULL;
+    pipeline_free(pipeline);
+    return is_pipeline;
+}
+
+void usage_imply_copy(Options *options)
+{
+    static char copy[] = "copy";
+    if (options->operand_count == 0 || option_given(options, OPTION_IN_PLACE) ||
+        !is_input(options->operands[0]) || stray_pipeline(options) ||
+        holds_pipeline(options->operands[0]))
+        return;
+    *--options->operands = copy;
+    options->operand_count++;
+}
+
 static bool explain_missing_output(const Options *options, Error *err)
 {
     const char *last = options->operands[options->operand_count - 1];
@@ -134,10 +166,11 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
     return true;
 }
 
-static bool may_be_lossless(const FileList *files, size_t index)
+static bool may_be_lossless(const FileList *files, size_t output)
 {
     FileEntry entry;
-    file_list_entry(files, index, &entry, &(Error){0});
+    size_t variants = file_list_output_count(files) / file_list_count(files);
+    file_list_entry(files, output / variants, (int)(output % variants), &entry, &(Error){0});
     const ImageFormat *format =
         entry.format ? entry.format : format_of_suffix(path_suffix(entry.input));
     return !format || (format->takes & TAKES_LOSSLESS);
@@ -145,7 +178,7 @@ static bool may_be_lossless(const FileList *files, size_t index)
 
 bool usage_check_lossless(const Options *options, const FileList *files, Error *err)
 {
-    size_t count = file_list_count(files);
+    size_t count = file_list_output_count(files);
     /* Where outputs follow their inputs, another shard may have the WebP files. */
     bool sees_all = !option_given(options, OPTION_SHARD) || option_given(options, OPTION_FORMAT);
     if (!option_given(options, OPTION_LOSSLESS) || count == 0 || !sees_all)
@@ -156,14 +189,24 @@ bool usage_check_lossless(const Options *options, const FileList *files, Error *
     return error_set(err, ERR_USAGE, "--lossless is for WebP, and no output is one; see -f webp");
 }
 
-void usage_warn_of_idle_options(const Options *options, const ImageFormat *format)
+void usage_warn_of_idle_options(const Options *options, const ImageFormat *only)
 {
-    for (OptionId id = 0; format && id < OPTION_COUNT; id++) {
+    const ImageFormat *first = only ? only : option_format(options, 0);
+    if (!first)
+        return;
+    unsigned takes = first->takes;
+    char names[sizeof(FormatNames)] = "";
+    text_append(names, sizeof names, "%s", first->name);
+    for (int i = 1; i < option_format_count(options); i++) {
+        takes |= option_format(options, i)->takes;
+        text_append(names, sizeof names, " or %s", option_format(options, i)->name);
+    }
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
         const Option *option = &option_table[id];
-        if (!option_given(options, id) || !(option->needs & ~format->takes))
+        if (!option_given(options, id) || !(option->needs & ~takes))
             continue;
-        bool means_quality = id == OPTION_COMPRESSION && (format->takes & TAKES_QUALITY);
-        console_message("warning: --%s has no effect on %s outputs%s", option->name, format->name,
+        bool means_quality = id == OPTION_COMPRESSION && (takes & TAKES_QUALITY);
+        console_message("warning: --%s has no effect on %s outputs%s", option->name, names,
                         means_quality ? "; see --quality" : "");
     }
 }
@@ -182,7 +225,6 @@ static void show_caret(const Diagnostic *diagnostic)
 void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic)
 {
     const char *first = options->operands[0];
-    bool is_input = !looks_like_pipeline(first) && (exists(first) || path_is_standard(first));
     const char *stray = stray_pipeline(options);
     bool lacks_directory =
         option_given(options, OPTION_INCREMENTAL) && !option_text(options, OPTION_INCREMENTAL);
@@ -190,9 +232,9 @@ void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic
         console_message("'%s' is no pipeline; put the pipeline first, or if this is the record's "
                         "directory, write --incremental=%s",
                         first, first);
-    } else if (is_input && stray) {
+    } else if (is_input(first) && stray) {
         console_message("the pipeline comes before the inputs: put '%s' before '%s'", stray, first);
-    } else if (is_input) {
+    } else if (is_input(first)) {
         console_message("no pipeline was given before the input '%s'; to convert only, use 'copy', "
                         "and to read a pipeline from a file, @FILE",
                         first);

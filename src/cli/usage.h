@@ -6,6 +6,9 @@
 #include "files/listing/file_list.h"
 #include "pipeline/pipeline.h"
 
+/* Puts `copy` before the operands if the first of them is an input, and none is a pipeline. */
+void usage_imply_copy(Options *options);
+
 /* Refuses options that cannot go together. */
 bool usage_check_options(const Options *options, Error *err);
 /* Refuses inputs and outputs that are missing, or that do not suit the pipeline or the streams. */
@@ -13,8 +16,8 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
 /* Refuses --lossless where no output can heed it, since they would be lossy after all. */
 bool usage_check_lossless(const Options *options, const FileList *files, Error *err);
 
-/* `format` is that of every output, or NULL. */
-void usage_warn_of_idle_options(const Options *options, const ImageFormat *format);
+/* `only` is the format of a run's only output, or NULL. */
+void usage_warn_of_idle_options(const Options *options, const ImageFormat *only);
 
 /* Shows why the first operand is no pipeline. */
 void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic);

@@ -9,6 +9,8 @@
 
 /* Enough for the plans and weights of over a thousand shapes of ordinary pictures. */
 enum { CACHE_BYTES = 32 << 20 };
+/* Pipelines beyond this many in a run get no more memory in all. */
+enum { FULL_CACHES = 4 };
 
 struct Pipeline {
     PipelineParams params;
@@ -31,7 +33,8 @@ static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnosti
     Error *err = &diagnostic->error;
     if (source->path && !ingredients_add_file(&pipeline->ingredients, strdup(source->path), err))
         return false;
-    pipeline->cache = cache_create(CACHE_BYTES, err);
+    size_t share = (size_t)CACHE_BYTES * FULL_CACHES / ((size_t)pipeline->params.siblings + 1);
+    pipeline->cache = cache_create(min_size(CACHE_BYTES, share), err);
     Setup setup = {.params = &pipeline->params,
                    .cache = pipeline->cache,
                    .pipeline_path = source->path,
@@ -47,8 +50,8 @@ Pipeline *pipeline_parse(const char *text, const PipelineParams *params, Diagnos
         return NULL;
     pipeline->params = *params;
     Source source;
-    bool loaded =
-        source_load(&source, text, &diagnostic->error) && load(pipeline, &source, diagnostic);
+    bool loaded = source_load(&source, text, params->bindings, &diagnostic->error) &&
+                  load(pipeline, &source, diagnostic);
     source_free(&source);
     if (loaded)
         return pipeline;
@@ -152,7 +155,7 @@ static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *p
     return !key->drop_alpha || planner_flatten(planner, white);
 }
 
-const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err)
+static const Plan *find_or_make_plan(Pipeline *pipeline, const PlanInput *input, Error *err)
 {
     PlanKey key = plan_key(pipeline, input);
     CacheKey cache_key = {.owner = pipeline, .data = &key, .size = sizeof key};
@@ -176,4 +179,16 @@ const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err
                      list->calls[planner.stage - 1].stage->name);
     planner_free(&planner);
     return plan;
+}
+
+/* Alpha is dropped only from a result that has it, so that formats otherwise get the same plan. */
+const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err)
+{
+    PlanInput keeping_alpha = *input;
+    keeping_alpha.drop_alpha = false;
+    const Plan *plan = find_or_make_plan(pipeline, &keeping_alpha, err);
+    if (!plan || !input->drop_alpha || !has_alpha(plan->result.channels))
+        return plan;
+    plan_release(plan);
+    return find_or_make_plan(pipeline, input, err);
 }

@@ -42,38 +42,42 @@ static void blank_comments(char *text)
     }
 }
 
-static bool take_text(Source *source, Bytes bytes, Error *err)
+static bool take_text(Source *source, Bytes bytes, const Bindings *bindings, Error *err)
 {
     if (bytes.size > 0 && !check_is_text(bytes, err))
         return error_prefix(err, "%s", source->path);
-    source->text = strndup(bytes.size > 0 ? (const char *)bytes.data : "", bytes.size);
-    if (!source->text)
+    char *text = strndup(bytes.size > 0 ? (const char *)bytes.data : "", bytes.size);
+    if (!text)
         return error_out_of_memory(err);
-    blank_comments(source->text);
-    return true;
+    blank_comments(text);
+    source->text = bindings_expand(bindings, text, err);
+    free(text);
+    return source->text != NULL;
 }
 
-bool source_load(Source *source, const char *argument, Error *err)
+bool source_load(Source *source, const char *argument, const Bindings *bindings, Error *err)
 {
     *source = (Source){0};
     if (argument[0] != '@') {
-        source->text = strdup(argument);
-        return source->text || error_out_of_memory(err);
+        source->text = bindings_expand(bindings, argument, err);
+        return source->text != NULL;
     }
-    source->path = argument + 1;
-    if (!source->path[0])
+    if (!argument[1])
         return error_set(err, ERR_USAGE, "@ must be followed by the name of a pipeline file");
+    source->path = bindings_expand(bindings, argument + 1, err);
     Buffer contents = {0};
-    bool loaded = read_named_file(source->path, MAX_PIPELINE_BYTES, &contents, err) &&
-                  take_text(source, buffer_bytes(&contents), err);
+    bool loaded = source->path &&
+                  read_named_file(source->path, MAX_PIPELINE_BYTES, &contents, err) &&
+                  take_text(source, buffer_bytes(&contents), bindings, err);
     buffer_free(&contents);
     return loaded;
 }
 
 void source_free(Source *source)
 {
+    free(source->path);
     free(source->text);
-    source->text = NULL;
+    *source = (Source){0};
 }
 
 static int line_number(const char *text, const char *place)

@@ -5,12 +5,12 @@
 #include "stages/setup.h"
 
 typedef struct {
-    const char *path; /* NULL for the command line */
-    char *text;       /* UTF-8, ended by NUL, with a file's comments turned into spaces */
+    char *path; /* NULL for the command line */
+    char *text; /* UTF-8, ended by NUL, with a file's comments turned into spaces */
 } Source;
 
-/* `argument` is the pipeline itself or @FILE, and is borrowed. */
-bool source_load(Source *source, const char *argument, Error *err);
+/* `argument` is the pipeline itself or @FILE. The source has to be freed even on failure. */
+bool source_load(Source *source, const char *argument, const Bindings *bindings, Error *err);
 void source_free(Source *source);
 
 /* Shows `span` as the place of the diagnostic's error. */

@@ -28,6 +28,9 @@ void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
     Warnings both;
     FileReport report = {.input = job->item.path,
                          .output = output->entry.output,
+                         .each = output->variant->each,
+                         .format =
+                             output->target.format ? output->target.format : output->entry.format,
                          .status = verdict.status,
                          .error = verdict.error,
                          .warnings = all_warnings(job, output, &both),

@@ -16,6 +16,7 @@ enum { MAX_VARIANTS = 256 };
 /* How one of each input's outputs is made. */
 typedef struct {
     Pipeline *pipeline;
+    const Bindings *each;
     WriteOptions write[FORMAT_COUNT]; /* by format_index, since an output may follow its input */
     bool leaves_unchanged; /* in place, a file is skipped if the stages change no pixel */
 } Variant;

@@ -21,10 +21,11 @@ static void start_output(Worker *worker, Job *job, int variant)
     Output *output = &job->outputs[variant];
     output->variant = &params->variants[variant];
     output->is_pending = true;
+    output->target.format = NULL;
     output->warnings.count = 0;
 
     Error err;
-    bool named = file_list_entry(params->files, job->item.index, &output->entry, &err);
+    bool named = file_list_entry(params->files, job->item.index, variant, &output->entry, &err);
     job->item.path = output->entry.input;
     if (!named) {
         output->entry.output[0] = '\0';

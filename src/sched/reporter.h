@@ -1,6 +1,8 @@
 /* What the scheduler tells the front end, which alone prints. */
 #pragma once
 
+#include "codec/probe.h"
+#include "core/bindings.h"
 #include "core/encoding.h"
 #include "core/error.h"
 #include "ops/op.h"
@@ -29,6 +31,8 @@ static inline bool route_encodes_on_gpu(const Route *route)
 /* What became of one output. It is borrowed for the call; what is not known is 0 or NULL. */
 typedef struct {
     const char *input, *output;
+    const Bindings *each;
+    const ImageFormat *format; /* the output's */
     FileStatus status;
     const char *error; /* why it failed or was rejected, or how it differs */
     const Warnings *warnings;

@@ -1,7 +1,7 @@
 /* These options of a run bear on its stages and their plans. */
 #pragma once
 
-#include "core/base.h"
+#include "core/bindings.h"
 
 enum { MAX_STAGES = 256 };
 
@@ -9,4 +9,6 @@ typedef struct {
     bool exact;
     bool to_srgb;
     uint64_t max_pixels;
+    const Bindings *bindings; /* replaced in the pipeline's text and its file's name; or NULL */
+    int siblings;             /* the run's other pipelines, with which it shares memory for plans */
 } PipelineParams;

@@ -151,6 +151,8 @@ def test_log_fields(backend):
     imgkiln("--log", "log", "-o", "out/", "fit:16x16", "photos", backend=backend, status=1)
     log = read_log("log")
     assert log["a.jpg"] == {
+        "each": {},
+        "format": "jpg",
         "input": "photos/a.jpg",
         "output": "out/a.jpg",
         "status": "ok",

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from file_tools import make, refused
 from harness import PROGRAM, imgkiln, picture, read_tree, run
 from terminal import Terminal
 
@@ -31,7 +32,7 @@ BAD_VALUES = {
     "compression": ["10", "fast"],
     "density": ["0", "65536"],
     "jobs": ["0", "1025", "all"],
-    "format": ["heic", "jp", "jpg,png"],
+    "format": ["heic", "jp", "jpg,,png"],
     "subsampling": ["422"],
     "backend": ["gpu"],
     "keep": ["", "exif,", ",exif", "icc", "none,exif"],
@@ -112,7 +113,7 @@ def test_pixel_suffix_counts_in_thousands():
         ("--incremental cache -o out/ gray photos", "--incremental=cache"),
         ("--zzzzz -o out/ copy photos", "unknown option --zzzzz\n"),
         ("-o out/ copy -x.jpg", "goes after --"),
-        ("-o out/ photos", "no pipeline was given before the input 'photos'"),
+        ("--in-place photos", "no pipeline was given before the input 'photos'"),
         ("-o out/ photos/a.jpg fit:8x8", "put 'fit:8x8' before 'photos/a.jpg'"),
         ("-o out/ gray blur:3 photos", "'gray|blur:3'"),
         ("gray photos", "add -o PATH, or --in-place"),
@@ -183,3 +184,17 @@ def test_pictures_keep_off_the_terminal(arguments, stream):
     with Terminal([PROGRAM, *arguments]) as terminal:
         assert terminal.finish() == 2
         assert terminal.output.startswith(f"imgkiln: standard {stream} is a terminal")
+
+
+def test_copy_is_implied_by_an_input_that_is_no_pipeline():
+    make("in/a.jpg", "in/b.jpg", "flip/c.jpg")
+    imgkiln("-o", "wanted/", "-f", "png", "copy", "in")
+    imgkiln("in/a.jpg", "-o", "out/a.png")
+    imgkiln("-", "-o", "out/b.png", input=Path("in/b.jpg").read_bytes())
+    imgkiln("-f", "png", "-o", "both/", "in")
+    assert read_tree("out") == read_tree("both") == read_tree("wanted")
+
+    Path("job.txt").write_text("gray\nflip\n")
+    assert "@FILE" in refused("-o", "x/", "job.txt", "in")
+    assert "no pipeline was given" in refused("--in-place", "in")
+    assert "no input was given" in refused("-o", "x/", "flip")

@@ -11,6 +11,7 @@ from file_tools import (
     make,
     names_in,
     needs_strace,
+    refused,
     statuses,
     stopped_after,
     traced,
@@ -272,3 +273,12 @@ def test_a_file_that_changes_while_it_is_read_fails():
     assert process.returncode == 1
     assert "a.jpg: the file changed while it was being read" in process.messages
     assert not Path("out.jpg").exists()
+
+
+def test_excluded_names_are_passed_over_by_walks_alone():
+    make("in/a.jpg", "in/a-draft.jpg", "in/old/b.jpg", "in/sub/old/c.jpg", "in/sub/d.png")
+    make("in/e.jpg/f.jpg", "in/e.png", "named-draft.jpg")
+    excluded = ["--exclude", "*-draft.*", "--exclude=old", "--exclude", "e.*/"]
+    imgkiln("-r", *excluded, "-o", "out", "copy", "in", "named-draft.jpg")
+    assert names_in("out") == ["a.jpg", "e.png", "named-draft.jpg", "sub/d.png"]
+    assert "without its directory" in refused("--exclude", "sub/old", "-o", "x", "copy", "in")

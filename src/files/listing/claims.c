@@ -8,15 +8,15 @@ void claims_given_path(const Claims *claims, size_t writer, Path *path)
     if (writer == THE_LOG)
         path_set(path, log_path, strlen(log_path));
     else
-        destination_name(claims->destination, &claims->listing->files[writer], path);
+        destination_name(claims_destination(claims, writer), claims_input(claims, writer), path);
 }
 
 void claims_written_path(const Claims *claims, size_t writer, Path *path)
 {
     claims_given_path(claims, writer, path);
-    bool follows = writer == THE_LOG ? !link_is_descriptor(path->text)
-                                     : claims->destination->kind == TO_INPUT &&
-                                           claims->listing->files[writer].is_link;
+    bool follows = writer == THE_LOG
+                       ? !link_is_descriptor(path->text)
+                       : claims->listing->params->in_place && claims_input(claims, writer)->is_link;
     if (follows)
         link_follow_all(path);
 }

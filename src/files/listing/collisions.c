@@ -8,12 +8,13 @@
 /* `first` is not the log, which is claimed last. */
 static bool refuse_pair(const Claims *claims, size_t first, size_t second, Error *err)
 {
-    const ListedFile *files = claims->listing->files;
     Path name, other;
     claims_given_path(claims, first, &name);
     claims_given_path(claims, second, &other);
-    error_set(err, ERR_USAGE, "%s and %s would both be written to %s", listed_label(&files[first]),
-              second == THE_LOG ? "the log" : listed_label(&files[second]), output_label(&name));
+    error_set(err, ERR_USAGE, "%s and %s would both be written to %s",
+              listed_label(claims_input(claims, first)),
+              second == THE_LOG ? "the log" : listed_label(claims_input(claims, second)),
+              output_label(&name));
     if (strcmp(name.text, other.text) != 0)
         error_hint(err, "%s is the same file", output_label(&other));
     return false;
@@ -34,6 +35,16 @@ static bool claim_inode(Claims *claims, size_t writer, const struct stat *status
     return true;
 }
 
+static bool note_stamp(Claims *claims, size_t writer, const struct stat *status, Error *err)
+{
+    if (!claims->output_stamps)
+        claims->output_stamps =
+            allocate_zeroed(claims_output_count(claims) * sizeof(uint64_t), err);
+    if (claims->output_stamps)
+        claims->output_stamps[writer] = stamp_of(status);
+    return claims->output_stamps != NULL;
+}
+
 static bool claim_old_file(Claims *claims, size_t writer, const Directory *directory,
                            const char *name, Error *err)
 {
@@ -51,10 +62,10 @@ static bool claim_old_file(Claims *claims, size_t writer, const Directory *direc
     struct stat status;
     if (!cursor_stat(&claims->listing->cursor, path.text, &status, 0))
         return true;
-    if (writer != THE_LOG)
-        claims->listing->files[writer].output_stamp = stamp_of(&status);
+    if (writer != THE_LOG && !note_stamp(claims, writer, &status, err))
+        return false;
     /* Where one output is there, most will be. */
-    return key_map_reserve(&claims->by_inode, claims->listing->count, err) &&
+    return key_map_reserve(&claims->by_inode, claims_output_count(claims) + 1, err) &&
            claim_inode(claims, writer, &status, err);
 }
 
@@ -79,15 +90,16 @@ static bool settle_dispute(Claims *claims, size_t first, size_t second, Error *e
 {
     if (second == THE_LOG)
         return refuse_pair(claims, first, second, err);
-    ListedFile *files = claims->listing->files;
-    bool is_repeat = claims->destination->kind == TO_INPUT;
-    if (!is_repeat &&
-        !is_same_input(claims->listing, &files[first], &files[second], &is_repeat, err))
+    ListedFile *holder = claims_input(claims, first), *claimant = claims_input(claims, second);
+    const Destination *destination = claims_destination(claims, second);
+    bool is_repeat = destination->kind == TO_INPUT;
+    if (!is_repeat && destination == claims_destination(claims, first) &&
+        !is_same_input(claims->listing, holder, claimant, &is_repeat, err))
         return false;
     if (is_repeat)
-        files[second].kind = LISTED_REPEATED;
-    else if (destination_renames(claims->destination, &files[second]))
-        files[second].listing_errno = OUTPUT_NAME_IS_TAKEN;
+        claimant->kind = LISTED_REPEATED;
+    else if (destination_renames(destination, claimant))
+        claimant->listing_errno = OUTPUT_NAME_IS_TAKEN;
     else
         return refuse_pair(claims, first, second, err);
     return true;
@@ -116,13 +128,14 @@ static bool claim_standard_output(Claims *claims, size_t writer, Error *err)
     return fstat(STDOUT_FILENO, &status) != 0 || claim_inode(claims, writer, &status, err);
 }
 
-static bool claim_output(Claims *claims, size_t index, Error *err)
+static bool claim_output(Claims *claims, size_t writer, Error *err)
 {
-    if (claims->listing->files[index].listing_errno)
+    const ListedFile *input = claims_input(claims, writer);
+    if (input->listing_errno || input->kind == LISTED_REPEATED)
         return true;
-    return claims->destination->kind == TO_STANDARD_OUTPUT
-               ? claim_standard_output(claims, index, err)
-               : claim_file(claims, index, err);
+    return claims_destination(claims, writer)->kind == TO_STANDARD_OUTPUT
+               ? claim_standard_output(claims, writer, err)
+               : claim_file(claims, writer, err);
 }
 
 static bool claim_log(Claims *claims, Error *err)
@@ -161,8 +174,9 @@ static bool check_new_directories(Claims *claims, Error *err)
 
 static bool claim_outputs(Claims *claims, bool renamed, Error *err)
 {
-    for (size_t i = 0; i < claims->listing->count; i++)
-        if (destination_renames(claims->destination, &claims->listing->files[i]) == renamed &&
+    for (size_t i = 0; i < claims_output_count(claims); i++)
+        if (destination_renames(claims_destination(claims, i), claims_input(claims, i)) ==
+                renamed &&
             !claim_output(claims, i, err))
             return false;
     return true;
@@ -171,7 +185,7 @@ static bool claim_outputs(Claims *claims, bool renamed, Error *err)
 /* Files that are renamed unasked come last, so that a.heic cannot take the name from a.jpg. */
 bool refuse_collisions(Claims *claims, Error *err)
 {
-    return key_map_reserve(&claims->by_name, claims->listing->count, err) &&
+    return key_map_reserve(&claims->by_name, claims_output_count(claims) + 1, err) &&
            claim_outputs(claims, false, err) && claim_outputs(claims, true, err) &&
            claim_log(claims, err) && check_new_directories(claims, err);
 }

@@ -36,7 +36,7 @@ static bool parse_template(Destination *destination, Error *err)
     destination->kind = TO_TEMPLATE;
     if (!template_parse(&destination->template, destination->text, err))
         return false;
-    destination->directory = destination->template.directory;
+    template_directory(destination->text, &destination->directory);
     return take_suffix(destination, destination->template.suffix, err);
 }
 
@@ -69,14 +69,17 @@ static bool check_directory(const Path *directory, Error *err)
     return error_from_errno(err, ERR_USAGE, errno, "%s: cannot hold the outputs", directory->text);
 }
 
-bool destination_parse(Destination *destination, const FileListParams *params, Error *err)
+bool destination_parse(Destination *destination, const FileListParams *params, Naming naming,
+                       Error *err)
 {
-    const char *text = params->output;
-    *destination = (Destination){.kind = TO_INPUT, .text = text, .format = params->format};
+    *destination = (Destination){.kind = TO_INPUT, .format = naming.format};
     if (params->in_place)
         return true;
-    if (!text || !*text)
+    if (!params->output || !*params->output)
         return error_set(err, ERR_USAGE, "the output's name is empty");
+    const char *text = destination->text = bindings_expand(naming.each, params->output, err);
+    if (!text)
+        return false;
     if (path_is_standard(text)) {
         destination->kind = TO_STANDARD_OUTPUT;
         return true;
@@ -84,13 +87,6 @@ bool destination_parse(Destination *destination, const FileListParams *params, E
     bool parsed =
         strchr(text, '{') ? parse_template(destination, err) : parse_plain(destination, err);
     return parsed && check_directory(&destination->directory, err);
-}
-
-const char *destination_directory(const Destination *destination)
-{
-    if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_INPUT)
-        return NULL;
-    return path_or_dot(&destination->directory);
 }
 
 static const ImageFormat *format_of_file(const char *path)
@@ -103,9 +99,16 @@ static const ImageFormat *format_of_file(const char *path)
     return format_of_content((Bytes){start, sizeof start});
 }
 
+static bool needs_input_name(const Destination *destination)
+{
+    if (destination->kind == TO_TEMPLATE)
+        return destination->template.uses_input || !destination->format;
+    return destination->kind != TO_STANDARD_OUTPUT && destination->kind != TO_FILE;
+}
+
 bool destination_admit(const Destination *destination, ListedFile *file, Error *err)
 {
-    if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE)
+    if (!needs_input_name(destination))
         return true;
     if (file->kind == LISTED_STANDARD_INPUT || file->kind == LISTED_SOURCE)
         return error_set(err, ERR_USAGE, "%s has no name, so %s",
@@ -115,7 +118,8 @@ bool destination_admit(const Destination *destination, ListedFile *file, Error *
     bool is_regular = file->input_stamp != NO_STAMP;
     bool needs_content = destination->template.uses_extension && !destination->format &&
                          is_regular && !format_of_suffix(path_suffix(file->path));
-    file->content = (uint8_t)format_index(needs_content ? format_of_file(file->path) : NULL);
+    if (needs_content && file->content == FORMAT_COUNT)
+        file->content = (uint8_t)format_index(format_of_file(file->path));
     return true;
 }
 
@@ -172,7 +176,7 @@ void destination_name(const Destination *destination, const ListedFile *file, Pa
     path_set(output, "", 0);
     if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE) {
         path_append_text(output, destination->text);
-    } else if (!*path_name(file->path)) {
+    } else if (!*path_name(file->path) && file->kind != LISTED_SOURCE) {
         return;
     } else if (destination->kind == TO_INPUT) {
         path_append_text(output, file->path);

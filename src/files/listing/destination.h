@@ -14,15 +14,14 @@ typedef enum {
 
 typedef struct {
     DestinationKind kind;
-    const char *text;          /* borrowed */
+    char *text; /* -o with the variant's values, for the owner to free; NULL in place */
     const ImageFormat *format; /* what -f or an extension in -o asks for */
     Template template;
     Path directory;
 } Destination;
 
-bool destination_parse(Destination *destination, const FileListParams *params, Error *err);
-/* NULL for standard output and in place. */
-const char *destination_directory(const Destination *destination);
+bool destination_parse(Destination *destination, const FileListParams *params, Naming naming,
+                       Error *err);
 
 /* Refuses an input that cannot be given a name, and finds out what naming it will need. */
 bool destination_admit(const Destination *destination, ListedFile *file, Error *err);

@@ -9,17 +9,20 @@
 #include "files/listing/collisions.h"
 #include "files/listing/gather.h"
 #include "files/listing/overwrites.h"
+#include "files/stamp.h"
 
 struct FileList {
-    Destination destination;
-    Listing listing;
+    Destinations destinations;
+    Listing listing; /* with the other shards' files too */
+    size_t *own;     /* the indices of the files that this run does */
+    size_t own_count;
+    uint64_t *output_stamps; /* as in Claims */
     bool found_nothing;
 };
 
-static bool admit_inputs(FileList *list, Error *err)
+static bool admit_to(const Destination *destination, Listing *listing, Error *err)
 {
-    const Destination *destination = &list->destination;
-    size_t count = list->listing.count;
+    size_t count = listing->count;
     if (count > 1 && destination->kind == TO_STANDARD_OUTPUT)
         return error_set(err, ERR_USAGE, "standard output takes one picture, but there are %zu",
                          count);
@@ -29,7 +32,15 @@ static bool admit_inputs(FileList *list, Error *err)
                          "template",
                          destination->text, count);
     for (size_t i = 0; i < count; i++)
-        if (!destination_admit(destination, &list->listing.files[i], err))
+        if (!destination_admit(destination, &listing->files[i], err))
+            return false;
+    return true;
+}
+
+static bool admit_inputs(FileList *list, Error *err)
+{
+    for (size_t i = 0; i < list->destinations.count; i++)
+        if (!admit_to(&list->destinations.at[i], &list->listing, err))
             return false;
     return true;
 }
@@ -37,8 +48,9 @@ static bool admit_inputs(FileList *list, Error *err)
 /* Makes sure, before anything is written, that the run would destroy nothing. */
 static bool check_outputs(FileList *list, Error *err)
 {
-    Claims claims = {.listing = &list->listing, .destination = &list->destination};
+    Claims claims = {.listing = &list->listing, .destinations = &list->destinations};
     bool safe = refuse_collisions(&claims, err) && refuse_overwrites(&claims, err);
+    list->output_stamps = claims.output_stamps;
     claims_free(&claims);
     return safe;
 }
@@ -55,15 +67,16 @@ static bool is_in_shard(const ListedFile *file, const FileListParams *params)
     return crc % params->shard_count == params->shard_index - 1;
 }
 
-static void keep_own_work(Listing *listing, const FileListParams *params)
+static bool find_own_work(FileList *list, Error *err)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < listing->count; i++) {
+    const Listing *listing = &list->listing;
+    list->own = allocate_zeroed((listing->count + 1) * sizeof *list->own, err);
+    for (size_t i = 0; list->own && i < listing->count; i++) {
         const ListedFile *file = &listing->files[i];
-        if (file->kind != LISTED_REPEATED && is_in_shard(file, params))
-            listing->files[kept++] = *file;
+        if (file->kind != LISTED_REPEATED && is_in_shard(file, listing->params))
+            list->own[list->own_count++] = i;
     }
-    listing->count = kept;
+    return list->own != NULL;
 }
 
 FileList *file_list_build(const FileListParams *params, Error *err)
@@ -73,28 +86,36 @@ FileList *file_list_build(const FileListParams *params, Error *err)
         return NULL;
     Listing *listing = &list->listing;
     listing_init(listing, params);
-    if (!destination_parse(&list->destination, params, err) ||
-        !gather_inputs(listing, file_list_output_directory(list), err) ||
-        !admit_inputs(list, err) || !check_outputs(list, err)) {
+    if (!destinations_parse(&list->destinations, params, err) ||
+        !gather_inputs(listing, &list->destinations, err) || !admit_inputs(list, err) ||
+        !check_outputs(list, err) || !find_own_work(list, err)) {
         file_list_free(list);
         return NULL;
     }
     listing_finish(listing);
     list->found_nothing = listing->directories_walked > 0 && listing->count == 0;
-    keep_own_work(listing, params);
     return list;
 }
 
 void file_list_free(FileList *list)
 {
-    if (list)
-        listing_free(&list->listing);
+    if (!list)
+        return;
+    destinations_free(&list->destinations);
+    listing_free(&list->listing);
+    free(list->own);
+    free(list->output_stamps);
     free(list);
 }
 
 size_t file_list_count(const FileList *list)
 {
-    return list->listing.count;
+    return list->own_count;
+}
+
+size_t file_list_output_count(const FileList *list)
+{
+    return list->own_count * list->destinations.count;
 }
 
 bool file_list_found_nothing(const FileList *list)
@@ -109,7 +130,7 @@ size_t file_list_passed_directories(const FileList *list)
 
 const char *file_list_output_directory(const FileList *list)
 {
-    return destination_directory(&list->destination);
+    return destinations_directory(&list->destinations);
 }
 
 int file_list_ignored(const FileList *list, const IgnoredFiles **ignored)
@@ -123,21 +144,24 @@ bool file_list_ignored_pictures(const FileList *list)
     return list->listing.ignored_pictures;
 }
 
-bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error *err)
+bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry *entry, Error *err)
 {
-    const ListedFile *file = &list->listing.files[index];
+    const ListedFile *file = &list->listing.files[list->own[index]];
+    const Destination *destination = &list->destinations.at[variant];
+    size_t writer = list->own[index] * list->destinations.count + (size_t)variant;
     Path output;
-    destination_name(&list->destination, file, &output);
+    destination_name(destination, file, &output);
     bool too_long = output.too_long || strlen(path_name(output.text)) > NAME_MAX;
     if (too_long)
         path_truncate(&output, 0);
 
     entry->input = file->kind == LISTED_SOURCE ? NULL : file->path;
+    entry->variant = variant;
     entry->walked = file->kind == LISTED_BY_WALK;
     entry->listing_errno = file->listing_errno;
     memcpy(entry->output, output.text, output.length + 1);
-    entry->format = destination_format(&list->destination, file, output.text);
+    entry->format = destination_format(destination, file, output.text);
     entry->input_stamp = file->input_stamp;
-    entry->output_stamp = file->output_stamp;
+    entry->output_stamp = list->output_stamps ? list->output_stamps[writer] : NO_STAMP;
     return !too_long || error_from_errno(err, ERR_OUTPUT, ENAMETOOLONG, "cannot name its output");
 }

@@ -1,4 +1,4 @@
-/* The run's inputs, and the name of each one's output. */
+/* The run's inputs, and the names of each one's outputs. */
 #pragma once
 
 #include <limits.h>
@@ -14,7 +14,8 @@ typedef struct FileList FileList;
 FileList *file_list_build(const FileListParams *params, Error *err);
 void file_list_free(FileList *list); /* accepts NULL */
 
-size_t file_list_count(const FileList *list);
+size_t file_list_count(const FileList *list); /* of inputs */
+size_t file_list_output_count(const FileList *list);
 /* Whether directories were given and nothing held a picture, as opposed to an empty shard. */
 bool file_list_found_nothing(const FileList *list);
 /* How many subdirectories were left alone for want of `recursive`. */
@@ -27,14 +28,16 @@ int file_list_ignored(const FileList *list, const IgnoredFiles **ignored);
 /* Whether any of those would have been taken with `all_formats`. */
 bool file_list_ignored_pictures(const FileList *list);
 
+/* One output, and its input. */
 typedef struct {
-    const char *input;         /* "-" for standard input; NULL with a source stage */
-    bool walked;               /* found in a directory, so it has to be a regular file */
-    int listing_errno;         /* why it could not be listed, or 0 */
+    const char *input; /* "-" for standard input; NULL with a source stage */
+    bool walked;       /* found in a directory, so it has to be a regular file */
+    int listing_errno; /* why it could not be listed, or 0 */
+    int variant;
     char output[PATH_MAX];     /* "-" for standard output; empty if the input cannot have one */
     const ImageFormat *format; /* NULL: the input's */
     uint64_t input_stamp, output_stamp; /* if the listing came by them: see stamp.h */
 } FileEntry;
 
 /* Fails, with `input` set, if the output's name is too long. */
-bool file_list_entry(const FileList *list, size_t index, FileEntry *entry, Error *err);
+bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry *entry, Error *err);

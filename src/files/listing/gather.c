@@ -88,11 +88,27 @@ static int most_frequent_first(const void *left, const void *right)
     return strcmp(a->extension, b->extension);
 }
 
-bool gather_inputs(Listing *listing, const char *output_directory, Error *err)
+static bool note_output_directory(Listing *listing, const Path *path, Error *err)
 {
-    if (output_directory &&
-        !directory_tree_find(&listing->tree, output_directory, strlen(output_directory),
-                             &listing->output_directory, err))
+    Directory directory;
+    return directory_tree_find(&listing->tree, path->text, path->length, &directory, err) &&
+           (!directory.exists ||
+            key_map_set(&listing->output_directories, (Key){.low = directory.id}, 0, err));
+}
+
+static bool note_output_directories(Listing *listing, const Destinations *destinations, Error *err)
+{
+    if (!destinations_directory(destinations))
+        return true;
+    for (size_t i = 0; i < destinations->count; i++)
+        if (!note_output_directory(listing, &destinations->at[i].directory, err))
+            return false;
+    return note_output_directory(listing, &destinations->directory, err);
+}
+
+bool gather_inputs(Listing *listing, const Destinations *destinations, Error *err)
+{
+    if (!note_output_directories(listing, destinations, err))
         return false;
     bool added = add_inputs(listing, err);
     qsort(listing->ignored, (size_t)listing->ignored_kinds, sizeof listing->ignored[0],

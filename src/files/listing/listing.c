@@ -16,6 +16,7 @@ void listing_init(Listing *listing, const FileListParams *params)
 void listing_finish(Listing *listing)
 {
     cursor_close(&listing->cursor);
+    key_map_free(&listing->output_directories);
     directory_tree_free(&listing->tree);
 }
 
@@ -43,7 +44,7 @@ ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory
     if (!path)
         return NULL;
     ListedFile *file = &listing->files[listing->count++];
-    *file = (ListedFile){.path = path, .kind = (uint8_t)kind};
+    *file = (ListedFile){.path = path, .kind = (uint8_t)kind, .content = FORMAT_COUNT};
     return file;
 }
 

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     const char *path;
     Key inode; /* all zeros until the file has been looked at */
-    uint64_t input_stamp, output_stamp;
+    uint64_t input_stamp;
     uint16_t kept_from; /* where the part of the path that the output keeps begins */
     int16_t listing_errno;
     uint8_t kind;    /* a ListedKind */
@@ -35,7 +35,7 @@ enum { MAX_IGNORED_KINDS = 64 };
 
 typedef struct {
     const FileListParams *params;
-    Directory output_directory; /* which walks stay out of, if it exists */
+    KeyMap output_directories; /* by id, those that exist. Walks stay out of them */
     DirectoryTree tree;
     DirectoryCursor cursor;
     NamePool names;

@@ -40,7 +40,7 @@ static bool check_file(Claims *claims, const FileRead *file, Error *err)
         return true;
     Path name;
     claims_given_path(claims, writer, &name);
-    bool is_own_input = writer != THE_LOG && claims->listing->files[writer].path == file->label;
+    bool is_own_input = writer != THE_LOG && claims_input(claims, writer)->path == file->label;
     return error_set(err, ERR_USAGE, "%s: the %s would overwrite %s, which the run reads%s",
                      output_label(&name), writer == THE_LOG ? "log" : "output", file->label,
                      is_own_input ? "; to replace inputs, use --in-place" : "");

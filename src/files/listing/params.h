@@ -2,17 +2,27 @@
 #pragma once
 
 #include "codec/formats.h"
+#include "core/bindings.h"
+
+/* What sets one variant's output names apart from the others'. */
+typedef struct {
+    const Bindings *each;
+    const ImageFormat *format; /* from -f, or NULL */
+} Naming;
 
 typedef struct {
     char *const *operands; /* files, directories or "-" */
     int operand_count;
     const char *list_path; /* -T, or NULL */
     bool null_separated, recursive, all_formats, parents;
+    const char *const *excluded; /* patterns for the names that walks pass over */
+    int excluded_count;
     bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
     const char *output; /* -o as written; NULL with `in_place` */
     bool in_place;
     bool read_only; /* the run writes no output, so the disk may not be tried: see lookalikes.h */
-    const ImageFormat *format;         /* -f, or NULL */
+    const Naming *namings; /* one for each variant; NULL for one with no names and no format */
+    int variant_count;
     uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
     const char *log_path;              /* NULL or "-" if the log is no file */
     const char *const *also_read;      /* pipeline and overlay files, ending with NULL */

@@ -46,19 +46,39 @@ bool template_parse(Template *template, const char *text, Error *err)
         if (part.kind == PART_INVALID)
             return error_set(err, ERR_USAGE,
                              "-o: unknown field '%.*s'; there are {dir}, {name}, {ext} and {file}, "
-                             "and {{ gives a brace",
+                             "--each declares others, and {{ gives a brace",
                              (int)min_size(part.length, NAME_MAX), part.text);
         if (part.kind != PART_TEXT)
             tail = at;
-        else if (!tail)
-            path_append(&template->directory, part.text, part.length);
         template->uses_extension |= part.kind == PART_EXT;
+        template->uses_input |= part.kind != PART_EXT &&part.kind != PART_TEXT;
     }
-    path_truncate(&template->directory, path_directory_length(template->directory.text));
+    template->uses_input |= !*path_name(text);
     template->suffix = path_suffix(text);
     if (tail && template->suffix < tail)
         template->suffix = "";
     return true;
+}
+
+void template_directory(const char *text, Path *directory)
+{
+    path_set(directory, "", 0);
+    for (const char *at = text; *at;) {
+        Part part = next_part(&at);
+        if (part.kind != PART_TEXT)
+            break;
+        path_append(directory, part.text, part.length);
+    }
+    path_truncate(directory, path_directory_length(directory->text));
+}
+
+bool template_has_field(const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < COUNT(fields); i++)
+        if (strlen(fields[i]) == length + strlen("{}") && memcmp(fields[i] + 1, name, length) == 0)
+            return true;
+    return false;
 }
 
 void template_append_directories(const char *input, Path *output)

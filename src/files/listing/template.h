@@ -6,13 +6,17 @@
 
 typedef struct {
     const char *text;
-    bool uses_extension;
-    Path directory;     /* what stands before the first field, up to its last slash */
+    bool uses_extension, uses_input; /* {ext}, and any of the others */
     const char *suffix; /* the extension that is written out at the end, with its dot; or "" */
 } Template;
 
 /* Borrows `text`. A mistake is ERR_USAGE. */
 bool template_parse(Template *template, const char *text, Error *err);
+
+/* What stands before the first field, up to its last slash. The field may be of any name. */
+void template_directory(const char *text, Path *directory);
+/* `name` has no braces. */
+bool template_has_field(const char *name);
 
 /* `input` is the part of the input's path that is kept, and `extension` has no dot. */
 void template_expand(const Template *template, const char *input, const char *extension,

@@ -5,6 +5,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,12 +90,29 @@ static int type_of(DIR *directory, const char *name, int flags)
                                                                 : DT_UNKNOWN;
 }
 
+/* A pattern that ends in a slash matches directories alone. */
+static bool is_excluded(const FileListParams *params, const char *name, bool is_directory)
+{
+    for (int i = 0; i < params->excluded_count; i++) {
+        const char *pattern = params->excluded[i];
+        Path candidate;
+        path_set(&candidate, name, strlen(name));
+        if (is_directory && !*path_name(pattern))
+            path_join(&candidate, "", 0);
+        if (fnmatch(pattern, candidate.text, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, Error *err)
 {
     const char *name = entry->d_name;
     int type = entry->d_type;
     if (type == DT_UNKNOWN)
         type = type_of(directory, name, AT_SYMLINK_NOFOLLOW);
+    if (is_excluded(walk->listing->params, name, type == DT_DIR))
+        return true;
     if (type == DT_DIR) {
         if (walk->listing->params->recursive)
             return add_find(walk, name, type, 0, err);
@@ -183,14 +201,14 @@ static bool add_finds(Walk *walk, Error *err)
 /* A directory that the user named is walked all the same. */
 static bool is_output_directory(const Walk *walk, bool *is_output, Error *err)
 {
-    const Directory *output = &walk->listing->output_directory;
+    const KeyMap *outputs = &walk->listing->output_directories;
     *is_output = false;
-    if (!output->exists || walk->directory[walk->root_length] == '\0')
+    if (outputs->count == 0 || walk->directory[walk->root_length] == '\0')
         return true;
     Directory directory;
     if (!listing_directory_of(walk->listing, walk->directory, &directory, err))
         return false;
-    *is_output = directory.id == output->id;
+    *is_output = key_map_find(outputs, (Key){.low = directory.id}) != KEY_ABSENT;
     return true;
 }
 
@@ -217,9 +235,9 @@ bool walk_directory(Listing *listing, const char *directory, Error *err)
     while (done && walk.pending.size) {
         walk.pending.size -= sizeof walk.directory;
         memcpy(&walk.directory, walk.pending.data + walk.pending.size, sizeof walk.directory);
-        bool is_excluded;
-        done = is_output_directory(&walk, &is_excluded, err) &&
-               (is_excluded || read_directory(&walk, err));
+        bool is_output;
+        done = is_output_directory(&walk, &is_output, err) &&
+               (is_output || read_directory(&walk, err));
     }
     buffer_free(&walk.finds);
     buffer_free(&walk.pending);

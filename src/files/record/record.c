@@ -15,7 +15,7 @@ enum { LINES_PER_SPARE_LINE = 4 };
 enum { OUTPUTS_PER_INPUT = 4 };
 
 struct Record {
-    uint64_t recipe;
+    const uint64_t *recipes;
     bool read_only;
     struct timespec opened;
     const char *output_directory; /* as the outputs' paths spell it */
@@ -39,10 +39,10 @@ Record *record_open(const RecordParams *params, const FileList *list, Error *err
     if (!record)
         return NULL;
     const char *directory = params->directory ? params->directory : output_directory;
-    record->recipe = params->recipe;
+    record->recipes = params->recipes;
     record->read_only = params->read_only;
     record->output_directory = output_directory;
-    record->entry_count = file_list_count(list);
+    record->entry_count = file_list_output_count(list);
     clock_gettime(CLOCK_REALTIME, &record->opened);
     find_way(directory, output_directory, &record->way_to_outputs);
     record_file_init(&record->file, directory, params->shard_index, params->shard_count,
@@ -71,7 +71,7 @@ static bool name_in_record(const Record *record, const FileEntry *entry, Path *n
 static uint64_t recipe_for(const Record *record, const FileEntry *entry)
 {
     uint8_t format = (uint8_t)format_index(entry->format);
-    return hash_bytes(&format, sizeof format, record->recipe);
+    return hash_bytes(&format, sizeof format, record->recipes[entry->variant]);
 }
 
 static bool append(Record *record, const Provenance *provenance, const Path *name, Error *err)

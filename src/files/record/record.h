@@ -9,7 +9,7 @@
 typedef struct {
     const char *directory;
     uint32_t shard_index, shard_count;
-    uint64_t recipe; /* a hash of the pipeline, the options and the version */
+    const uint64_t *recipes; /* for each variant, a hash of the pipeline, options and version */
     bool read_only, sync;
 } RecordParams;
 
