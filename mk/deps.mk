@@ -1,6 +1,6 @@
 # Sets up a Debian or Ubuntu machine.
 
-BUILD_PACKAGES := build-essential libdeflate-dev libexpat1-dev libjpeg-dev liblcms2-dev \
+BUILD_PACKAGES := build-essential libavif-dev libheif-dev libdeflate-dev libexpat1-dev libjpeg-dev liblcms2-dev \
     libpng-dev libutf8proc-dev libwebp-dev libxxhash-dev
 TEST_PACKAGES := python3-numpy python3-opencv python3-pil python3-pytest python3-pytest-xdist \
     fish jq mandoc parallel pngcheck strace zsh

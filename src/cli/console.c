@@ -17,12 +17,24 @@ enum { MESSAGE_SIZE = 3 * PATH_MAX };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char status_line[STATUS_LINE_SIZE];
 static bool status_ended;
+static FILE *messages; /* standard error */
+
+/* dav1d and libde265 print about damaged files, and their callers give no way to stop that. So the
+ * name `stderr` is left to them, for a stream that goes nowhere. */
+static void silence_libraries(void)
+{
+    FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    if (nowhere)
+        stderr = nowhere;
+}
 
 bool console_init(Error *err)
 {
     /* A line leaves in one write, so that streams and processes that share a file do not mix. */
     static char message_buffer[MESSAGE_SIZE];
-    setvbuf(stderr, message_buffer, _IOFBF, sizeof message_buffer);
+    messages = stderr;
+    silence_libraries();
+    setvbuf(messages, message_buffer, _IOFBF, sizeof message_buffer);
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
@@ -40,11 +52,11 @@ static void print_line(const char *prefix, const char *format, va_list args)
 
     pthread_mutex_lock(&lock);
     if (status_line[0])
-        fputs(ERASE_LINE, stderr);
-    fputs(prefix, stderr);
-    put_escaped(text, stderr);
-    fprintf(stderr, "\n%s", status_line);
-    fflush(stderr);
+        fputs(ERASE_LINE, messages);
+    fputs(prefix, messages);
+    put_escaped(text, messages);
+    fprintf(messages, "\n%s", status_line);
+    fflush(messages);
     pthread_mutex_unlock(&lock);
 }
 
@@ -70,8 +82,8 @@ void console_show_status(const char *line)
     if (!status_ended) {
         snprintf(status_line, sizeof status_line, "%s", line);
         /* Erasing only what is left over spares a flicker. */
-        fprintf(stderr, "\r%s\033[K", status_line);
-        fflush(stderr);
+        fprintf(messages, "\r%s\033[K", status_line);
+        fflush(messages);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -80,8 +92,8 @@ void console_end_status(void)
 {
     pthread_mutex_lock(&lock);
     if (status_line[0]) {
-        fputs(ERASE_LINE, stderr);
-        fflush(stderr);
+        fputs(ERASE_LINE, messages);
+        fflush(messages);
     }
     status_line[0] = '\0';
     status_ended = true;

@@ -33,13 +33,24 @@ static void spread_gray(const uint8_t *from, uint8_t *to, Shape shape)
     }
 }
 
+static void pick_gray(const uint8_t *from, uint8_t *to, Shape shape)
+{
+    for (int x = 0; x < shape.width; x++, from += shape.channels) {
+        *to++ = from[1];
+        if (has_alpha(shape.channels))
+            *to++ = from[3];
+    }
+}
+
 static bool move_rows(Image *rest, const Image *from, const Image *to, int count, Error *err)
 {
     if (count > rest->shape.height)
         return error_set(err, ERR_OUTPUT, "more rows than the picture has");
-    bool spreads = from->shape.channels < to->shape.channels;
+    void (*move)(const uint8_t *, uint8_t *, Shape) = copy_row;
+    if (from->shape.channels != to->shape.channels)
+        move = from->shape.channels < to->shape.channels ? spread_gray : pick_gray;
     for (int y = 0; y < count; y++)
-        (spreads ? spread_gray : copy_row)(image_row(from, y), image_row(to, y), rest->shape);
+        move(image_row(from, y), image_row(to, y), rest->shape);
     *rest = image_band(rest, count, rest->shape.height - count);
     return true;
 }

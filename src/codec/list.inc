@@ -2,3 +2,5 @@
 FORMAT(format_jpeg)
 FORMAT(format_png)
 FORMAT(format_webp)
+FORMAT(format_avif)
+FORMAT(format_heif)

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "codec/formats.h"
-#include "core/byte_order.h"
 #include "core/bytes.h"
 
 typedef struct {
@@ -40,6 +39,7 @@ static const Signature foreign_signatures[] = {
     SIGNATURE("QOI", 0, "qoif"),
     SIGNATURE("BMP", 0, "BM"),
     SIGNATURE("ICO", 0, "\0\0\1\0"),
+    SIGNATURE("MP4 or QuickTime video", 4, "ftyp"),
     SIGNATURE("QuickTime video", 4, "moov"),
     SIGNATURE("QuickTime video", 4, "mdat"),
     SIGNATURE("QuickTime video", 4, "wide"),
@@ -65,19 +65,6 @@ static const char *name_by_signature(Bytes file)
     return NULL;
 }
 
-/* HEIC, AVIF and MP4 share a container, whose first box lists brands. */
-static const char *name_by_brand(Bytes file)
-{
-    if (!bytes_start_with(bytes_after(file, 4), LITERAL("ftyp")))
-        return NULL;
-    Bytes brands = {file.data, min_size(file.size, load_be32(file.data))};
-    if (bytes_find(brands, LITERAL("avif")) || bytes_find(brands, LITERAL("avis")))
-        return "AVIF";
-    if (bytes_find(brands, LITERAL("hei")) || bytes_find(brands, LITERAL("hev")))
-        return "HEIC";
-    return bytes_find(brands, LITERAL("mif1")) ? "HEIF" : "MP4 or QuickTime video";
-}
-
 static const char *name_of_text(Bytes file)
 {
     char text[SNIFF_BYTES] = {0};
@@ -100,8 +87,6 @@ bool refuse_format(Bytes file, Error *err)
         return error_set(err, ERR_INPUT, "truncated: the file ends within its signature");
 
     const char *name = name_by_signature(file);
-    if (!name)
-        name = name_by_brand(file);
     if (!name)
         name = name_of_text(file);
     if (name)

@@ -23,11 +23,6 @@ static void release(void *state)
     buffer_free(&encoder->file);
 }
 
-static Shape in_colour(Shape shape)
-{
-    return (Shape){shape.width, shape.height, has_alpha(shape.channels) ? 4 : 3};
-}
-
 /* The peaks that noise reaches, with the held picture and the copies of the output. */
 static size_t memory_needed(const Target *target)
 {
@@ -62,7 +57,7 @@ static bool start_picture(void *state, const Target *target, const Metadata *met
     if (!configure(&encoder->config, target))
         return error_set(err, ERR_OUTPUT, "libwebp is not the version that imgkiln was built for");
     return webp_wrapping_make(metadata, &encoder->wrapping, err) &&
-           held_reset(&encoder->held, in_colour(shape), err);
+           held_reset(&encoder->held, shape_in_colour(shape), err);
 }
 
 static int append_output(const uint8_t *data, size_t size, const WebPPicture *picture)

@@ -1,0 +1,128 @@
+/* Writes 8-bit AVIF in the full range, through libavif and aom. */
+#include "codec/avif/avif_codec.h"
+#include "codec/avif/library.h"
+#include "codec/held_picture.h"
+#include "codec/metadata/plain_parts.h"
+
+enum { FASTEST_SPEED = 9 };
+
+typedef struct {
+    HeldPicture held; /* RGB or RGBA */
+    avifImage *image; /* has the metadata, and planes only while it is encoded */
+    int quantizer, speed;
+    avifRWData file;
+} AvifEncoder;
+
+static void drop_image(AvifEncoder *encoder)
+{
+    if (encoder->image)
+        libavif.avifImageDestroy(encoder->image);
+    encoder->image = NULL;
+}
+
+static void release(void *state)
+{
+    AvifEncoder *encoder = state;
+    held_release(&encoder->held);
+    drop_image(encoder);
+    libavif.avifRWDataFree(&encoder->file);
+}
+
+static avifPixelFormat pixel_format(const Target *target)
+{
+    if (colour_count(target->shape.channels) == 1)
+        return AVIF_PIXEL_FORMAT_YUV400;
+    return encode_subsamples(target->options) ? AVIF_PIXEL_FORMAT_YUV420 : AVIF_PIXEL_FORMAT_YUV444;
+}
+
+/* The peaks that noise reaches. Alpha has an encoder of its own, which is held at the same time. */
+static size_t memory_needed(const Target *target)
+{
+    enum { SUBSAMPLED = 48, FULL_CHROMA = 80, ALPHA = 40, TABLES = 16 << 20, BORDERS = 256 };
+    Shape shape = target->shape;
+    size_t per_pixel = pixel_format(target) == AVIF_PIXEL_FORMAT_YUV444 ? FULL_CHROMA : SUBSAMPLED;
+    per_pixel += has_alpha(shape.channels) ? ALPHA : 0;
+    Shape padded = {shape.width + BORDERS, shape.height + BORDERS, 0};
+    return size_add(size_mul(shape_pixels(padded), per_pixel), TABLES);
+}
+
+/* An orientation in the EXIF, which --no-orient leaves there, becomes the file's own. */
+static bool describe_image(avifImage *image, const Metadata *metadata, Error *err)
+{
+    const Buffer *profile = &metadata->profile, *exif = &metadata->exif, *xmp = &metadata->xmp;
+    image->yuvRange = AVIF_RANGE_FULL;
+    image->matrixCoefficients = AVIF_MATRIX_COEFFICIENTS_BT601;
+    if (!profile->size) {
+        image->colorPrimaries = AVIF_COLOR_PRIMARIES_BT709;
+        image->transferCharacteristics = AVIF_TRANSFER_CHARACTERISTICS_SRGB;
+    }
+    return (AVIF_SUCCEEDS(libavif.avifImageSetProfileICC(image, profile->data, profile->size)) &&
+            AVIF_SUCCEEDS(libavif.avifImageSetMetadataExif(image, exif->data, exif->size)) &&
+            AVIF_SUCCEEDS(libavif.avifImageSetMetadataXMP(image, xmp->data, xmp->size))) ||
+           error_out_of_memory(err);
+}
+
+static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
+{
+    AvifEncoder *encoder = state;
+    Shape shape = target->shape;
+    /* Browsers read with libavif's default limits. */
+    if (max_int(shape.width, shape.height) > AVIF_DEFAULT_IMAGE_DIMENSION_LIMIT ||
+        shape_pixels(shape) > (uint64_t)AVIF_DEFAULT_IMAGE_SIZE_LIMIT)
+        return error_set(err, ERR_OUTPUT,
+                         "%dx%d is over AVIF's limit of %d pixels a side, or %d in all",
+                         shape.width, shape.height, AVIF_DEFAULT_IMAGE_DIMENSION_LIMIT,
+                         AVIF_DEFAULT_IMAGE_SIZE_LIMIT);
+    /* The scale of avifenc and libheif, which libavif 0.11 lacks. */
+    encoder->quantizer =
+        ((100 - target->options->quality) * AVIF_QUANTIZER_WORST_QUALITY + 50) / 100;
+    encoder->speed = FASTEST_SPEED - target->options->compression;
+    drop_image(encoder);
+    encoder->image = libavif.avifImageCreate((uint32_t)shape.width, (uint32_t)shape.height, 8,
+                                             pixel_format(target));
+    if (!encoder->image)
+        return error_out_of_memory(err);
+    return describe_image(encoder->image, metadata, err) &&
+           held_reset(&encoder->held, shape_in_colour(shape), err);
+}
+
+static bool encode(AvifEncoder *encoder, avifEncoder *library, Error *err)
+{
+    avifRGBImage rgb = avif_rgb_view(encoder->image, &encoder->held.picture);
+    rgb.avoidLibYUV = true; /* its rounding depends on the processor */
+    if (!avif_check(libavif.avifImageRGBToYUV(encoder->image, &rgb), NULL, ERR_OUTPUT, err))
+        return false;
+    library->codecChoice = AVIF_CODEC_CHOICE_AOM;
+    library->maxThreads = 1; /* more would give other bytes */
+    library->speed = encoder->speed;
+    library->minQuantizer = library->maxQuantizer = encoder->quantizer;
+    library->minQuantizerAlpha = library->maxQuantizerAlpha = AVIF_QUANTIZER_LOSSLESS;
+    /* The default tuning, and with it the scale of quality, differs between versions. */
+    if (!AVIF_SUCCEEDS(libavif.avifEncoderSetCodecSpecificOption(library, "color:tune", "ssim")))
+        return error_out_of_memory(err);
+    libavif.avifRWDataFree(&encoder->file);
+    return avif_check(libavif.avifEncoderWrite(library, encoder->image, &encoder->file),
+                      &library->diag, ERR_OUTPUT, err);
+}
+
+static bool finish_picture(void *state, Bytes *file, Error *err)
+{
+    AvifEncoder *encoder = state;
+    avifEncoder *library = libavif.avifEncoderCreate();
+    if (!library)
+        return error_out_of_memory(err);
+    bool ok = encode(encoder, library, err);
+    libavif.avifEncoderDestroy(library);
+    drop_image(encoder);
+    *file = (Bytes){encoder->file.data, encoder->file.size};
+    return ok;
+}
+
+const FormatEncoder avif_encoder = {
+    .state = {sizeof(AvifEncoder), release},
+    .metadata_room = &plain_metadata_room,
+    .memory = memory_needed,
+    .start = start_picture,
+    .rows = held_take_rows,
+    .finish = finish_picture,
+};

@@ -1,0 +1,54 @@
+/* What a HEIC says of itself. The container tells all of it. */
+#include "codec/heif/heif_codec.h"
+#include "codec/heif/library.h"
+#include "codec/held_picture.h"
+#include "codec/isobmff/container_probe.h"
+
+static bool read_configuration(const HeifContainer *container, CodedPicture *coded, Error *err)
+{
+    enum { CHROMA_AT = 16, DEPTH_AT = 17 };
+    static const int chroma_halves[] = {0, 1, 2, 4};
+    Bytes configuration = container->configuration;
+    if (!container->coding.size)
+        return error_set(err, ERR_INPUT, "a HEIC sequence without a still is not supported");
+    if (!bytes_equal(container->coding, LITERAL("hvc1")))
+        return error_set(err, ERR_INPUT, "HEIF that is coded as '%.4s' is not supported",
+                         (const char *)container->coding.data);
+    if (configuration.size <= DEPTH_AT || !shape_pixels(container->stored))
+        return error_set(err, ERR_INPUT, "damaged HEIC: its picture is not described");
+    *coded = (CodedPicture){.shape = container->stored,
+                            .depth = 8 + (configuration.data[DEPTH_AT] & 7),
+                            .chroma_halves = chroma_halves[configuration.data[CHROMA_AT] & 3],
+                            .nclx = container->nclx,
+                            .is_animated = container->is_sequence};
+    coded->shape.channels = (coded->chroma_halves ? 3 : 1) + container->has_alpha;
+    return true;
+}
+
+/* libheif holds the picture as planes of RGB at its own depth, and again as it is given to us.
+ * libde265 holds one tile at a time, in a few copies and with its motion and block data. */
+static size_t decode_memory(const HeifContainer *container, const CodedPicture *coded)
+{
+    enum { TABLES = 4 << 20, BLOCK_DATA = 2 };
+    size_t channels = (size_t)shape_in_colour(coded->shape).channels;
+    size_t per_pixel = channels * (coded->depth > 8 ? 4 : 2);
+    Shape tile = padded_to_blocks(container->tile);
+    size_t decoder = size_add(size_mul(coded_planes_size(coded, tile), 3),
+                              size_mul(shape_pixels(tile), BLOCK_DATA));
+    return size_add(size_mul(shape_pixels(padded_to_blocks(coded->shape)), per_pixel),
+                    size_add(decoder, TABLES));
+}
+
+bool heif_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+{
+    HeifContainer container;
+    CodedPicture coded;
+    if (!container_open(options, probe, &container, warnings, err) ||
+        !read_configuration(&container, &coded, err))
+        return false;
+    if (!libheif.heif_have_decoder_for_format(heif_compression_HEVC))
+        return error_set(err, ERR_INPUT, "the decoder for HEIC is missing: install the package %s",
+                         "libheif-plugin-libde265");
+    probe->decode_memory = decode_memory(&container, &coded);
+    return container_describe(&container, &coded, probe, warnings, err);
+}
