@@ -90,13 +90,9 @@ bool codec_colour_space(Codec *codec, const Probe *probe, ColourSpace *space, Er
     return true;
 }
 
-bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err)
+static bool fill_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
-    const ReadOptions *options = codec->options;
-    *probe = (Probe){.file = file, .format = format_of_content(file)};
-    if (!probe->format)
-        return refuse_format(file, err);
-    if (!format_load(probe->format, err) || !probe->format->probe(options, probe, warnings, err) ||
+    if (!probe->format->probe(options, probe, warnings, err) ||
         !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
         return false;
     if (!probe->orientation)
@@ -104,6 +100,21 @@ bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Err
     if (probe->exif.size)
         probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->exif);
     return true;
+}
+
+bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err)
+{
+    *probe = (Probe){.file = file, .format = format_of_content(file)};
+    if (!probe->format)
+        return refuse_format(file, err);
+    return format_load(probe->format, err) && fill_probe(codec->options, probe, warnings, err);
+}
+
+bool codec_probe_next_page(Codec *codec, Probe *probe, Warnings *warnings, Error *err)
+{
+    *probe = (Probe){.file = probe->file, .format = probe->format, .page = probe->page};
+    probe->page.index++;
+    return fill_probe(codec->options, probe, warnings, err);
 }
 
 bool decode_start(Codec *codec, const Probe *probe, const DecodeRequest *request,

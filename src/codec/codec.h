@@ -20,6 +20,8 @@ void codec_release(Codec *codec);
 
 /* Checks the limits, and takes no memory that grows with the picture. */
 bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err);
+/* Makes it the probe of the same file's next page. */
+bool codec_probe_next_page(Codec *codec, Probe *probe, Warnings *warnings, Error *err);
 /* The colour space of the pixels that the decoder gives. Its profiles last until the codec's next
  * call. What is wrong with a file's colours is left for the encoder's warnings. */
 bool codec_colour_space(Codec *codec, const Probe *probe, ColourSpace *space, Error *err);

@@ -69,7 +69,8 @@ struct ImageFormat {
     bool is_always_walked;         /* a walk takes the others' names only with -a */
     bool holds_alpha;
     bool stores_gray_as_rgb; /* so a gray picture needs a profile for RGB */
-    unsigned takes;          /* TAKES_ flags */
+    bool holds_pages; /* its encoder adds each page of a source but the first to the file so far */
+    unsigned takes;   /* TAKES_ flags */
     int default_quality, default_compression;
     FormatCosts costs;
     /* NULL if all that it needs is linked. Only the sniffer is used before this has been loaded. */
@@ -79,7 +80,7 @@ struct ImageFormat {
 
     bool (*sniff)(Bytes start);
     /* Fills in a probe whose file the sniffer has accepted. It may leave the orientation to `exif`.
-     */
+     * For a page after the first, `page` is the one before, with its index raised. */
     bool (*probe)(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err);
     /* Adds to an empty `metadata` what describes the colours and the density, and those other parts
      * that `keep` names. A damaged part is left out with a warning. */

@@ -22,11 +22,18 @@ typedef struct {
     bool has_end_marker, lacks_scans;
 } JpegLayout;
 
+/* One of the pictures in a file that may have several. All zeros stands for an only one. */
+typedef struct {
+    int index, count;
+    size_t at; /* where its format finds it */
+} Page;
+
 /* What a file's header says. It borrows the file's bytes and owns nothing, so it may be copied or
  * dropped. All zeros stands for a picture that came from no file. */
 typedef struct {
     Bytes file;
     const ImageFormat *format;
+    Page page;        /* the one that the rest describes */
     Shape shape;      /* decoded at full size, before it is turned upright */
     int orientation;  /* EXIF's 1 to 8, as recorded */
     bool has_luma;    /* DecodeRequest.luma is allowed */

@@ -19,14 +19,9 @@ typedef struct {
 
 /* The first match counts. */
 static const Signature foreign_signatures[] = {
-    SIGNATURE("GIF", 0, "GIF8"),
     SIGNATURE("Canon raw", 0, "II*\0\x10\0\0\0CR"),
     SIGNATURE("Canon raw", 4, "ftypcrx "),
     SIGNATURE("Fujifilm raw", 0, "FUJIFILMCCD-RAW"),
-    SIGNATURE("TIFF", 0, "II*\0"),
-    SIGNATURE("TIFF", 0, "MM\0*"),
-    SIGNATURE("BigTIFF", 0, "II+\0"),
-    SIGNATURE("BigTIFF", 0, "MM\0+"),
     SIGNATURE("JPEG XL", 0, "\xff\x0a"),
     SIGNATURE("JPEG XL", 0, "\0\0\0\x0cJXL "),
     SIGNATURE("JPEG 2000", 0, "\0\0\0\x0cjP  "),
@@ -37,7 +32,6 @@ static const Signature foreign_signatures[] = {
     SIGNATURE("Photoshop PSD", 0, "8BPS"),
     SIGNATURE("OpenEXR", 0, "v/1\x01"),
     SIGNATURE("QOI", 0, "qoif"),
-    SIGNATURE("BMP", 0, "BM"),
     SIGNATURE("ICO", 0, "\0\0\1\0"),
     SIGNATURE("MP4 or QuickTime video", 4, "ftyp"),
     SIGNATURE("QuickTime video", 4, "moov"),

@@ -24,3 +24,14 @@ static inline bool tolerate_truncation(const ReadOptions *options, const char *f
     warnings_add(warnings, "truncated %s: %s", format_name, cause);
     return true;
 }
+
+/* The same for an error that has been set, which says that picture data is missing or undecodable.
+ */
+static inline bool damage_is_allowed(const ReadOptions *options, Warnings *warnings,
+                                     const Error *err)
+{
+    bool is_allowed = options->allow_truncated && err->kind == ERR_INPUT;
+    if (is_allowed)
+        warnings_add(warnings, "%s", err->message);
+    return is_allowed;
+}

@@ -13,13 +13,18 @@ enum {
     IFD_SHORT = 3,
     IFD_LONG = 4,
     IFD_RATIONAL = 5,
-    IFD_POINTER = 13
+    IFD_UNDEFINED = 7,
+    IFD_POINTER = 13,
+    IFD_LONG8 = 16, /* this and the next two are BigTIFF's */
+    IFD_SIGNED_LONG8,
+    IFD_POINTER8,
 };
 enum { IFD_RATIONAL_SIZE = 8 };
 
 typedef struct {
     Bytes bytes;
     bool big_endian;
+    bool is_big_tiff; /* its counts and offsets have eight bytes, and the sizes above differ */
 } IfdFile;
 
 typedef struct {
@@ -38,6 +43,8 @@ size_t ifd_type_size(unsigned type);
 bool ifd_has_header(Bytes bytes);
 /* Returns where the main directory lies, or 0. */
 size_t ifd_open(Bytes bytes, IfdFile *file);
+/* The same for a whole TIFF file, which may be a BigTIFF. */
+size_t ifd_open_tiff(Bytes bytes, IfdFile *file);
 /* An integer of up to four bytes, which lie within bounds. */
 uint32_t ifd_load(const IfdFile *file, size_t at, int size);
 void ifd_store(uint8_t *at, size_t size, size_t value, bool big_endian);
@@ -45,6 +52,10 @@ void ifd_store(uint8_t *at, size_t size, size_t value, bool big_endian);
 bool ifd_exists(const IfdFile *file, size_t directory);
 /* Counts only the entries that lie within bounds. */
 size_t ifd_entry_count(const IfdFile *file, size_t directory);
+/* The whole directory, with its link to the next; all zeros if that is not within bounds. */
+IfdSpan ifd_span(const IfdFile *file, size_t directory);
+/* Where that link leads, for a span that is not empty. */
+size_t ifd_next(const IfdFile *file, IfdSpan directory);
 IfdEntry ifd_entry(const IfdFile *file, size_t directory, size_t index);
 /* All zeros if there is no such entry. */
 IfdEntry ifd_find(const IfdFile *file, size_t directory, unsigned tag);
@@ -55,6 +66,11 @@ size_t ifd_target(const IfdFile *file, IfdEntry entry);
 size_t ifd_number_count(IfdEntry entry);
 /* 0 if there is no such number. */
 double ifd_number(const IfdFile *file, IfdEntry entry, size_t index);
+
+static inline Bytes ifd_value(const IfdFile *file, IfdEntry entry)
+{
+    return (Bytes){file->bytes.data + entry.value.at, entry.value.size};
+}
 
 static inline size_t ifd_entry_offset(size_t directory, size_t index)
 {

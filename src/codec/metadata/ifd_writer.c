@@ -52,18 +52,25 @@ static bool append_directory(const IfdFields *fields, bool big_endian, Buffer *o
     return true;
 }
 
-bool ifd_write(const IfdFields *fields, bool big_endian, Buffer *out, Error *err)
+/* NOLINTNEXTLINE(misc-no-recursion): the caller's fields are a few levels deep */
+bool ifd_append(const IfdFields *fields, bool big_endian, Buffer *out, Error *err)
 {
-    Bytes header = big_endian ? LITERAL("MM\0*\0\0\0\x08") : LITERAL("II*\0\x08\0\0\0");
-    if (!buffer_append_bytes(out, header, err) || !append_directory(fields, big_endian, out, err))
+    size_t directory = out->size;
+    if (!append_directory(fields, big_endian, out, err))
         return false;
     for (size_t i = 0; i < fields->count; i++) {
         if (!fields->list[i].directory)
             continue;
-        uint8_t *entry = out->data + ifd_entry_offset(IFD_HEADER_SIZE, i);
+        uint8_t *entry = out->data + ifd_entry_offset(directory, i);
         ifd_store(entry + IFD_VALUE_AT, 4, out->size, big_endian);
-        if (!append_directory(fields->list[i].directory, big_endian, out, err))
+        if (!ifd_append(fields->list[i].directory, big_endian, out, err))
             return false;
     }
     return true;
+}
+
+bool ifd_write(const IfdFields *fields, bool big_endian, Buffer *out, Error *err)
+{
+    return buffer_append_bytes(out, ifd_header(big_endian), err) &&
+           ifd_append(fields, big_endian, out, err);
 }

@@ -134,3 +134,14 @@ Bytes photoshop_iptc(Bytes resources)
             return (Bytes){resources.data + resource.data_at, resource.data_size};
     return (Bytes){0};
 }
+
+bool photoshop_append_iptc(Buffer *resources, Bytes iptc, Error *err)
+{
+    enum { ID_AT = 4, SIZE_AT = 8 }; /* with an empty name between them */
+    uint8_t heading[SIZE_AT + sizeof(uint32_t)] = "8BIM";
+    store_be16(heading + ID_AT, RESOURCE_IPTC);
+    store_be32(heading + SIZE_AT, (uint32_t)iptc.size);
+    return buffer_append(resources, heading, sizeof heading, err) &&
+           buffer_append_bytes(resources, iptc, err) &&
+           buffer_append(resources, "", iptc.size % 2, err);
+}

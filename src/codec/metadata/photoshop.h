@@ -8,3 +8,4 @@
 void photoshop_rewrite(Buffer *resources, const MetadataEdits *edits);
 /* The first IPTC among them; empty if there is none. */
 Bytes photoshop_iptc(Bytes resources);
+bool photoshop_append_iptc(Buffer *resources, Bytes iptc, Error *err);

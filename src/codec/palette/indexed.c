@@ -12,6 +12,16 @@ int palette_alpha_count(const Palette *palette)
     return count;
 }
 
+bool palette_is_gray(const Palette *palette)
+{
+    for (int i = 0; i < palette->count; i++) {
+        const uint8_t *colour = palette->colours[i];
+        if (colour[1] != colour[0] || colour[2] != colour[0])
+            return false;
+    }
+    return true;
+}
+
 int depth_for_colours(int count)
 {
     int depth = 1;

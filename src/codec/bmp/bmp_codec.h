@@ -1,0 +1,5 @@
+#pragma once
+
+#include "codec/format.h"
+
+extern const FormatDecoder bmp_decoder;

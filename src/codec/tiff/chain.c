@@ -1,0 +1,83 @@
+#include "codec/tiff/chain.h"
+
+#include <tiff.h>
+
+static uint32_t kind_of(const IfdFile *file, size_t directory)
+{
+    IfdEntry kind = ifd_find(file, directory, TIFFTAG_SUBFILETYPE);
+    IfdEntry old_kind = ifd_find(file, directory, TIFFTAG_OSUBFILETYPE);
+    if (!kind.at && ifd_number(file, old_kind, 0) == OFILETYPE_REDUCEDIMAGE)
+        return FILETYPE_REDUCEDIMAGE;
+    return (uint32_t)ifd_number(file, kind, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+}
+
+static bool note_directory(const IfdFile *file, size_t directory, TiffChain *chain, Error *err)
+{
+    uint32_t kind = kind_of(file, directory);
+    chain->has_copies |= kind & FILETYPE_REDUCEDIMAGE;
+    chain->has_masks |= kind == FILETYPE_MASK;
+    if (kind != 0)
+        return true;
+    if (chain->page_count == MAX_PAGES)
+        return error_set(err, ERR_INPUT, "TIFF is over the limit of %d pages", MAX_PAGES);
+    if (chain->page_count++ == 0)
+        chain->first_page = directory;
+    return true;
+}
+
+static bool follow(const IfdFile *file, size_t directory, TiffChain *chain, Error *err)
+{
+    /* Directories do not overlap, so a chain that outgrows its file runs in a circle. */
+    for (size_t room = file->bytes.size; directory;) {
+        IfdSpan span = ifd_span(file, directory);
+        if (span.size == 0)
+            return error_set(err, ERR_INPUT, "truncated TIFF: it ends before page %d is described",
+                             chain->page_count + 1);
+        if (ifd_entry_count(file, directory) == 0)
+            return error_set(err, ERR_INPUT, "damaged TIFF: the description of page %d is empty",
+                             chain->page_count + 1);
+        if (span.size > room) {
+            chain->page_count = min_int(chain->page_count, 1);
+            return error_set(err, ERR_INPUT, "damaged TIFF: its pages lead in a circle");
+        }
+        room -= span.size;
+        if (!note_directory(file, directory, chain, err))
+            return false;
+        directory = ifd_next(file, span);
+    }
+    return true;
+}
+
+/* A raw file starts with a preview, and keeps its real picture outside the chain. */
+static bool is_camera_raw(const IfdFile *file, size_t first)
+{
+    return ifd_find(file, first, TIFFTAG_DNGVERSION).at ||
+           (kind_of(file, first) != 0 && ifd_find(file, first, TIFFTAG_SUBIFD).at &&
+            ifd_find(file, first, TIFFTAG_MAKE).at);
+}
+
+bool chain_survey(Bytes bytes, TiffChain *chain, Error *err)
+{
+    IfdFile file;
+    size_t first = ifd_open_tiff(bytes, &file);
+    *chain = (TiffChain){0};
+    if (first == 0)
+        return error_set(err, ERR_INPUT, "truncated TIFF: its header leads to no page");
+    if (is_camera_raw(&file, first))
+        return error_set(err, ERR_INPUT, "camera raw (DNG, NEF and the like) is not supported");
+    if (!follow(&file, first, chain, err))
+        return false;
+    if (chain->page_count == 0) /* a copy that was saved on its own */
+        *chain = (TiffChain){.first_page = first, .page_count = 1};
+    return true;
+}
+
+size_t chain_next_page(Bytes bytes, size_t page)
+{
+    IfdFile file;
+    ifd_open_tiff(bytes, &file);
+    do
+        page = ifd_next(&file, ifd_span(&file, page));
+    while (kind_of(&file, page) != 0);
+    return page;
+}

@@ -1,0 +1,41 @@
+/* libtiff, on bytes in memory, and with its messages kept from the terminal. */
+#pragma once
+
+#include <tiffio.h>
+
+#include "codec/shared_library.h"
+#include "core/buffer.h"
+
+#define TIFF_FUNCTIONS(X)                                                                          \
+    X(TIFFOpenOptionsAlloc)                                                                        \
+    X(TIFFOpenOptionsFree)                                                                         \
+    X(TIFFOpenOptionsSetErrorHandlerExtR) X(TIFFOpenOptionsSetWarningHandlerExtR)                  \
+        X(TIFFSetErrorHandler) X(TIFFSetWarningHandler) X(TIFFClientOpenExt) X(TIFFClose)          \
+            X(TIFFSetSubDirectory) X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField)        \
+                X(TIFFIsCODECConfigured) X(TIFFIsTiled) X(TIFFComputeTile) X(TIFFComputeStrip)     \
+                    X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip)       \
+                        X(TIFFReadEncodedTile) X(TIFFRGBAImageBegin) X(TIFFRGBAImageGet)           \
+                            X(TIFFRGBAImageEnd) X(TIFFWriteEncodedStrip)
+
+typedef struct {
+    TIFF_FUNCTIONS(LIBRARY_POINTER)
+} TiffFunctions;
+
+extern TiffFunctions libtiff;
+
+/* All zeros is closed. It may not move while it is open. */
+typedef struct {
+    TIFF *tiff;
+    Bytes bytes;     /* what is read */
+    Buffer *written; /* gets what is written; NULL drops it */
+    uint64_t position;
+    Error fault; /* the first error, or warning of damaged pixels; ERR_NONE if there was none */
+} TiffFile;
+
+/* Both close what was open. tiff_close follows, whatever the outcome. */
+bool tiff_open_page(TiffFile *file, Bytes bytes, size_t directory, Error *err);
+bool tiff_open_for_writing(TiffFile *file, Error *err);
+void tiff_close(TiffFile *file);
+
+/* Sets the error after a call that failed or left a fault, and returns false. */
+bool tiff_explain(TiffFile *file, Error *err);

@@ -1,0 +1,81 @@
+/* What a TIFF says of one of its pages, short of decoding it. */
+#include "codec/metadata/exif_colour.h"
+#include "codec/tiff/chain.h"
+#include "codec/tiff/layout.h"
+#include "codec/tiff/tags.h"
+#include "codec/tiff/tiff_codec.h"
+#include "codec/truncation.h"
+
+static void note_lost(Probe *probe, Warnings *warnings, const char *name)
+{
+    probe->loss = name;
+    warnings_add(warnings, "its %s were left out", name);
+}
+
+static bool find_page(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+{
+    if (probe->page.index > 0) {
+        probe->page.at = chain_next_page(probe->file, probe->page.at);
+        return true;
+    }
+    TiffChain chain;
+    if (!chain_survey(probe->file, &chain, err) &&
+        (chain.page_count == 0 || !damage_is_allowed(options, warnings, err)))
+        return false;
+    probe->page = (Page){.count = chain.page_count, .at = chain.first_page};
+    probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->file);
+    if (chain.page_count > 1)
+        note_lost(probe, warnings, "later pages");
+    if (chain.has_masks)
+        note_lost(probe, warnings, "transparency masks");
+    return true;
+}
+
+static void note_layout(const TiffLayout *layout, Probe *probe, Warnings *warnings)
+{
+    probe->shape = layout->shape;
+    probe->is_cmyk = layout->model == MODEL_CMYK;
+    probe->decode_memory = size_add(layout_band_size(layout), layout->library_memory);
+    if (layout->used_count < layout->samples && !layout->comes_as_rgba)
+        note_lost(probe, warnings, "extra channels");
+    if (layout->is_float)
+        warnings_add(warnings, "floating-point samples from 0 to 1 scaled to 8 bits");
+    else if (layout->depth > 8)
+        warnings_add(warnings, "%d-bit samples scaled to 8 bits", layout->depth);
+    if (layout->depth > 8)
+        probe->loss = layout->depth == 16 ? "16-bit depth" : "depth of over 8 bits";
+}
+
+static bool note_tags(Probe *probe, Warnings *warnings, Error *err)
+{
+    IfdFile file;
+    ifd_open_tiff(probe->file, &file);
+    size_t page = probe->page.at;
+    double orientation = ifd_number(&file, ifd_find(&file, page, TIFFTAG_ORIENTATION), 0);
+    probe->orientation = orientation >= 1 && orientation <= 8 ? (int)orientation : 1;
+    probe->colour.has_profile = ifd_find(&file, page, TIFFTAG_ICCPROFILE).at;
+    if (ifd_find(&file, page, TAG_PHOTOSHOP_LAYERS).at)
+        note_lost(probe, warnings, "Photoshop layers");
+
+    ExifFields exif;
+    exif_gather(&file, page, &exif);
+    probe->metadata_size = exif.size;
+    static const unsigned parts[] = {TIFFTAG_ICCPROFILE, TIFFTAG_XMLPACKET, TIFFTAG_PHOTOSHOP,
+                                     TIFFTAG_RICHTIFFIPTC};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        probe->metadata_size += ifd_find(&file, page, parts[i]).value.size;
+    return probe->metadata_size <= MAX_METADATA_BYTES || metadata_over_limit(err);
+}
+
+bool tiff_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+{
+    if (!find_page(options, probe, warnings, err))
+        return false;
+    TiffFile file = {0};
+    TiffLayout layout;
+    bool ok = tiff_open_layout(&file, probe->file, probe->page.at, &layout, err);
+    tiff_close(&file);
+    if (ok)
+        note_layout(&layout, probe, warnings);
+    return ok && note_tags(probe, warnings, err);
+}
