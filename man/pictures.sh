@@ -36,11 +36,22 @@ side_by_side() {
         "spheres:1x1|threshold:255|invert|pad:$3|overlay:\"$1\",west|overlay:\"$2\",east"
 }
 
+# The stages that leave rows of marks on white, like a page of text.
+page() {
+    printf 'crop:1x1|threshold:255|invert'
+    for height in $(seq 16 16 112); do
+        printf '|pad:170x%s,gravity=north|overlay:"%s",south' "$height" "$work/line.png"
+    done
+    printf '|pad:230x160'
+}
+
 # What makes a stage's input from a sample. Some need a special one for their work to show.
 input_for() {
     case $1 in
     rgb) echo 'fit:210x|gray' ;;
     flatten) echo 'crop:1x1|pad:140x140,transparent|overlay:samples/logo.png,center' ;;
+    trim) echo 'fit:120x|pad:170x110,gravity=southeast|pad:210x140' ;;
+    deskew) echo "$(page)|rotate:6|crop:210x140" ;;
     normalize) echo 'fit:210x|contrast:0.4' ;;
     sharpen) echo 'fit:210x|blur:3' ;;
     *) echo 'fit:210x' ;;
@@ -65,6 +76,7 @@ draw_example() {
 draw_docs() {
     rm -rf docs/images/stages
     cp samples/logo.png "$work"
+    kiln -o "$work/line.png" 'resize:170x7,nearest|threshold:adaptive,size=5,offset=0' samples/crowd.jpg
     # shellcheck disable=SC2016 # the backquotes are Markdown's
     sed -n 's/^### //p; s/^Example: `\(.*\)`$/\1/p' docs/stages.md |
         while read -r stage && read -r example; do

@@ -52,6 +52,7 @@ static void print_times(const RunStats *stats)
     print_step("read", stats->read, 0);
     print_step("probe", stats->probe, 0);
     print_step("plan", stats->plan, 0);
+    print_step("analyse", stats->analyse, 0);
     print_step("upload", cpu->upload, gpu->upload);
     print_step("decode", cpu->decode, gpu->decode);
     for (OpKind kind = 0; kind < OP_KIND_COUNT; kind++)

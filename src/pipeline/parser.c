@@ -113,7 +113,14 @@ static bool parse_call(Setup *setup, const char **at, CallList *list, Error *err
     setup->stage = stage;
     if (stage->is_source && list->count > 1)
         return error_set(err, ERR_USAGE, "makes its own picture, so it must stand first");
-    return parse_arguments(setup, at, name, call, err);
+    if (stage->analyse && list->analyser_count == MAX_FINDINGS)
+        return error_set(err, ERR_USAGE, "more than the limit of %d stages that look at pixels",
+                         MAX_FINDINGS);
+    if (stage->analyse)
+        list->analysers[list->analyser_count++] = list->count - 1;
+    bool parsed = parse_arguments(setup, at, name, call, err);
+    call->fingerprint = setup->ingredients->fingerprint;
+    return parsed;
 }
 
 /* Line ends on either side of a bar belong to it. */

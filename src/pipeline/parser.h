@@ -10,11 +10,14 @@
 typedef struct {
     const Stage *stage;
     void *args;
+    uint64_t fingerprint; /* of the pipeline as far as this */
 } Call;
 
 typedef struct {
     Call calls[MAX_STAGES];
     int count;
+    int analysers[MAX_FINDINGS]; /* the indices of the calls that look at pixels */
+    int analyser_count;
 } CallList;
 
 /* `setup` comes with all but its stage and spans. The list must be freed even after a failure. */

@@ -26,6 +26,7 @@ typedef struct {
     int orientation;
     short luma, may_reduce;
     int drop_alpha;
+    Findings findings; /* the key ends after those that there are */
 } PlanKey;
 
 static bool load(Pipeline *pipeline, const Source *source, Diagnostic *diagnostic)
@@ -119,7 +120,8 @@ static int first_to_act(const CallList *list)
 
 static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
 {
-    PlanKey key = {.drop_alpha = input->drop_alpha};
+    bool is_whole = !pipeline_awaits_analysis(pipeline, &input->findings);
+    PlanKey key = {.drop_alpha = is_whole && input->drop_alpha, .findings = input->findings};
     if (pipeline_has_source(pipeline))
         return key;
     bool shortcuts = !pipeline->params.exact;
@@ -134,6 +136,19 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
     return key;
 }
 
+static size_t key_size(const PlanKey *key)
+{
+    return offsetof(PlanKey, findings.list) + (size_t)key->findings.count * sizeof(Finding);
+}
+
+/* A job that had to wait reads its file again, but keeps its findings. */
+static bool take_finding(Planner *planner, const Finding *finding)
+{
+    planner->finding = finding;
+    return shape_equal(finding->picture, planner->shape) ||
+           error_set(planner->err, ERR_INPUT, "the picture changed while it was being read");
+}
+
 static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *planner)
 {
     static const Colour white = {255, 255, 255, 255};
@@ -143,9 +158,13 @@ static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *p
         (pipeline->params.to_srgb && !planner_to_srgb(planner)))
         return false;
     planner->may_reduce = key->may_reduce;
-    for (int i = 0; i < list->count; i++) {
+    for (int i = 0, found = 0; i < list->count; i++) {
         const Call *call = &list->calls[i];
         planner->stage = i + 1;
+        if (call->stage->analyse && found == key->findings.count)
+            return true;
+        if (call->stage->analyse && !take_finding(planner, &key->findings.list[found++]))
+            return false;
         if (!call->stage->plan(call->args, planner))
             return false;
         /* Only the first stage after any `gray` or `require` may start from a reduced picture. */
@@ -158,7 +177,7 @@ static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *p
 static const Plan *find_or_make_plan(Pipeline *pipeline, const PlanInput *input, Error *err)
 {
     PlanKey key = plan_key(pipeline, input);
-    CacheKey cache_key = {.owner = pipeline, .data = &key, .size = sizeof key};
+    CacheKey cache_key = {.owner = pipeline, .data = &key, .size = key_size(&key)};
     const Plan *plan = cache_find(pipeline->cache, cache_key);
     if (plan)
         return plan;
@@ -191,4 +210,28 @@ const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err
         return plan;
     plan_release(plan);
     return find_or_make_plan(pipeline, input, err);
+}
+
+bool pipeline_awaits_analysis(const Pipeline *pipeline, const Findings *findings)
+{
+    return findings->count < pipeline->list.analyser_count;
+}
+
+static const Call *next_analyser(const Pipeline *pipeline, const Findings *findings)
+{
+    return &pipeline->list.calls[pipeline->list.analysers[findings->count]];
+}
+
+bool pipeline_analyse(const Pipeline *pipeline, const Image *picture, Findings *findings,
+                      Error *err)
+{
+    const Call *call = next_analyser(pipeline, findings);
+    Finding *finding = &findings->list[findings->count++];
+    *finding = (Finding){.picture = picture->shape};
+    return call->stage->analyse(call->args, picture, finding, err);
+}
+
+uint64_t pipeline_next_question(const Pipeline *pipeline, const Findings *findings)
+{
+    return next_analyser(pipeline, findings)->fingerprint;
 }

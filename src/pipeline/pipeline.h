@@ -5,6 +5,7 @@
 #include "codec/colour/space.h"
 #include "pipeline/diagnostic.h"
 #include "planner/plan.h"
+#include "stages/finding.h"
 #include "stages/pipeline_params.h"
 
 BEGIN_C_API
@@ -27,16 +28,26 @@ const char *pipeline_file(const Pipeline *pipeline, int index);
 /* A hash of the stages, their values and the pictures they loaded, but not of their spelling. */
 uint64_t pipeline_fingerprint(const Pipeline *pipeline);
 
-/* All that a plan depends on. With a source stage, only `drop_alpha` counts. */
+/* All that a plan depends on. With a source stage, only `drop_alpha` and `findings` count. */
 typedef struct {
     Shape shape;     /* as stored */
     int orientation; /* EXIF's 1 to 8, to be undone first */
     bool has_luma, can_reduce;
     bool drop_alpha; /* the output cannot hold alpha: flatten it on white */
     ColourSpace space;
+    Findings findings;
 } PlanInput;
 
-/* Plans come from a bounded cache, and last until plan_release. */
+/* Plans come from a bounded cache, and last until plan_release. While the pipeline awaits an
+ * analysis, the plan ends before the stage that is to make it. */
 const Plan *pipeline_plan(Pipeline *pipeline, const PlanInput *input, Error *err);
+
+/* Whether a stage that looks at pixels has yet to add to the findings. The next two need that. */
+bool pipeline_awaits_analysis(const Pipeline *pipeline, const Findings *findings);
+/* Shows that stage the result of the plan so far, and appends what it finds. */
+bool pipeline_analyse(const Pipeline *pipeline, const Image *picture, Findings *findings,
+                      Error *err);
+/* A hash that is equal for pipelines whose next analysis of one picture would find the same. */
+uint64_t pipeline_next_question(const Pipeline *pipeline, const Findings *findings);
 
 END_C_API

@@ -25,6 +25,7 @@ typedef struct Planner {
     bool may_reduce; /* for the steps added now */
     int defers_past; /* a conversion to sRGB may wait until this stage has shrunk the picture; or 0
                       */
+    const struct Finding *finding; /* that stage's, if it has looked at the picture */
     Step next;
     Step *steps;
     int step_count, capacity;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "sched/host.h"
+#include "sched/decoding.h"
 #include "sched/lane_pool.h"
 
 /* A batch closes once it holds this much encoding for the host, which other workers could be doing,
@@ -88,9 +88,8 @@ static void measure_lane_needs(Job *job, Outputs rest)
     }
 }
 
-/* Gives the place for the pixels that the host decodes. False is as for batch_add. */
-static bool find_room(Worker *worker, const Batch *batch, Job *job, Outputs outputs,
-                      uint8_t **pixels)
+bool batch_find_room(Worker *worker, const Batch *batch, Job *job, Outputs outputs,
+                     uint8_t **pixels)
 {
     measure_lane_needs(job, outputs);
     if (outputs.at[0]->route.decodes_on_gpu && !job->file_in_lane) {
@@ -110,16 +109,20 @@ static bool find_room(Worker *worker, const Batch *batch, Job *job, Outputs outp
     return false;
 }
 
+LaneTask batch_task_for(const Job *job, const Output *output, Outputs group, const uint8_t *pixels)
+{
+    return (LaneTask){.plan = output->plan,
+                      .decode = shared_request(group),
+                      .scan = output->route.decodes_on_gpu ? &job->probe.scan : NULL,
+                      .pixels = pixels,
+                      .encoding = output->route.encoding};
+}
+
 static void add_tasks(Worker *worker, Batch *batch, Job *job, Outputs group, const uint8_t *pixels)
 {
     for (int i = 0; i < group.count; i++) {
         Output *output = group.at[i];
-        LaneTask *task = &batch->tasks[batch->task_count];
-        *task = (LaneTask){.plan = output->plan,
-                           .decode = shared_request(group),
-                           .scan = output->route.decodes_on_gpu ? &job->probe.scan : NULL,
-                           .pixels = pixels,
-                           .encoding = output->route.encoding};
+        batch->tasks[batch->task_count] = batch_task_for(job, output, group, pixels);
         batch->owners[batch->task_count++] = (TaskOwner){job, output};
         batch->is_closed |= !lane_admit(worker->lane, batch->tasks, batch->task_count);
     }
@@ -136,8 +139,11 @@ static void decode_and_add_tasks(Worker *worker, Batch *batch, Job *job, Outputs
             add_tasks(worker, batch, job, group, NULL);
             continue;
         }
-        if (host_decode(worker, job, group, &(Image){pixels, lane_stride(shape), shape}))
+        Error err;
+        if (decode_into(worker, job, group, &(Image){pixels, lane_stride(shape), shape}, &err))
             add_tasks(worker, batch, job, group, pixels);
+        else
+            outputs_fail(worker, job, group, &err);
         pixels += lane_bytes(shape);
     }
 }
@@ -166,7 +172,7 @@ bool batch_add(Worker *worker, Batch *batch, Job *job)
     Output *storage[MAX_VARIANTS];
     Outputs outputs = pending_outputs(job, storage);
     uint8_t *pixels = NULL;
-    if (!find_room(worker, batch, job, outputs, &pixels))
+    if (!batch_find_room(worker, batch, job, outputs, &pixels))
         return false;
     item_close(&job->item);
     decode_and_add_tasks(worker, batch, job, outputs, pixels);

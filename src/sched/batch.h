@@ -3,7 +3,7 @@
  * has no lane gathers none, and only ever uses the job in hand. */
 #pragma once
 
-#include "sched/job.h"
+#include "sched/sharing.h"
 
 /* The output that a task of the lane is to make. */
 typedef struct {
@@ -43,6 +43,15 @@ Footprint batch_need(const Job *job);
 bool batch_add(Worker *worker, Batch *batch, Job *job);
 /* Counts work that the host has done while the batch waited. */
 void batch_note_delay(Batch *batch, double seconds);
+
+/* These three let the job in hand use the lane apart from the batch. The first gives the place for
+ * the pixels that the host decodes, if any; false is as for batch_add. */
+bool batch_find_room(Worker *worker, const Batch *batch, Job *job, Outputs outputs,
+                     uint8_t **pixels);
+/* `group` shares the output's decoding. */
+LaneTask batch_task_for(const Job *job, const Output *output, Outputs group, const uint8_t *pixels);
+/* False means that the CPU has to do the task. */
+bool batch_run_aside(Worker *worker, LaneTask *task);
 
 /* Runs the batch, which may be empty, and ends its jobs. If the GPU is lost, the worker gives up
  * its lane. */

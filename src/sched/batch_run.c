@@ -32,18 +32,23 @@ static void lose_gpu(Run *run, Error *cause)
     }
 }
 
-/* Runs tasks from `first` on and returns how many: none if the GPU is lost or they are unwanted. */
-static int run_some(Worker *worker, Batch *batch, int first)
+/* Returns how many of the tasks ran: none if the GPU is lost. */
+static int run_on_lane(Worker *worker, LaneTask *tasks, int count)
 {
-    if (lane_pool_state() != GPU_READY || !job_goes_on(worker, batch->owners[first].job))
+    if (lane_pool_state() != GPU_READY)
         return 0;
     Error err;
     Phase phase = phase_begin(worker, "batch", &worker->stats.gpu_wait);
-    int done = lane_run(worker->lane, &batch->tasks[first], batch->task_count - first, &err);
+    int done = lane_run(worker->lane, tasks, count, &err);
     phase_end(phase);
     if (done == 0)
         lose_gpu(worker->run, &err);
     return done;
+}
+
+bool batch_run_aside(Worker *worker, LaneTask *task)
+{
+    return run_on_lane(worker, task, 1) == 1 && !task->declined;
 }
 
 static bool is_last_of_job(const Batch *batch, int task)
@@ -55,8 +60,8 @@ static bool is_last_of_job(const Batch *batch, int task)
 static void run_tasks(Worker *worker, Batch *batch)
 {
     for (int i = 0, end = 0; i < batch->task_count; i++) {
-        if (i == end)
-            end += run_some(worker, batch, i);
+        if (i == end && job_goes_on(worker, batch->owners[i].job))
+            end += run_on_lane(worker, &batch->tasks[i], batch->task_count - i);
         if (i == end)
             return;
         finish_task(worker, batch->owners[i], &batch->tasks[i]);

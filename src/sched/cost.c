@@ -49,6 +49,11 @@ void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gp
     }
 }
 
+void cost_add_download(Cost *cost, Shape result)
+{
+    cost->on_lane += samples(result) * LANE_COPY_PER_SAMPLE;
+}
+
 void cost_add_ops(Cost *cost, const Plan *plan)
 {
     double seconds = cpu_plan_cost(plan);

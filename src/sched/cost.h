@@ -17,6 +17,7 @@ typedef struct {
 Cost cost_of_file(const Probe *probe);
 void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu);
 void cost_add_ops(Cost *cost, const Plan *plan);
+void cost_add_download(Cost *cost, Shape result);
 void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu);
 
 static inline bool cost_favours_gpu(const Cost *cost)

@@ -6,7 +6,7 @@
  * loaded again, knowing by now what it needs. */
 #include "sched/dispatch.h"
 
-#include "sched/batch.h"
+#include "sched/analysis.h"
 #include "sched/host.h"
 #include "sched/lane_choice.h"
 #include "sched/prepare.h"
@@ -87,6 +87,18 @@ static void list_plans(Worker *worker, Job *job)
             output_finish(worker, job, &job->outputs[i], (Verdict){.status = FILE_OK});
 }
 
+/* Lets the stages that look at pixels do so, until every plan is whole. False means "full". */
+static bool complete_plans(Worker *worker, Batch *batch, Job *job)
+{
+    const Run *run = worker->run;
+    for (Output *output; (output = job_next_to_analyse(job));) {
+        bool has_lane = route_job(job, run->params) && run->may_use_gpu && find_lane(worker, job);
+        if (!is_still_loaded(worker, job) || !analyse_output(worker, batch, job, output, has_lane))
+            return false;
+    }
+    return true;
+}
+
 /* Ends the loaded job, or adds it to the batch. False means "full". */
 static bool follow_route(Worker *worker, Batch *batch, Job *job)
 {
@@ -109,7 +121,7 @@ static bool do_job(Worker *worker, Batch *batch, Job *job)
 {
     if (!job_goes_on(worker, job))
         return true;
-    if (!load(worker, batch, job))
+    if (!load(worker, batch, job) || !complete_plans(worker, batch, job))
         return false;
     if (job->pending_count > 0 && !follow_route(worker, batch, job))
         return false;

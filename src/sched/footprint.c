@@ -13,6 +13,12 @@ static Footprint output_alone(const Run *run, const Job *job, const Output *outp
     if (job->probe.format)
         need.bytes[FOR_DECODER + format_index(job->probe.format)] = job->probe.decode_memory;
     need.bytes[FOR_OPS] = cpu_plan_memory(output->plan);
+    if (output_awaits_analysis(output)) {
+        need.bytes[FOR_OPS] = size_add(need.bytes[FOR_OPS], ANALYSIS_BYTES);
+        need.bytes[output->plan->op_count ? FOR_SHARED_RESULT : FOR_SHARED_DECODE] =
+            lane_bytes(output->plan->result);
+        return need;
+    }
     size_t copies = run->params->mode == MODE_CHECK ? 2 : 1; /* for the output that is there */
     need.bytes[FOR_ENCODER + format_index(output->target.format)] =
         size_mul(encode_memory(&output->target), copies);
@@ -29,13 +35,13 @@ static void make_room(Footprint *need, Purpose purpose, Shape shape)
     need->bytes[purpose] = max_size(need->bytes[purpose], lane_bytes(shape));
 }
 
-/* The whole pictures that are held so that outputs can share them. */
+/* The whole pictures that are held so that plans can share them. */
 static Footprint shared_pictures(Outputs rest)
 {
     Footprint need = {0};
     while (rest.count > 0) {
         Outputs group = take_same_decode(&rest);
-        if (!has_one_plan(group))
+        if (!has_one_plan(group) || output_awaits_analysis(group.at[0]))
             make_room(&need, FOR_SHARED_DECODE, shared_shape(group));
         while (group.count > 0) {
             Outputs alike = take_same_plan(&group);

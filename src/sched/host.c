@@ -1,6 +1,7 @@
 #include "sched/host.h"
 
 #include "core/clock.h"
+#include "sched/decoding.h"
 #include "sched/lane_pool.h"
 #include "sched/route.h"
 #include "sched/rows.h"
@@ -15,23 +16,6 @@ static void lap(double *mark, double *total)
     double now = clock_now();
     *total += now - *mark;
     *mark = now;
-}
-
-bool host_decode(Worker *worker, Job *job, Outputs group, const Image *pixels)
-{
-    Codec *codec = worker->codec;
-    DecodeRequest request = shared_request(group);
-    Error err;
-    double mark = clock_now();
-    Phase phase = phase_begin(worker, "decode on the CPU", NULL);
-    bool ok = decode_start(codec, &job->probe, &request, &job->warnings, &err) &&
-              decode_rows(codec, pixels, &err) && decode_finish(codec, &err);
-    phase_end(phase);
-    lap(&mark, &worker->stats.cpu.decode);
-    worker->stats.decodes++;
-    if (!ok)
-        outputs_fail(worker, job, group, &err);
-    return ok;
 }
 
 void host_encode(Worker *worker, Job *job, Output *output, const Image *pixels)
@@ -94,14 +78,6 @@ static bool stream(Worker *worker, Job *job, Conversion *conversion, Error *err)
     return ok;
 }
 
-static bool picture_in(Buffer *buffer, Shape shape, Image *picture, Error *err)
-{
-    if (!buffer_reset(buffer, lane_bytes(shape), err))
-        return false;
-    *picture = (Image){buffer->data, lane_stride(shape), shape};
-    return true;
-}
-
 /* Runs the plan that the outputs share. `from` is NULL, or its input. */
 static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
 {
@@ -129,23 +105,35 @@ static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
 
 static void convert_sharing_decode(Worker *worker, Job *job, Outputs group)
 {
-    Rect held = shared_request(group).region;
-    Image decoded;
     Error err;
-    if (!picture_in(&worker->shared_decode, shared_shape(group), &decoded, &err)) {
+    if (!decode_and_keep(worker, job, group, &err)) {
         outputs_fail(worker, job, group, &err);
         return;
     }
-    if (!host_decode(worker, job, group, &decoded))
-        return;
     while (group.count > 0) {
         Outputs alike = take_same_plan(&group);
-        const Plan *plan = alike.at[0]->plan;
-        Image part = {image_row(&decoded, plan->decode.region.y - held.y), decoded.stride,
-                      plan->decoded};
-        part.pixels += (size_t)(plan->decode.region.x - held.x) * (size_t)part.shape.channels;
+        Image part = kept_region(worker, alike.at[0]->plan->decode.region);
         convert_alike(worker, job, alike, &part);
     }
+}
+
+bool host_run_to_picture(Worker *worker, Job *job, Output *output, Image *result, Error *err)
+{
+    const Plan *plan = output->plan;
+    Image decoded, unfilled;
+    Conversion conversion = {.output = output, .into = &unfilled};
+    if (job->item.path && (plan->op_count == 0 || !job->is_tight)) {
+        if (!decode_and_keep(worker, job, (Outputs){.at = &output, .count = 1}, err))
+            return false;
+        *result = decoded = kept_region(worker, plan->decode.region);
+        conversion.from = &decoded;
+    }
+    if (plan->op_count == 0)
+        return true;
+    if (!picture_in(&worker->shared_result, plan->result, result, err))
+        return false;
+    unfilled = *result;
+    return stream(worker, job, &conversion, err);
 }
 
 /* The worker's time so far in the steps that a lane would take over from this job. */
@@ -168,19 +156,21 @@ void host_convert(Worker *worker, Job *job)
     Outputs rest = pending_outputs(job, storage);
     for (int i = 0; i < rest.count; i++)
         rest.at[i]->route = route_on_cpu(NULL);
+    bool is_timed_whole = worker->kept.probe != &job->probe; /* no analysis has decoded it */
     double before = movable_seconds(worker, &job->cost);
     if (job->is_tight)
         worker_free_scratch(worker);
     while (rest.count > 0) {
         Outputs group = take_same_decode(&rest);
-        if (has_one_plan(group))
+        if (has_one_plan(group) && !decode_is_kept(worker, job, group))
             convert_alike(worker, job, group, NULL);
         else
             convert_sharing_decode(worker, job, group);
         if (job->is_tight)
             worker_free_scratch(worker);
     }
-    if (run->may_use_gpu && lane_pool_state() == GPU_ASLEEP && cost_favours_gpu(&job->cost))
+    if (is_timed_whole && run->may_use_gpu && lane_pool_state() == GPU_ASLEEP &&
+        cost_favours_gpu(&job->cost))
         forecast_correct(&run->forecast, job->cost.movable,
                          movable_seconds(worker, &job->cost) - before);
 }

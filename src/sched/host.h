@@ -7,7 +7,8 @@
  * covers the job's peak. */
 void host_convert(Worker *worker, Job *job);
 
-/* Fills `pixels`, whose shape is the group's shared_shape. False: the group has failed. */
-bool host_decode(Worker *worker, Job *job, Outputs group, const Image *pixels);
+/* Runs the output's plan, and keeps the decoded picture for the next if the budget has room. The
+ * result lies in the worker's buffers. */
+bool host_run_to_picture(Worker *worker, Job *job, Output *output, Image *result, Error *err);
 /* Encodes the output from its finished pixels, and delivers it. */
 void host_encode(Worker *worker, Job *job, Output *output, const Image *pixels);

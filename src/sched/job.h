@@ -8,7 +8,8 @@
 typedef struct {
     const Variant *variant;
     bool is_pending; /* it has not been reported or dropped */
-    /* Set when the job is loaded. */
+    Findings findings;
+    /* Set when the job is loaded, and again after each finding. */
     const Plan *plan; /* NULL until then */
     Target target;
     Route route;
@@ -16,6 +17,12 @@ typedef struct {
     Warnings warnings; /* beside the job's */
     FileEntry entry;   /* its name; empty if that is too long */
 } Output;
+
+/* Whether its plan ends before a stage that has to see the picture first. */
+static inline bool output_awaits_analysis(const Output *output)
+{
+    return pipeline_awaits_analysis(output->variant->pipeline, &output->findings);
+}
 
 typedef struct {
     Item item;

@@ -43,7 +43,7 @@ typedef struct {
 /* Phases are summed over the workers, in seconds. */
 typedef struct {
     int workers, lanes; /* no lanes if the GPU was not used */
-    double read, probe, plan, gpu_start, gpu_wait, write;
+    double read, probe, plan, analyse, gpu_start, gpu_wait, write;
     size_t decodes;
     Timings cpu;
     GpuStats gpu;

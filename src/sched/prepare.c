@@ -22,6 +22,7 @@ static void start_output(Worker *worker, Job *job, int variant)
     output->variant = &params->variants[variant];
     output->is_pending = true;
     output->target.format = NULL;
+    output->findings.count = 0;
     output->warnings.count = 0;
 
     Error err;
@@ -96,7 +97,8 @@ static const Plan *find_plan(Worker *worker, const Job *job, const Output *outpu
                        .orientation = upright ? 1 : probe->orientation,
                        .has_luma = probe->has_luma,
                        .can_reduce = probe->can_reduce,
-                       .drop_alpha = !format_of_output(job, output)->holds_alpha};
+                       .drop_alpha = !format_of_output(job, output)->holds_alpha,
+                       .findings = output->findings};
     Pipeline *pipeline = output->variant->pipeline;
     if (pipeline_needs_colour_space(pipeline) &&
         !codec_colour_space(worker->codec, probe, &input.space, err))
@@ -130,20 +132,23 @@ static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
 /* Coding a picture again loses a little of it, so in place that needs a reason. */
 static bool is_best_left_alone(const Output *output)
 {
-    return output->variant->leaves_unchanged && output->plan->keeps_pixels;
+    return output->variant->leaves_unchanged && output->plan->keeps_pixels &&
+           !output_awaits_analysis(output);
 }
 
 static bool check_loss(Job *job, const Output *output, Error *err)
 {
-    if (!output->target.refuses_loss || !job->probe.loss)
+    if (!output->target.refuses_loss || !job->probe.loss || output_awaits_analysis(output))
         return true;
     job->warnings.count = 0; /* they tell of a loss that does not happen */
     return error_set(err, ERR_INPUT, "replacing it would lose its %s; --force allows that",
                      job->probe.loss);
 }
 
-static void prepare_output(Worker *worker, Job *job, Output *output)
+void output_prepare(Worker *worker, Job *job, Output *output)
 {
+    plan_release(output->plan);
+    output->plan = NULL;
     Error err;
     bool is_planned = plan_output(worker, job, output, &err);
     if (is_planned && is_best_left_alone(output)) {
@@ -168,6 +173,7 @@ static void forget_plans(Job *job)
 void job_load(Worker *worker, Job *job, uint8_t *to)
 {
     forget_plans(job);
+    worker->kept.probe = NULL;
     Error err;
     if (job->item.path && !read_and_probe(worker, job, to, &err)) {
         job_fail(worker, job, &err);
@@ -175,6 +181,6 @@ void job_load(Worker *worker, Job *job, uint8_t *to)
     }
     for (int i = 0; i < job->output_count; i++)
         if (job->outputs[i].is_pending)
-            prepare_output(worker, job, &job->outputs[i]);
+            output_prepare(worker, job, &job->outputs[i]);
     job_find_peak(worker->run, job);
 }

@@ -22,11 +22,11 @@ static const char *why_host_decodes(const Probe *probe)
     return probe->has_scan ? NULL : "the GPU does not decode this kind of JPEG";
 }
 
-static Route route_on_lane(const Probe *probe, const Target *target)
+static Route route_on_lane(const Probe *probe, const Output *output)
 {
-    Route route = {.filters_on_gpu = true,
-                   .encoding = encode_describe(target),
-                   .reason = why_host_decodes(probe)};
+    Route route = {.filters_on_gpu = true, .reason = why_host_decodes(probe)};
+    if (!output_awaits_analysis(output))
+        route.encoding = encode_describe(&output->target);
     route.decodes_on_gpu = route.reason == NULL;
     if (route.decodes_on_gpu && !route_encodes_on_gpu(&route))
         route.reason = "the GPU does not write this encoding";
@@ -45,7 +45,10 @@ static Cost estimate(const Job *job, Outputs rest)
             const Output *output = group.at[i];
             if (i == 0 || output->plan != group.at[i - 1]->plan)
                 cost_add_ops(&cost, output->plan);
-            cost_add_encoding(&cost, &output->target, route_encodes_on_gpu(&output->route));
+            if (output_awaits_analysis(output))
+                cost_add_download(&cost, output->plan->result);
+            else
+                cost_add_encoding(&cost, &output->target, route_encodes_on_gpu(&output->route));
         }
     }
     return cost;
@@ -79,7 +82,7 @@ bool route_job(Job *job, const RunParams *params)
     Output *storage[MAX_VARIANTS];
     Outputs outputs = pending_outputs(job, storage);
     for (int i = 0; i < outputs.count; i++)
-        outputs.at[i]->route = route_on_lane(&job->probe, &outputs.at[i]->target);
+        outputs.at[i]->route = route_on_lane(&job->probe, outputs.at[i]);
     job->cost = estimate(job, outputs);
 
     const char *reason = why_all_on_cpu(job, outputs, params);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/clock.h"
+#include "ops/gpu.h"
 
 static bool move_through_codec(void *context, const Image *rows, Error *err)
 {
@@ -52,4 +53,12 @@ RowStream rows_from_picture(Image *picture)
 RowStream rows_into_picture(Image *picture)
 {
     return (RowStream){write_picture, picture};
+}
+
+bool picture_in(Buffer *buffer, Shape shape, Image *picture, Error *err)
+{
+    if (!buffer_reset(buffer, lane_bytes(shape), err))
+        return false;
+    *picture = (Image){buffer->data, lane_stride(shape), shape};
+    return true;
 }

@@ -16,3 +16,6 @@ RowStream rows_of_codec(CodecRows *rows);
 /* Both use up `picture` from the top, as rows are read from it or written to it. */
 RowStream rows_from_picture(Image *picture);
 RowStream rows_into_picture(Image *picture);
+
+/* Makes room for a picture in `buffer`, whose contents are lost. */
+bool picture_in(Buffer *buffer, Shape shape, Image *picture, Error *err);

@@ -37,6 +37,7 @@ static void add_stats(RunStats *sum, const RunStats *part)
     sum->read += part->read;
     sum->probe += part->probe;
     sum->plan += part->plan;
+    sum->analyse += part->analyse;
     sum->gpu_wait += part->gpu_wait;
     sum->decodes += part->decodes;
     sum->write += part->write;
@@ -92,6 +93,7 @@ bool worker_holds_too_much(const Worker *worker)
 void worker_free_scratch(Worker *worker)
 {
     buffer_free(&worker->existing);
+    worker->kept.probe = NULL;
     buffer_free(&worker->shared_decode);
     buffer_free(&worker->shared_result);
     codec_release(worker->codec);

@@ -26,6 +26,13 @@ size_t footprint_total(Footprint footprint);
 /* The larger of the two, for each purpose. */
 Footprint footprint_union(Footprint a, Footprint b);
 
+/* The picture that lies in a worker's `shared_decode`. */
+typedef struct {
+    const Probe *probe; /* its job's; NULL if there is no picture */
+    DecodeRequest request;
+    Image picture;
+} KeptDecode;
+
 typedef struct {
     Run *run;
     Codec *codec;
@@ -35,6 +42,7 @@ typedef struct {
     Buffer contents;                     /* an input that is not in a lane */
     Buffer existing;                     /* an output that is being checked */
     Buffer shared_decode, shared_result; /* pictures that several outputs use */
+    KeptDecode kept;
     Footprint share;
     RunStats stats;
     double ops_seconds; /* measured even if the run is not timed */

@@ -1,9 +1,7 @@
 /* The stages that turn and mirror. */
 #include <math.h>
-#include <string.h>
 
-#include "ops/warp.h"
-#include "planner/planner.h"
+#include "planner/warp.h"
 #include "stages/params.h"
 
 typedef struct {
@@ -30,15 +28,6 @@ static int grown_side(int along, int across, double cosine, double sine)
     return (int)ceil(along * fabs(cosine) + across * fabs(sine) - rounding_noise);
 }
 
-/* Where output (0, 0) reads on one axis, so that the centres meet. Half a step of the fraction is
- * added, which makes its truncation round. */
-static int64_t warp_origin(int input_side, Shape out, int64_t per_x, int64_t per_y)
-{
-    int64_t twice = ((int64_t)(input_side - 1) << WARP_SHIFT) - (out.width - 1) * per_x -
-                    (out.height - 1) * per_y;
-    return twice / 2 + (1 << (WARP_SHIFT - WARP_FRACTION_BITS - 1));
-}
-
 static bool plan_warp(Planner *planner, double radians, Colour colour)
 {
     uint8_t fill[4];
@@ -46,18 +35,10 @@ static bool plan_warp(Planner *planner, double radians, Colour colour)
         return false;
     double cosine = cos(radians);
     double sine = sin(radians);
-    Op *op = planner_begin(planner, OP_WARP);
-    op->out.width = grown_side(op->in.width, op->in.height, cosine, sine);
-    op->out.height = grown_side(op->in.height, op->in.width, cosine, sine);
-    WarpOp *warp = &op->warp;
-    warp->du_dx = llrint(ldexp(cosine, WARP_SHIFT));
-    warp->du_dy = llrint(ldexp(sine, WARP_SHIFT));
-    warp->dv_dx = -warp->du_dy;
-    warp->dv_dy = warp->du_dx;
-    warp->u0 = warp_origin(op->in.width, op->out, warp->du_dx, warp->du_dy);
-    warp->v0 = warp_origin(op->in.height, op->out, warp->dv_dx, warp->dv_dy);
-    memcpy(warp->fill, fill, sizeof fill);
-    return planner_add(planner);
+    Shape in = planner->shape;
+    Shape out = {grown_side(in.width, in.height, cosine, sine),
+                 grown_side(in.height, in.width, cosine, sine), in.channels};
+    return planner_rotate(planner, radians, out, fill);
 }
 
 static bool plan_rotate(const void *args, Planner *planner)

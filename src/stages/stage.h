@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "stages/finding.h"
 
 typedef struct Param Param;
 typedef struct Planner Planner; /* planner/planner.h */
@@ -57,6 +58,9 @@ typedef struct {
 
     /* Optional. Checks the values together, and does once what every plan would repeat. */
     bool (*prepare)(void *args, Setup *setup, Error *err);
+    /* Optional. Looks at the picture as the stages before have left it, in integers, and fills in
+     * a finding that starts as zeros. `plan` then has that as planner->finding. */
+    bool (*analyse)(const void *args, const Image *picture, Finding *finding, Error *err);
     /* Adds the ops for the planner's current shape. Many threads call it at once. */
     bool (*plan)(const void *args, Planner *planner);
     /* Optional. Frees what `prepare` took, even if it failed. */

@@ -78,7 +78,6 @@ static void check_plan(const Plan *plan, const PlanInput *input)
         shape = op->out;
     }
     require(shape_equal(shape, plan->result));
-    require(!input->drop_alpha || !has_alpha(shape.channels));
 }
 
 static bool fill_rows(void *context, const Image *rows, Error *err)
@@ -90,30 +89,49 @@ static bool fill_rows(void *context, const Image *rows, Error *err)
     return true;
 }
 
-static bool ignore_rows(void *context, const Image *rows, Error *err)
+static bool keep_rows(void *context, const Image *rows, Error *err)
 {
-    (void)context;
-    (void)rows;
     (void)err;
+    Image *rest = context;
+    for (int y = 0; y < rows->shape.height; y++)
+        memcpy(image_row(rest, y), image_row(rows, y), rest->stride);
+    *rest = image_band(rest, rows->shape.height, rest->shape.height - rows->shape.height);
     return true;
 }
 
-static void plan_and_run(Pipeline *pipeline, const PlanInput *input)
+/* Says whether a stage has looked at the result, so that there is more to plan. */
+static bool run_and_analyse(Pipeline *pipeline, const Plan *plan, Findings *findings)
 {
     Error err;
-    const Plan *plan = pipeline_plan(pipeline, input, &err);
-    require(plan || err.kind == ERR_INPUT || err.kind == ERR_REJECTED);
-    if (!plan)
-        return;
-    check_plan(plan, input);
-    if (cpu_plan_cost(plan) < max_seconds_to_run) {
-        CpuLane *lane = cpu_lane_create(NULL, &err);
-        RowStream source = {fill_rows, NULL};
-        RowStream sink = {ignore_rows, NULL};
-        require(lane && cpu_run(lane, plan, source, sink, NULL, &err));
-        cpu_lane_destroy(lane);
+    size_t stride = (size_t)shape_row_bytes(plan->result);
+    Image result = {malloc(stride * (size_t)plan->result.height), stride, plan->result};
+    Image rest = result;
+    CpuLane *lane = cpu_lane_create(NULL, &err);
+    require(result.pixels && lane);
+    require(cpu_run(lane, plan, (RowStream){fill_rows, NULL}, (RowStream){keep_rows, &rest}, NULL,
+                    &err));
+    cpu_lane_destroy(lane);
+    bool analyses = pipeline_awaits_analysis(pipeline, findings);
+    require(!analyses || pipeline_analyse(pipeline, &result, findings, &err));
+    free(result.pixels);
+    return analyses;
+}
+
+static void plan_and_run(Pipeline *pipeline, PlanInput input)
+{
+    for (bool goes_on = true; goes_on;) {
+        Error err;
+        const Plan *plan = pipeline_plan(pipeline, &input, &err);
+        require(plan || err.kind == ERR_INPUT || err.kind == ERR_REJECTED);
+        if (!plan)
+            return;
+        check_plan(plan, &input);
+        require(!input.drop_alpha || !has_alpha(plan->result.channels) ||
+                pipeline_awaits_analysis(pipeline, &input.findings));
+        goes_on = cpu_plan_cost(plan) < max_seconds_to_run &&
+                  run_and_analyse(pipeline, plan, &input.findings);
+        plan_release(plan);
     }
-    plan_release(plan);
 }
 
 static void try_pipeline(const char *argument)
@@ -127,7 +145,7 @@ static void try_pipeline(const char *argument)
         return;
     }
     for (size_t i = 0; i < COUNT(inputs); i++)
-        plan_and_run(pipeline, &inputs[i]);
+        plan_and_run(pipeline, inputs[i]);
     pipeline_free(pipeline);
 }
 

@@ -178,6 +178,8 @@ def test_a_quoted_file_name_is_taken_as_it_is(name):
         ("require", "require", "needs a size or a ratio"),
         ("require:ratio=3:4", "3:4", "from 1 to"),
         ("bucket:60,step=61", "61", "no room for sides that are multiples of 61"),
+        ("trim|" * 8 + "deskew", "deskew", "the limit of 8 stages that look at pixels"),
+        ("deskew:46", "46", "from 0.5 to 45"),
         ("blur:2", "2", "write blur:sigma=2"),
         ("blur:1.5", "1.5", "write blur:sigma=1.5"),
         ("pad:9x9,128", "128", "rrggbb"),
