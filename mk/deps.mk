@@ -1,9 +1,10 @@
 # Sets up a Debian or Ubuntu machine.
 
-BUILD_PACKAGES := build-essential libavif-dev libheif-dev libdeflate-dev libexpat1-dev libjpeg-dev liblcms2-dev \
-    libpng-dev libutf8proc-dev libwebp-dev libxxhash-dev
+BUILD_PACKAGES := build-essential libavif-dev libdeflate-dev libexpat1-dev libgif-dev \
+    libheif-dev libjpeg-dev liblcms2-dev libpng-dev libtiff-dev libutf8proc-dev libwebp-dev \
+    libxxhash-dev
 TEST_PACKAGES := python3-numpy python3-opencv python3-pil python3-pytest python3-pytest-xdist \
-    fish jq mandoc parallel pngcheck strace zsh
+    fish imagemagick jq libvips-tools mandoc parallel pngcheck pngquant strace zsh
 LINT_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc mypy python3-venv shellcheck
 RUFF_VERSION := 0.17.8
 

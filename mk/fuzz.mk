@@ -30,8 +30,9 @@ SHORT_FUZZ_RUNS := $(addprefix fuzz-short-,$(FUZZ_NAMES))
 fuzz: $(LONG_FUZZ_RUNS) ## fuzz each parser for FUZZ_SECONDS, with clang's libFuzzer
 fuzz-short: $(SHORT_FUZZ_RUNS) ## fuzz each parser for FUZZ_RUNS inputs, from a fixed seed
 
-# Each of its inputs is compressed and read back several times over.
+# Each of their inputs is compressed and read back.
 fuzz-short-png_rows: FUZZ_RUNS = 600
+fuzz-short-scans: FUZZ_RUNS = 5000
 
 fuzzers:
 	$(MAKE) BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' CFLAGS='-O1 -g' NVCC= \
