@@ -12,11 +12,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 import timing
-from jobs import GROUPS, JOBS, RECIPES, Job
+from jobs import FORMAT_JOBS, GROUPS, JOBS, RECIPES, Job
 
 PEERS = ["libvips", "opencv", "pillow"]
 # OpenCV cannot apply a colour profile, and the others have no adaptive threshold.
 CANNOT_DO = {"site": ["opencv"], "ocr": ["libvips", "pillow"]}
+CANNOT_DO |= {job.recipe: ["opencv", "pillow"] for job in FORMAT_JOBS.values()}
 MODULES = {"opencv": "cv2", "pillow": "PIL"}
 
 

@@ -27,6 +27,11 @@ RECIPES = {
     "scraped": Recipe("cover:224x224", "-f jpg"),
     "train": Recipe("rgb|flatten|short:256,bilinear|crop:224x224", "--exact -f png"),
     "ocr": Recipe("gray|median:3|threshold:adaptive,size=31,offset=12", "-f png --colors 2"),
+    # libvips gets the quality and the effort that are imgkiln's defaults.
+    "to-webp": Recipe("fit:1600x1600", "-f webp"),
+    "to-avif": Recipe("fit:1600x1600", "-f avif"),
+    "from-heic": Recipe("fit:512x512", "-a"),
+    "from-webp": Recipe("cover:224x224", "-a -f jpg"),
 }
 
 
@@ -49,6 +54,13 @@ EVERYDAY_JOBS = {
     "train": Job("small", "train"),
     "ocr": Job("pages", "ocr"),
 }
+# The formats whose libraries do most of the work, on the CPU.
+FORMAT_JOBS = {
+    "to-webp": Job("album", "to-webp"),
+    "to-avif": Job("album", "to-avif"),
+    "from-heic": Job("heic", "from-heic"),
+    "from-webp": Job("webp", "from-webp"),
+}
 # Files that a GPU decoder finds harder.
 AWKWARD_JOBS = {
     "phone": Job("phone", "thumbs"),
@@ -63,10 +75,11 @@ MIXED_JOBS = {
     "thumbs-mixed": Job("camera-mixed", "thumbs"),
     "dataset-prog": Job("small-progressive", "dataset"),
 }
-JOBS = MAIN_JOBS | EVERYDAY_JOBS | AWKWARD_JOBS | MIXED_JOBS
+JOBS = MAIN_JOBS | EVERYDAY_JOBS | FORMAT_JOBS | AWKWARD_JOBS | MIXED_JOBS
 GROUPS = {
     "main": list(MAIN_JOBS),
     "everyday": list(EVERYDAY_JOBS),
+    "formats": list(FORMAT_JOBS),
     "awkward": list(AWKWARD_JOBS),
     "mixed": list(MIXED_JOBS),
 }

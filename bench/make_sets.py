@@ -11,7 +11,9 @@ import io
 import multiprocessing
 import os
 import struct
+import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -27,6 +29,7 @@ Size = tuple[int, int]
 
 HD, CAMERA, A4_AT_300_DPI = (1920, 1080), (4032, 3024), (2480, 3508)
 TILE = 1100
+MARKS = {".png": b"\x89PNG", ".webp": b"WEBP", ".heic": b"ftyp"}
 ORIENTATION_TAG, TURNED_CLOCKWISE = 0x0112, 6
 
 photos: list[Image.Image] = []  # loaded once, before the workers fork
@@ -87,6 +90,16 @@ def phone(rng: Random, _: int) -> bytes:
     return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]
 
 
+def heic(rng: Random, _: int) -> bytes:
+    """It needs heif-enc, which Debian has in libheif-examples."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, coded = Path(folder, "in.jpg"), Path(folder, "out.heic")
+        source.write_bytes(encode(mosaic(CAMERA, rng), quality=98))
+        command = ["heif-enc", "-q", "45", "-p", "preset=ultrafast", "-o", str(coded), str(source)]
+        subprocess.run(command, check=True, capture_output=True)
+        return coded.read_bytes()
+
+
 def typed_page(rng: Random, lines: int, spacing: int, letters: tuple[int, int]) -> Image.Image:
     width, height = A4_AT_300_DPI
     page = np.full((height, width, 3), 255, np.uint8)
@@ -135,6 +148,9 @@ SETS = {
     ),
     "scraped": InputSet(100_000, 1000, scraped),
     "pages": InputSet(2_000, 16, full_page),
+    "album": InputSet(400, 8, lambda rng, _: encode(mosaic(CAMERA, rng))),
+    "heic": InputSet(200, 4, heic),
+    "webp": InputSet(20_000, 256, lambda rng, _: encode(small_picture(rng), "WEBP", quality=80)),
     "phone": InputSet(1_000, 16, phone),
     "scans": InputSet(2_000, 16, scan),
     "q100": InputSet(2_000, 32, lambda rng, _: encode(mosaic(HD, rng), quality=100)),
@@ -146,11 +162,15 @@ SETS = {
 }
 
 
+def suffix_of(data: bytes) -> str:
+    return next((suffix for suffix, mark in MARKS.items() if mark in data[:12]), ".jpg")
+
+
 def write_picture(folder: Path, index: int, files: int, link: bool) -> None:
     """Writes one of a set's distinct pictures, and its repeats."""
     spec = SETS[folder.name]
     data = spec.make(Random(f"{folder.name}{index}"), index)
-    suffix = ".png" if data.startswith(b"\x89PNG") else ".jpg"
+    suffix = suffix_of(data)
     first, *repeats = (folder / f"{i:06d}{suffix}" for i in range(index, files, spec.distinct))
     first.write_bytes(data)
     for path in repeats:
@@ -187,7 +207,7 @@ def main() -> None:
         if folder.is_dir():
             if len(os.listdir(folder)) == files:
                 continue
-            for path in folder.glob(f"{'[0-9]' * 6}.[jp][pn]g"):
+            for path in folder.glob(f"{'[0-9]' * 6}.*"):
                 path.unlink()
         folder.mkdir(parents=True, exist_ok=True)
         work += [(folder, i, files, args.link) for i in range(min(files, SETS[name].distinct))]

@@ -20,9 +20,12 @@ static int blur(VipsImage *in, VipsImage **out)
 
 static int transform(const char *recipe, const char *from, VipsImage **images)
 {
-    if (strcmp(recipe, "thumbs") == 0)
+    if (strcmp(recipe, "thumbs") == 0 || strcmp(recipe, "from-heic") == 0)
         return vips_thumbnail(from, &images[RESULT], 512, NULL);
-    if (strcmp(recipe, "dataset") == 0 || strcmp(recipe, "scraped") == 0)
+    if (strcmp(recipe, "to-webp") == 0 || strcmp(recipe, "to-avif") == 0)
+        return vips_thumbnail(from, &images[RESULT], 1600, NULL);
+    if (strcmp(recipe, "dataset") == 0 || strcmp(recipe, "scraped") == 0 ||
+        strcmp(recipe, "from-webp") == 0)
         return vips_thumbnail(from, &images[RESULT], 224, "crop", VIPS_INTERESTING_CENTRE, NULL);
     VipsImage *in = vips_image_new_from_file(from, "access", VIPS_ACCESS_SEQUENTIAL, NULL);
     images[INPUT] = in;
@@ -41,8 +44,21 @@ static int transform(const char *recipe, const char *from, VipsImage **images)
                        512.0 / in->Ysize, NULL);
 }
 
+/* `name` ends in a suffix and the saver's options. */
+static int save_as(VipsImage *image, const char *stem, const char *name)
+{
+    g_autofree char *to = g_strconcat(stem, name, NULL);
+    return vips_image_write_to_file(image, to, NULL);
+}
+
 static int save(const char *recipe, VipsImage *image, const char *stem)
 {
+    if (strcmp(recipe, "to-webp") == 0)
+        return save_as(image, stem, ".webp[Q=90,effort=4,strip]");
+    if (strcmp(recipe, "to-avif") == 0)
+        return save_as(image, stem, ".avif[Q=81,effort=1,bitdepth=8,strip]");
+    if (g_str_has_prefix(recipe, "from-"))
+        return save_as(image, stem, ".jpg[Q=85,strip]");
     bool is_png = strcmp(recipe, "png") == 0 || strcmp(recipe, "train") == 0;
     g_autofree char *to = g_strconcat(stem, is_png ? ".png" : ".jpg", NULL);
     if (is_png)
@@ -60,11 +76,12 @@ static int make_site(const char *from, const char *stem, VipsImage **images)
         return -1;
     VipsImage *largest = images[RESULT] = vips_image_copy_memory(images[INPUT]);
     for (int width = LARGEST; largest && width >= SMALLEST; width /= 2) {
-        g_autoptr(VipsImage) image = NULL;
-        g_autofree char *to = g_strdup_printf("%s-%d.jpg", stem, width);
-        if (vips_resize(largest, &image, (double)width / LARGEST, NULL) ||
-            vips_jpegsave(image, to, "Q", 85, "interlace", TRUE, "keep", VIPS_FOREIGN_KEEP_NONE,
-                          NULL))
+        VipsImage *image = NULL;
+        g_autofree char *name = g_strdup_printf("-%d.jpg[Q=85,interlace,strip]", width);
+        bool failed = vips_resize(largest, &image, (double)width / LARGEST, NULL) ||
+                      save_as(image, stem, name);
+        VIPS_UNREF(image);
+        if (failed)
             return -1;
     }
     return !largest;
