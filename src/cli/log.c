@@ -11,15 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/escape.h"
-#include "core/bytes.h"
+#include "cli/log_entry.h"
 #include "core/clock.h"
-#include "core/utf8.h"
 #include "files/directory.h"
 #include "files/path.h"
 
 /* Writes are whole lines, and short enough to stay whole in a pipe that shards share. */
-enum { FLUSH_BYTES = PIPE_BUF / 2 };
+enum { PIPE_FLUSH_BYTES = PIPE_BUF / 2, DISK_FLUSH_BYTES = 32 << 10 };
 /* A slow run's lines go out at once, for whoever is watching the log. */
 static const double FLUSH_SECONDS = 0.01;
 
@@ -36,90 +34,6 @@ static struct {
     double flushed_at;
     int failure; /* the errno that ended all writing, or 0 */
 } sink;
-
-static void put_text_field(const char *key, const char *value, FILE *to)
-{
-    fprintf(to, ",\"%s\":", key);
-    put_json_string(value, to);
-}
-
-/* 0 stands for a number that is not known. */
-static void put_number_field(const char *key, size_t value, FILE *to)
-{
-    if (value)
-        fprintf(to, ",\"%s\":%zu", key, value);
-    else
-        fprintf(to, ",\"%s\":null", key);
-}
-
-static void put_exact_name(const char *key, const char *name, FILE *to)
-{
-    if (!name || is_utf8(bytes_of_text(name)))
-        return;
-    fprintf(to, ",\"%s\":\"", key);
-    put_base64(name, to);
-    fputc('"', to);
-}
-
-static void put_warnings(const Warnings *warnings, FILE *to)
-{
-    fputs(",\"warnings\":[", to);
-    for (int i = 0; warnings && i < warnings->count; i++) {
-        if (i)
-            fputc(',', to);
-        put_json_string(warnings->messages[i], to);
-    }
-    fputc(']', to);
-}
-
-static void put_each(const Bindings *each, FILE *to)
-{
-    fputs(",\"each\":{", to);
-    for (int i = 0; each && i < each->count; i++) {
-        fprintf(to, "%s\"%s\":", i ? "," : "", each->at[i].name);
-        put_json_string(each->at[i].value, to);
-    }
-    fputc('}', to);
-}
-
-static const char *processor(const FileReport *report, bool on_gpu)
-{
-    if (!report->was_made)
-        return NULL;
-    return on_gpu ? "cuda" : "cpu";
-}
-
-static void put_entry(const FileReport *report, FILE *to)
-{
-    static const char *const status_names[FILE_STATUS_COUNT] = {
-        [FILE_OK] = "ok",           [FILE_SKIPPED] = "skipped",   [FILE_FAILED] = "failed",
-        [FILE_DIFFERS] = "differs", [FILE_REJECTED] = "rejected",
-    };
-    bool has_result = report->plan && report->status != FILE_FAILED;
-    Shape result = has_result ? report->plan->result : (Shape){0};
-    Route route = report->route ? *report->route : (Route){0};
-
-    fputs("{\"input\":", to);
-    put_json_string(report->input, to);
-    put_exact_name("input_base64", report->input, to);
-    put_text_field("output", report->output && *report->output ? report->output : NULL, to);
-    put_exact_name("output_base64", report->output, to);
-    put_each(report->each, to);
-    put_text_field("format", report->format ? report->format->words[0] : NULL, to);
-    put_text_field("status", status_names[report->status], to);
-    put_text_field("error", report->error, to);
-    put_warnings(report->warnings, to);
-    put_number_field("width", (size_t)result.width, to);
-    put_number_field("height", (size_t)result.height, to);
-    put_number_field("bytes", report->bytes, to);
-    put_number_field("source_width", (size_t)report->source.width, to);
-    put_number_field("source_height", (size_t)report->source.height, to);
-    put_number_field("orientation", (size_t)report->orientation, to);
-    put_text_field("backend", processor(report, route.filters_on_gpu), to);
-    put_text_field("decoder", processor(report, route.decodes_on_gpu), to);
-    put_text_field("encoder", processor(report, route_encodes_on_gpu(&route)), to);
-    fputs("}\n", to);
-}
 
 /* Takes the unfinished line off the end of a file that filled up after `written` more bytes. */
 static void drop_partial_line(size_t written)
@@ -188,19 +102,42 @@ bool log_is_on_disk(void)
     return sink.is_on_disk;
 }
 
+/* To be given to free; or NULL. */
+static char *format_line(const FileReport *report)
+{
+    char *line = NULL;
+    size_t size;
+    FILE *to = open_memstream(&line, &size);
+    if (!to)
+        return NULL;
+    log_entry_put(report, to);
+    bool is_whole = !ferror(to);
+    if (fclose(to) == 0 && is_whole)
+        return line;
+    free(line);
+    return NULL;
+}
+
+static bool is_flush_due(void)
+{
+    return sink.is_eager || sink.size >= (sink.is_on_disk ? DISK_FLUSH_BYTES : PIPE_FLUSH_BYTES) ||
+           clock_now() - sink.flushed_at >= FLUSH_SECONDS;
+}
+
 bool log_add(const FileReport *report, Error *err)
 {
+    /* Formatting takes microseconds, for which the other workers should not have to wait. */
+    char *line = format_line(report);
     pthread_mutex_lock(&lock);
     if (sink.pending && !sink.failure) {
-        put_entry(report, sink.pending);
-        if (fflush(sink.pending) != 0 || ferror(sink.pending))
+        if (!line || fputs(line, sink.pending) == EOF || fflush(sink.pending) != 0)
             sink.failure = ENOMEM;
-        else if (sink.is_eager || sink.size >= FLUSH_BYTES ||
-                 clock_now() - sink.flushed_at >= FLUSH_SECONDS)
+        else if (is_flush_due())
             write_pending();
     }
     bool ok = check_failure(err);
     pthread_mutex_unlock(&lock);
+    free(line);
     return ok;
 }
 

@@ -16,6 +16,9 @@ static const Choice metadata[] = {{"exif", KEEP_EXIF},
                                   {"none", 0},
                                   {0}};
 
+static const Choice measures[] = {
+    {"mean", MEASURE_MEAN}, {"std", MEASURE_STD}, {"phash", MEASURE_PHASH}, {0}};
+
 /* clang-format off */
 const Option option_table[OPTION_COUNT] = {
     [OPTION_RECURSIVE] = {
@@ -50,6 +53,17 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "do part I of N, for a cluster",
         .manual = "Do only the files for which the CRC-32 of the relative path, modulo N, is I-1. "
                   "Shards 1/N to N/N together write what a single run writes."},
+    [OPTION_TAR] = {
+        .name = "tar", .type = VALUE_FIELDS, .value_name = "FIELDS", .value_is_optional = true,
+        .only_once = true,
+        .changes_bytes = true,
+        .summary = "filter the pictures inside tar archives",
+        .manual = "Take each input as a tar archive, and write one of the same name. Members with "
+                  "a picture's extension go through the pipeline, or those whose field is in a "
+                  "list such as `jpg,seg.png`; all others are copied. As in WebDataset, a member's "
+                  "field is what follows the first dot of its name, and neighbours that agree up "
+                  "to there are a sample. A picture that fails or is rejected takes its sample "
+                  "out."},
     [OPTION_SRGB] = {
         .name = "srgb", .is_common = true,
         .changes_bytes = true,
@@ -144,7 +158,8 @@ const Option option_table[OPTION_COUNT] = {
         .summary = "one or more of",
         .manual = "The format to write, which also gives outputs in a directory their extension. "
                   "Several, with commas between, give an output each. Without it, the output's "
-                  "extension decides, or else the input's format."},
+                  "extension decides, or else the input's format. "
+                  "`none` does all the work but writes no picture, and needs no `-o`."},
     [OPTION_QUALITY] = {
         .name = "quality", .letter = 'q', .type = VALUE_QUALITY, .value_name = "N",
         .min = 1, .max = 100, .is_common = true,
@@ -256,6 +271,13 @@ const Option option_table[OPTION_COUNT] = {
         .is_common = true,
         .summary = "write a line of JSON for each output",
         .manual = "Write a line of JSON for each output to FILE; `-` is standard output."},
+    [OPTION_MEASURE] = {
+        .name = "measure", .type = VALUE_CHOICES, .value_name = "LIST", .choices = measures,
+        .only_once = true,
+        .summary = "add to the log: mean,std,phash",
+        .manual = "Add these measures of each result to the log, with commas between: `mean` and "
+                  "`std` for each channel, from 0 to 255, whose totals over all pixels are also "
+                  "printed; and `phash`, the perceptual hash of Python's imagehash package."},
     [OPTION_STATS] = {
         .name = "stats",
         .summary = "show where time and memory went",
@@ -306,6 +328,7 @@ const Conflict option_conflicts[] = {
     {OPTION_IN_PLACE, OPTION_NO_CLOBBER},    {OPTION_NO_CLOBBER, OPTION_FORCE},
     {OPTION_NO_CLOBBER, OPTION_INCREMENTAL}, {OPTION_NO_CLOBBER, OPTION_CHECK},
     {OPTION_IN_PLACE, OPTION_EACH},          {OPTION_CHECK, OPTION_DRY_RUN},
+    {OPTION_TAR, OPTION_IN_PLACE},           {OPTION_TAR, OPTION_EACH},
     {OPTION_QUIET, OPTION_VERBOSE},
 };
 

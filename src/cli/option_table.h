@@ -10,6 +10,7 @@ typedef enum {
     OPTION_NULL,
     OPTION_EXCLUDE,
     OPTION_SHARD,
+    OPTION_TAR,
     OPTION_SRGB,
     OPTION_EXACT,
     OPTION_NO_ORIENT,
@@ -46,6 +47,7 @@ typedef enum {
     OPTION_FAIL_FAST,
 
     OPTION_LOG,
+    OPTION_MEASURE,
     OPTION_STATS,
     OPTION_QUIET,
     OPTION_VERBOSE,
@@ -63,6 +65,7 @@ typedef enum {
     VALUE_TOPIC,
     VALUE_TEXT,
     VALUE_PATTERN, /* for a file's name */
+    VALUE_FIELDS,  /* of archives' members, with commas between */
     VALUE_NUMBER,  /* from `min` to `max` */
     VALUE_PIXELS,  /* a number, with K, M or G for powers of 1000 */
     VALUE_BYTES,   /* a number, with K, M, G or T for powers of 1024 */

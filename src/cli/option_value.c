@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/hash.h"
 #include "core/text.h"
 
 /* Moves `*text` past a run of digits. Unlike strtoull, it takes no space, sign or overflow. */
@@ -130,6 +131,21 @@ static bool parse_formats(const Option *option, const char *text, OptionValue *v
     return true;
 }
 
+/* Its number stands for the list in a recipe. */
+static bool parse_fields(const char *text, uint64_t *number, Error *err)
+{
+    *number = hash_bytes(text, strlen(text), 0);
+    do {
+        size_t length = strcspn(text, ",/");
+        if (length == 0 || text[0] == '.' || text[length] == '/')
+            return error_set(err, ERR_USAGE,
+                             "what follows the first dot of members' names, as in "
+                             "jpg or jpg,seg.png");
+        text += length;
+    } while (*text++);
+    return true;
+}
+
 static bool parse_pattern(const char *text, Error *err)
 {
     size_t length = strcspn(text, "/");
@@ -213,6 +229,8 @@ bool option_value_parse(const Option *option, const char *text, OptionValue *val
         return parse_choice(option, text, &value->number, err);
     case VALUE_FORMAT:
         return parse_formats(option, text, value, err);
+    case VALUE_FIELDS:
+        return parse_fields(text, &value->number, err);
     case VALUE_PATTERN:
         return parse_pattern(text, err);
     case VALUE_CHOICES:

@@ -47,15 +47,15 @@ static void describe_time_left(double seconds, char part[PART_SIZE])
 }
 
 /* Writes as many parts as fit in `room`, and returns their length. */
-static int describe(const Progress *progress, size_t done, int room, char *text)
+static int describe(const Progress *progress, size_t done, size_t total, int room, char *text)
 {
     char parts[PART_COUNT][PART_SIZE] = {""};
-    int digits = snprintf(NULL, 0, "%zu", progress->total);
-    snprintf(parts[PART_PERCENT], PART_SIZE, "%3zu%%", done * 100 / progress->total);
-    snprintf(parts[PART_FILES], PART_SIZE, "  %*zu/%zu", digits, done, progress->total);
+    int digits = snprintf(NULL, 0, "%zu", total);
+    snprintf(parts[PART_PERCENT], PART_SIZE, "%3zu%%", done * 100 / total);
+    snprintf(parts[PART_FILES], PART_SIZE, "  %*zu/%zu", digits, done, total);
     if (done) {
         double rate = (double)done / (clock_now() - progress->start);
-        describe_time_left((double)(progress->total - done) / rate, parts[PART_TIME_LEFT]);
+        describe_time_left((double)(total - done) / rate, parts[PART_TIME_LEFT]);
         snprintf(parts[PART_RATE], PART_SIZE, "  %.*f files/s", rate < 10 ? 1 : 0, rate);
     }
 
@@ -71,8 +71,9 @@ static void draw(const Progress *progress)
     /* Some terminals wrap as soon as the last column is written. */
     int room = terminal_columns() - 1;
     size_t done = atomic_load_explicit(progress->done, memory_order_relaxed);
+    size_t total = max_size(*progress->total, done);
     char text[PART_COUNT * PART_SIZE];
-    int width = min_int(room - describe(progress, done, room, text) - BAR_FRAME, MAX_BAR);
+    int width = min_int(room - describe(progress, done, total, room, text) - BAR_FRAME, MAX_BAR);
     if (width < MIN_BAR) {
         console_show_status(text);
         return;
@@ -82,7 +83,7 @@ static void draw(const Progress *progress)
     bool colour = !no_colour || !*no_colour;
     char bar[MAX_BAR + 1] = "";
     memset(bar, ' ', (size_t)width);
-    memset(bar, '#', done * (size_t)width / progress->total);
+    memset(bar, '#', done * (size_t)width / total);
     char line[STATUS_LINE_SIZE];
     snprintf(line, sizeof line, "[%s%s%s] %s", colour ? "\033[32m" : "", bar,
              colour ? "\033[0m" : "", text);
@@ -115,10 +116,10 @@ static void *keep_drawing(void *context)
     return NULL;
 }
 
-void progress_start(Progress *progress, const atomic_size_t *done, size_t total)
+void progress_start(Progress *progress, const atomic_size_t *done, const atomic_size_t *total)
 {
     const char *terminal = getenv("TERM");
-    if (total < 2 || !isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+    if (*total < 2 || !isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
         return;
     *progress = (Progress){.done = done, .total = total, .start = clock_now()};
     pthread_mutex_init(&progress->lock, NULL);

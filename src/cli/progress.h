@@ -7,8 +7,7 @@
 #include "core/base.h"
 
 typedef struct {
-    const atomic_size_t *done;
-    size_t total;
+    const atomic_size_t *done, *total; /* the total may be a guess that changes */
     double start;
     bool running, stopping;
     pthread_t thread;
@@ -17,6 +16,6 @@ typedef struct {
 } Progress;
 
 /* Does nothing unless standard error is a terminal that can erase a line. */
-void progress_start(Progress *progress, const atomic_size_t *done, size_t total);
+void progress_start(Progress *progress, const atomic_size_t *done, const atomic_size_t *total);
 /* Erases the bar at once. Accepts a Progress that is all zeros. */
 void progress_stop(Progress *progress);

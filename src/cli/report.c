@@ -12,11 +12,21 @@
 
 enum { MAX_EXTENSIONS_NAMED = 8, LINE_SIZE = 512 };
 
-static const char *name_of(const FileReport *file)
+static const char *file_name_of(const FileReport *file)
 {
     if (file->input)
         return path_is_standard(file->input) ? "standard input" : file->input;
     return file->output && *file->output ? file->output : "the pipeline";
+}
+
+/* It lasts until this thread's next call. */
+static const char *name_of(const FileReport *file)
+{
+    static _Thread_local char both[2 * PATH_MAX];
+    if (!file->member)
+        return file_name_of(file);
+    snprintf(both, sizeof both, "%s: %s", file_name_of(file), file->member);
+    return both;
 }
 
 static const char *processor(bool on_gpu)
@@ -35,15 +45,24 @@ static void tell_route(const char *name, const Route *route)
     console_message("%s: %s", name, line);
 }
 
+static void list_name(const char *file, const char *member)
+{
+    put_escaped(*file ? file : "nothing", stdout);
+    if (member && *file) {
+        fputc(':', stdout);
+        put_escaped(member, stdout);
+    }
+}
+
 static bool list_plan(const FileReport *file, Error *err)
 {
     flockfile(stdout);
     if (file->input) {
-        put_escaped(file->input, stdout);
+        list_name(file->input, file->member);
         fputc(' ', stdout);
     }
     fputs("-> ", stdout);
-    put_escaped(file->output, stdout);
+    list_name(file->output, file->output_member);
     fputs(": ", stdout);
     if (file->status == FILE_OK && file->plan)
         plan_describe(file->plan, stdout);
@@ -59,13 +78,18 @@ static void tell_success(const Report *report, const FileReport *file)
 {
     if (file->status == FILE_SKIPPED)
         console_message("%s: skipped", name_of(file));
+    else if (report->writes_nothing && report->mode == MODE_WRITE)
+        console_message("%s: read", name_of(file));
+    else if (file->is_archive && report->mode == MODE_WRITE)
+        console_message("%s: wrote %s", name_of(file), file->output);
     else if (report->mode == MODE_CHECK)
         console_message("%s: %s is up to date", name_of(file), file->output);
     else if (report->mode == MODE_DRY_RUN)
         tell_route(name_of(file), file->route);
     else
-        console_message("%s: wrote %s, %dx%d, %zu bytes, on the %s", name_of(file), file->output,
-                        file->plan->result.width, file->plan->result.height, file->bytes,
+        console_message("%s: wrote %s, %dx%d, %zu bytes, on the %s", name_of(file),
+                        file->member ? file->output_member : file->output, file->plan->result.width,
+                        file->plan->result.height, file->bytes,
                         processor(file->route->filters_on_gpu));
 }
 
@@ -78,7 +102,7 @@ static bool is_news(const FileReport *file, const char *message)
         uint64_t hashes[2 * MAX_WARNINGS];
         size_t count;
     } told;
-    if (told.input != file->input)
+    if (told.input != file->input || file->member)
         told.count = 0;
     told.input = file->input;
     uint64_t hash = hash_bytes(message, strlen(message), 0);
@@ -88,6 +112,14 @@ static bool is_news(const FileReport *file, const char *message)
     if (told.count < COUNT(told.hashes))
         told.hashes[told.count++] = hash;
     return true;
+}
+
+/* A dry run's routes are those of an archive's pictures, and --check's verdict is the archive's. */
+static bool is_told_elsewhere(const Report *report, const FileReport *file)
+{
+    if (file->is_archive)
+        return report->mode == MODE_DRY_RUN && file->status == FILE_OK;
+    return file->member && report->mode == MODE_CHECK;
 }
 
 static void tell(const Report *report, const FileReport *file)
@@ -102,26 +134,41 @@ static void tell(const Report *report, const FileReport *file)
         console_message("%s: %s", file->output, file->error);
     } else if (file->status == FILE_REJECTED && (report->verbose || report->names_rejects)) {
         console_message("%s: rejected by %s", name_of(file), file->error);
-    } else if (report->verbose) {
+    } else if (report->verbose && !is_told_elsewhere(report, file)) {
         tell_success(report, file);
     }
 }
 
 /* Every worker calls this for every file, so an ordinary one costs a single atomic add. */
-static bool file_done(void *context, const FileReport *file, Error *err)
+static void count(Report *report, const FileReport *file)
 {
-    Report *report = context;
+    if (file->is_archive) {
+        report->archive_counts[file->status]++;
+        report->counts[file->status] += file->pictures_lost;
+        return;
+    }
     if (file->status != FILE_OK)
         atomic_fetch_add_explicit(&report->counts[file->status], 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&report->done, 1, memory_order_relaxed);
+    const Measures *measures = report_measures(file);
+    if (measures && (measures->asked & MEASURE_SUMS))
+        totals_add(&report->totals, measures);
+}
+
+static bool file_done(void *context, const FileReport *file, Error *err)
+{
+    Report *report = context;
+    count(report, file);
+    /* An archive that went well has its pictures' lines. */
+    bool has_line = !file->is_archive || file->status != FILE_OK;
 
     /* The log comes first: a signal waits for its line, and a terminal may be stopped. */
-    bool logged = !report->logs || log_add(file, err);
+    bool logged = !report->logs || !has_line || log_add(file, err);
     unreported_clear();
     tell(report, file);
     if (!logged)
         return false;
-    return !report->lists_plans || file->status == FILE_FAILED || list_plan(file, err);
+    return !report->lists_plans || !has_line || file->status == FILE_FAILED || list_plan(file, err);
 }
 
 static void notice(void *context, bool is_warning, const char *message)
@@ -131,9 +178,16 @@ static void notice(void *context, bool is_warning, const char *message)
         console_message("%s%s", is_warning ? "warning: " : "", message);
 }
 
+static void expect(void *context, size_t pictures)
+{
+    Report *report = context;
+    atomic_store_explicit(&report->expected, pictures, memory_order_relaxed);
+}
+
 Reporter report_reporter(Report *report)
 {
-    return (Reporter){.file_done = file_done, .notice = notice, .context = report};
+    return (Reporter){
+        .file_done = file_done, .notice = notice, .expect = expect, .context = report};
 }
 
 static void append_count(char line[LINE_SIZE], size_t count, const char *what)
@@ -165,43 +219,70 @@ static void append_ignored(char line[LINE_SIZE], const FileList *files)
                     directories == 1 ? "subdirectory" : "subdirectories");
 }
 
+static const char *success_word(const Report *report)
+{
+    static const char *const words[] = {
+        [MODE_WRITE] = "written", [MODE_CHECK] = "up to date", [MODE_DRY_RUN] = "to write"};
+    if (report->writes_nothing)
+        return report->mode == MODE_DRY_RUN ? "to read" : "read";
+    return words[report->mode];
+}
+
+static void append_archives(char line[LINE_SIZE], const Report *report, size_t total)
+{
+    const atomic_size_t *counts = report->archive_counts;
+    text_append(line, LINE_SIZE, "; archives: %zu %s", (size_t)counts[FILE_OK],
+                success_word(report));
+    append_count(line, counts[FILE_SKIPPED], "skipped");
+    append_count(line, counts[FILE_DIFFERS], "out of date");
+    append_count(line, counts[FILE_FAILED], "failed");
+    for (int status = 0; status < FILE_STATUS_COUNT; status++)
+        total -= counts[status];
+    append_count(line, total, "not reached");
+}
+
 void report_summary(const Report *report, const FileList *files, double seconds)
 {
-    static const char *const success[] = {
-        [MODE_WRITE] = "written", [MODE_CHECK] = "up to date", [MODE_DRY_RUN] = "to write"};
     size_t done = report->done, skipped = report->counts[FILE_SKIPPED];
     size_t differing = report->counts[FILE_DIFFERS], failed = report->counts[FILE_FAILED];
     size_t rejected = report->counts[FILE_REJECTED];
 
     char line[LINE_SIZE] = "";
     text_append(line, LINE_SIZE, "%zu %s", done - skipped - rejected - differing - failed,
-                success[report->mode]);
+                report->of_archives && report->mode == MODE_CHECK ? "checked"
+                                                                  : success_word(report));
     append_count(line, skipped, "skipped");
     append_count(line, rejected, "rejected");
     append_count(line, differing, "out of date");
     append_count(line, failed, "failed");
-    append_count(line, file_list_output_count(files) - done, "not reached");
+    if (!report->of_archives)
+        append_count(line, file_list_output_count(files) - done, "not reached");
     text_append(line, LINE_SIZE, " in %.2f s", seconds);
     if (done > 1 && report->mode != MODE_DRY_RUN) {
         double rate = (double)done / seconds;
         text_append(line, LINE_SIZE, " (%.*f files/s)", rate < 10 ? 1 : 0, rate);
     }
+    if (report->of_archives)
+        append_archives(line, report, file_list_count(files));
     append_ignored(line, files);
     console_message("%s", line);
 }
 
-void report_nothing_found(const FileList *files, bool all_formats)
+void report_nothing_found(const Report *report, const FileList *files, bool all_formats)
 {
     char line[LINE_SIZE] = "";
     text_append(line, LINE_SIZE, "found no %s files",
-                (all_formats ? format_names("or") : format_walked_names("or")).text);
+                report->of_archives
+                    ? ARCHIVE_SUFFIX
+                    : (all_formats ? format_names("or") : format_walked_names("or")).text);
     append_ignored(line, files);
     console_message("%s", line);
 }
 
 Status report_status(const Report *report)
 {
-    if (report->counts[FILE_FAILED])
+    if (report->counts[FILE_FAILED] || report->archive_counts[FILE_FAILED])
         return STATUS_FAILED;
-    return report->counts[FILE_DIFFERS] ? STATUS_DIFFERS : STATUS_OK;
+    bool differs = report->counts[FILE_DIFFERS] || report->archive_counts[FILE_DIFFERS];
+    return differs ? STATUS_DIFFERS : STATUS_OK;
 }

@@ -4,16 +4,21 @@
 #include <stdatomic.h>
 
 #include "cli/status.h"
+#include "cli/totals.h"
 #include "sched/sched.h"
 
 typedef struct {
     RunMode mode;
     bool quiet, verbose;
-    bool names_rejects; /* no summary will count them */
-    bool logs;          /* the log is open */
-    bool lists_plans;   /* on standard output */
-    atomic_size_t done;
+    bool of_archives;
+    bool writes_nothing; /* -f none */
+    bool names_rejects;  /* no summary will count them */
+    bool logs;           /* the log is open */
+    bool lists_plans;    /* on standard output */
+    atomic_size_t done, expected;
     atomic_size_t counts[FILE_STATUS_COUNT]; /* but for FILE_OK, which is the rest of `done` */
+    atomic_size_t archive_counts[FILE_STATUS_COUNT];
+    Totals totals;
 } Report;
 
 Reporter report_reporter(Report *report);
@@ -21,6 +26,6 @@ Reporter report_reporter(Report *report);
 /* The line that ends a batch. */
 void report_summary(const Report *report, const FileList *files, double seconds);
 /* Says that the directories held no picture, and what they held instead. */
-void report_nothing_found(const FileList *files, bool all_formats);
+void report_nothing_found(const Report *report, const FileList *files, bool all_formats);
 
 Status report_status(const Report *report);

@@ -107,8 +107,11 @@ static void work(Command *command)
     /* Lines on standard output, or from a pipe that it feeds, would land on top of the bar. */
     bool prints_lines = report->lists_plans || option_is_stream(command->options, OPTION_LOG);
     Progress progress = {0};
+    /* An archive counts as several pictures until the first have been seen. */
+    report->expected =
+        file_list_output_count(command->params.files) * (report->of_archives ? 2 : 1);
     if (!report->quiet && !prints_lines)
-        progress_start(&progress, &report->done, file_list_output_count(command->params.files));
+        progress_start(&progress, &report->done, &report->expected);
 
     Error err;
     double start = clock_now();
@@ -143,12 +146,14 @@ static Status conclude(Command *command)
     if (stopped && command->report.done == 0)
         return STATUS_FATAL;
     if (file_list_found_nothing(files)) {
-        report_nothing_found(files, option_given(command->options, OPTION_ALL_FORMATS));
+        report_nothing_found(&command->report, files,
+                             option_given(command->options, OPTION_ALL_FORMATS));
         return STATUS_FAILED;
     }
     command->wall.total = clock_now() - command->start;
     if (command->params.timed)
         stats_print(&command->stats, &command->wall);
+    totals_print(&command->report.totals, command->params.measures);
     if (command->is_batch && !command->report.quiet)
         report_summary(&command->report, files, command->wall.total);
     return stopped ? STATUS_FATAL : report_status(&command->report);
@@ -172,7 +177,7 @@ static Status run_variants(Command *command)
     command->wall.list = clock_now() - command->start;
 
     FileEntry only;
-    command->is_batch = !find_lone_file(command, &only);
+    command->is_batch = command->report.of_archives || !find_lone_file(command, &only);
     command->report.names_rejects = !command->is_batch && !command->report.quiet;
     if (!command->report.quiet)
         usage_warn_of_idle_options(command->options, command->is_batch ? NULL : only.format);
@@ -196,6 +201,9 @@ static void prepare(Command *command, const Options *options)
         .mode = mode,
         .quiet = option_given(options, OPTION_QUIET),
         .verbose = option_given(options, OPTION_VERBOSE),
+        .of_archives = option_given(options, OPTION_TAR),
+        .writes_nothing = option_format(options, 0) == &format_none,
+        .totals.lock = PTHREAD_MUTEX_INITIALIZER,
         .logs = option_given(options, OPTION_LOG),
         .lists_plans = mode == MODE_DRY_RUN && !option_is_stream(options, OPTION_LOG),
     };

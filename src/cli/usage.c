@@ -64,6 +64,30 @@ static bool check_standard_input(const Options *options, Error *err)
     return true;
 }
 
+static bool writes_nothing(const Options *options)
+{
+    for (int i = 0; i < option_format_count(options); i++)
+        if (option_format(options, i) == &format_none)
+            return true;
+    return false;
+}
+
+static bool check_formats(const Options *options, Error *err)
+{
+    static const OptionId need_outputs[] = {OPTION_CHECK, OPTION_INCREMENTAL};
+    if (option_format_count(options) > 1 && option_given(options, OPTION_TAR))
+        return error_set(err, ERR_USAGE, "--tar takes one format");
+    if (!writes_nothing(options))
+        return true;
+    if (option_format_count(options) > 1)
+        return error_set(err, ERR_USAGE, "--format takes 'none' by itself");
+    for (size_t i = 0; i < COUNT(need_outputs); i++)
+        if (option_given(options, need_outputs[i]))
+            return error_set(err, ERR_USAGE, "--%s needs outputs, and -f none writes none",
+                             option_table[need_outputs[i]].name);
+    return true;
+}
+
 bool usage_check_options(const Options *options, Error *err)
 {
     for (size_t i = 0; i < option_conflict_count; i++) {
@@ -79,7 +103,8 @@ bool usage_check_options(const Options *options, Error *err)
         return error_set(err, ERR_USAGE, "--device cannot be used with --backend cpu");
     if (options->operand_count == 0)
         return error_set(err, ERR_USAGE, "no pipeline was given");
-    return check_standard_output(options, err) && check_standard_input(options, err);
+    return check_formats(options, err) && check_standard_output(options, err) &&
+           check_standard_input(options, err);
 }
 
 static bool exists(const char *path)
@@ -156,9 +181,10 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
         return error_set(err, ERR_USAGE,
                          "%s: no such file; stages go in one argument, as in '%s|%s'", stray,
                          options->operands[0], stray);
-    if (!in_place && !option_given(options, OPTION_OUTPUT))
+    if (!in_place && !option_given(options, OPTION_OUTPUT) && !writes_nothing(options))
         return explain_missing_output(options, err);
-    if (pipeline_has_source(pipeline) && (has_inputs || in_place))
+    if (pipeline_has_source(pipeline) &&
+        (has_inputs || in_place || option_given(options, OPTION_TAR)))
         return error_set(err, ERR_USAGE, "this pipeline makes its own picture, and takes no input");
     if (!pipeline_has_source(pipeline) && !has_inputs)
         return error_set(err, ERR_USAGE,
@@ -191,6 +217,9 @@ bool usage_check_lossless(const Options *options, const FileList *files, Error *
 
 void usage_warn_of_idle_options(const Options *options, const ImageFormat *only)
 {
+    if ((option_number(options, OPTION_MEASURE) & MEASURE_PHASH) &&
+        !option_given(options, OPTION_LOG))
+        console_message("warning: --measure phash has no effect without --log");
     const ImageFormat *first = only ? only : option_format(options, 0);
     if (!first)
         return;

@@ -165,7 +165,8 @@ static bool prepare_encoder(Codec *codec, const Target *target, Error *err)
     codec->encoding =
         instance_state(&codec->encoders[format_index(target->format)], &codec->encoder->state, err);
     return codec->encoding &&
-           carry_metadata(codec->options, &codec->spaces, target, &codec->metadata, err);
+           (target->format == &format_none ||
+            carry_metadata(codec->options, &codec->spaces, target, &codec->metadata, err));
 }
 
 bool encode_start(Codec *codec, const Target *target, Error *err)

@@ -85,7 +85,7 @@ static FormatNames listed(const char *(*word_of)(const ImageFormat *), const cha
 
 static const char *name_of(const ImageFormat *format)
 {
-    return format->name;
+    return format->decoder ? format->name : NULL;
 }
 
 static const char *walked_name_of(const ImageFormat *format)

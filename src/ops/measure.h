@@ -17,8 +17,8 @@ typedef struct {
 enum { THUMBNAIL_SIDE = 32, THUMBNAIL_BYTES = THUMBNAIL_SIDE * THUMBNAIL_SIDE };
 
 typedef struct {
-    unsigned taken; /* MEASURE_ flags */
-    Shape shape;
+    unsigned asked; /* MEASURE_ flags */
+    Shape shape;    /* all zeros until it has been measured */
     ChannelSums sums;
     uint64_t phash;
 } Measures;

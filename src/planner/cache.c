@@ -25,7 +25,7 @@ typedef struct Entry {
     CacheKey key; /* its bytes follow the value */
     size_t bytes;
     void (*on_drop)(void *value);
-    atomic_int holders; /* rises only under the lock, so a 0 seen there stays 0 */
+    atomic_int holders; /* rises from 0 only under the lock, so a 0 seen there stays 0 */
     bool recent;
     max_align_t value[];
 } Entry;
@@ -152,6 +152,11 @@ const void *cache_find(Cache *cache, CacheKey key)
     const void *value = hold_match(cache->buckets[bucket], key);
     pthread_mutex_unlock(lock_of(cache, bucket));
     return value;
+}
+
+void cache_hold(const void *value)
+{
+    atomic_fetch_add(&entry_of(value)->holders, 1);
 }
 
 void cache_release(const void *value)

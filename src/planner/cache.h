@@ -19,6 +19,7 @@ void cache_destroy(Cache *cache); /* accepts NULL */
 
 /* The value, now held; or NULL. */
 const void *cache_find(Cache *cache, CacheKey key);
+void cache_hold(const void *value);    /* once more, for a caller that holds it */
 void cache_release(const void *value); /* accepts NULL */
 
 /* Room for a new value, to be filled and then published or discarded. `on_drop`, unless NULL,

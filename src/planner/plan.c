@@ -213,6 +213,11 @@ const Plan *planner_finish(Planner *planner, Shape stored, bool luma, CacheKey k
     return pack(&plan, planner, key);
 }
 
+void plan_hold(const Plan *plan)
+{
+    cache_hold(plan);
+}
+
 void plan_release(const Plan *plan)
 {
     cache_release(plan);

@@ -8,6 +8,8 @@
 
 BEGIN_C_API
 
+/* Keeps a plan that the caller holds until one more plan_release. */
+void plan_hold(const Plan *plan);
 /* Lets the cache drop the plan, once nobody else holds it. Accepts NULL. */
 void plan_release(const Plan *plan);
 

@@ -78,6 +78,8 @@ static void measure_lane_needs(Job *job, Outputs rest)
     job->lane_pixels = job->lane_results = 0;
     for (int i = 0; i < rest.count; i++) {
         const Output *output = rest.at[i];
+        if (output->target.format == &format_none)
+            continue;
         size_t divisor = route_encodes_on_gpu(&output->route) ? USUAL_COMPRESSION : 1;
         job->lane_results = size_add(job->lane_results, lane_bytes(output->plan->result) / divisor);
     }
@@ -118,11 +120,19 @@ LaneTask batch_task_for(const Job *job, const Output *output, Outputs group, con
                       .encoding = output->route.encoding};
 }
 
+static void ask_for_results(const Output *output, LaneTask *task)
+{
+    task->drops_result = output->target.format == &format_none;
+    task->wants_sums = output->measures.asked & MEASURE_SUMS;
+    task->thumbnail_plan = output->thumbnail_plan;
+}
+
 static void add_tasks(Worker *worker, Batch *batch, Job *job, Outputs group, const uint8_t *pixels)
 {
     for (int i = 0; i < group.count; i++) {
         Output *output = group.at[i];
         batch->tasks[batch->task_count] = batch_task_for(job, output, group, pixels);
+        ask_for_results(output, &batch->tasks[batch->task_count]);
         batch->owners[batch->task_count++] = (TaskOwner){job, output};
         batch->is_closed |= !lane_admit(worker->lane, batch->tasks, batch->task_count);
     }
@@ -178,7 +188,7 @@ bool batch_add(Worker *worker, Batch *batch, Job *job)
     decode_and_add_tasks(worker, batch, job, outputs, pixels);
 
     if (batch->count++ == 0) {
-        size_t part = run_unclaimed(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
+        size_t part = run_items_left(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
         batch->fair_count = (int)min_size(part, (size_t)batch->ring_size - 1);
     }
     note_host_work(batch, &job->cost);

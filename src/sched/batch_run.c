@@ -3,12 +3,18 @@
 
 #include "sched/host.h"
 #include "sched/lane_pool.h"
+#include "sched/measuring.h"
 #include "sched/sink.h"
 
 static void finish_task(Worker *worker, TaskOwner owner, const LaneTask *task)
 {
     if (task->declined || !job_goes_on(worker, owner.job))
         return;
+    measure_from_task(owner.output, task);
+    if (task->drops_result) {
+        sink_deliver(worker, owner.job, owner.output, (FileParts){0});
+        return;
+    }
     if (!route_encodes_on_gpu(&owner.output->route)) {
         host_encode(worker, owner.job, owner.output, &task->result);
         return;

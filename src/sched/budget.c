@@ -16,6 +16,13 @@ bool budget_allows(const Budget *budget, size_t bytes, Error *err)
                      budget->origin);
 }
 
+bool budget_allows_pipe(const Budget *budget, size_t bytes, Error *err)
+{
+    return bytes <= budget->limit / 2 ||
+           error_set(err, ERR_MEMORY, "longer than the %zu bytes that %s", budget->limit / 2,
+                     budget->origin);
+}
+
 /* A file that runs alone is not held back by what is set aside, so that it has the same fate with a
  * GPU as without. */
 static bool has_room(const Budget *budget, size_t bytes)
@@ -88,5 +95,13 @@ void budget_set_aside(Budget *budget, size_t bytes)
 {
     pthread_mutex_lock(&budget->lock);
     budget->set_aside += bytes;
+    pthread_mutex_unlock(&budget->lock);
+}
+
+void budget_put_back(Budget *budget, size_t bytes)
+{
+    pthread_mutex_lock(&budget->lock);
+    budget->set_aside -= bytes;
+    serve_waiters(budget);
     pthread_mutex_unlock(&budget->lock);
 }

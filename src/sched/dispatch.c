@@ -7,6 +7,7 @@
 #include "sched/dispatch.h"
 
 #include "sched/analysis.h"
+#include "sched/archive/member.h"
 #include "sched/host.h"
 #include "sched/lane_choice.h"
 #include "sched/prepare.h"
@@ -131,14 +132,25 @@ static bool do_job(Worker *worker, Batch *batch, Job *job)
     return true;
 }
 
-static bool claim(Worker *worker, Job *job)
+static Claim claim_item(Worker *worker, const Batch *batch, Item *item)
 {
-    size_t index = 0;
-    if (!run_claim(worker->run, &index))
-        return false;
-    job_start(worker, job, index);
-    job->file_in_lane = worker->lane && belongs_in_lane(&job->item);
-    return true;
+    *item = (Item){0};
+    if (!worker->run->shelf)
+        return run_claim(worker->run, &item->index) ? CLAIM_DONE : CLAIM_NONE_LEFT;
+    Claim claim = member_claim(worker, batch->count > 0, &item->member);
+    if (claim == CLAIM_DONE)
+        item->index = member_archive_index(item->member);
+    return claim;
+}
+
+static Claim claim_job(Worker *worker, const Batch *batch, Job *job)
+{
+    Claim claim = claim_item(worker, batch, &job->item);
+    if (claim == CLAIM_DONE) {
+        job_start(worker, job);
+        job->file_in_lane = worker->lane && belongs_in_lane(&job->item);
+    }
+    return claim;
 }
 
 /* Does jobs until the batch has to run. False means that no item is left. */
@@ -146,8 +158,9 @@ static bool gather(Worker *worker, Batch *batch)
 {
     for (;;) {
         Job *job = batch_job(batch, batch->count);
-        if (job->pending_count == 0 && !claim(worker, job))
-            return false;
+        Claim claim = job->pending_count > 0 ? CLAIM_DONE : claim_job(worker, batch, job);
+        if (claim != CLAIM_DONE)
+            return claim == CLAIM_FULL;
         if (!do_job(worker, batch, job) || batch->is_closed || worker_holds_too_much(worker))
             return true;
     }
@@ -155,7 +168,7 @@ static bool gather(Worker *worker, Batch *batch)
 
 void dispatch_items(Run *run)
 {
-    if (run_unclaimed(run) == 0)
+    if (run_items_left(run) == 0)
         return;
     Worker worker;
     Error err;

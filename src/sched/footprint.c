@@ -1,5 +1,6 @@
 #include "sched/footprint.h"
 
+#include "sched/measuring.h"
 #include "sched/sharing.h"
 
 static Footprint item_alone(const Job *job)
@@ -19,6 +20,7 @@ static Footprint output_alone(const Run *run, const Job *job, const Output *outp
             lane_bytes(output->plan->result);
         return need;
     }
+    measuring_add_need(output, &need);
     size_t copies = run->params->mode == MODE_CHECK ? 2 : 1; /* for the output that is there */
     need.bytes[FOR_ENCODER + format_index(output->target.format)] =
         size_mul(encode_memory(&output->target), copies);

@@ -34,22 +34,22 @@ static void remember(Forecast *forecast, const Cost *cost, size_t claimed)
 }
 
 /* The time by which the lanes would shorten the rest of the run, this file included. */
-static double saving(const Forecast *forecast)
+static double saving(const Forecast *forecast, size_t left)
 {
     double correction =
         (forecast->measured + ESTIMATES_WEIGHT) / (forecast->estimated + ESTIMATES_WEIGHT);
     double recent = forecast->recent_movable * correction - forecast->recent_overhead;
-    double files_left = (double)(forecast->file_count - forecast->claimed + 1);
+    double files_left = (double)(left + 1);
     return recent / forecast->recent_files * files_left / forecast->workers;
 }
 
-bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed)
+bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed, size_t left)
 {
     pthread_mutex_lock(&forecast->lock);
     remember(forecast, cost, claimed);
     bool informed =
         forecast->samples >= ENOUGH_SAMPLES || forecast->recent_movable >= ENOUGH_SECONDS;
-    bool pays = informed && saving(forecast) > GPU_START_SECONDS + GPU_EXIT_SECONDS;
+    bool pays = informed && saving(forecast, left) > GPU_START_SECONDS + GPU_EXIT_SECONDS;
     pthread_mutex_unlock(&forecast->lock);
     return pays;
 }

@@ -6,7 +6,6 @@
 #include "sched/cost.h"
 
 typedef struct {
-    size_t file_count;
     int workers;
     size_t claimed, samples;
     double recent_files, recent_movable, recent_overhead; /* sums that forget older files */
@@ -14,13 +13,13 @@ typedef struct {
     pthread_mutex_t lock;
 } Forecast;
 
-#define FORECAST_OF(files, worker_count)                                                           \
+#define FORECAST_OF(worker_count)                                                                  \
     {                                                                                              \
-        .file_count = (files), .workers = (worker_count), .lock = PTHREAD_MUTEX_INITIALIZER        \
+        .workers = (worker_count), .lock = PTHREAD_MUTEX_INITIALIZER                               \
     }
 
-/* Takes note of a file that is about to be done, when `claimed` files have been claimed in all.
- * True means that the GPU should start. */
-bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed);
+/* Takes note of a file that is about to be done, when `claimed` files have been claimed in all and
+ * `left` have not. True means that the GPU should start. */
+bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed, size_t left);
 /* Corrects the estimates by the time that a file's movable work really took. */
 void forecast_correct(Forecast *forecast, double estimated, double measured);

@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "sched/decoding.h"
 #include "sched/lane_pool.h"
+#include "sched/measuring.h"
 #include "sched/route.h"
 #include "sched/rows.h"
 #include "sched/sink.h"
@@ -85,18 +86,21 @@ static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
     Conversion conversion = {.output = alike.at[0], .from = from};
     Error err;
     bool ok = true;
-    if (alike.count > 1) {
+    bool is_measured = worker->run->params->measures != 0;
+    if (alike.count > 1 || is_measured) {
         ok = picture_in(&worker->shared_result, alike.at[0]->plan->result, &result, &err);
         unfilled = result;
         conversion.into = &unfilled;
     }
     Phase phase = phase_begin(worker, "convert on the CPU", NULL);
     ok = ok && stream(worker, job, &conversion, &err);
+    for (int i = 0; ok && is_measured && i < alike.count; i++)
+        ok = measure_on_host(worker, alike.at[i], &result, &err);
     phase_end(phase);
 
     if (!ok)
         outputs_fail(worker, job, alike, &err);
-    else if (alike.count == 1)
+    else if (!conversion.into)
         sink_deliver(worker, job, alike.at[0], (FileParts){.body = conversion.file});
     else
         for (int i = 0; i < alike.count; i++)

@@ -1,6 +1,7 @@
 #include "sched/item.h"
 
 #include "codec/sniff.h"
+#include "sched/archive/member.h"
 
 static bool sniff(Item *item, Error *err)
 {
@@ -15,17 +16,14 @@ static bool sniff(Item *item, Error *err)
 bool item_open(Item *item, const FileEntry *entry, const Budget *budget, Error *err)
 {
     Input *input = &item->input;
-    item->is_open = input_open(input, entry, SMALL_ITEM_BYTES, err);
+    item->is_open = item->member ? member_open(item->member, input, err)
+                                 : input_open(input, entry, SMALL_ITEM_BYTES, err);
     if (!item->is_open)
         return false;
     if (input->size <= SMALL_ITEM_BYTES)
         return true;
-    if (!sniff(item, err) || !input_drain(input, budget->limit / 2, err))
-        return false;
-    if (input->streamed.size > budget->limit / 2)
-        return error_set(err, ERR_MEMORY, "longer than the %zu bytes that %s", budget->limit / 2,
-                         budget->origin);
-    return true;
+    return sniff(item, err) && input_drain(input, budget->limit / 2, err) &&
+           budget_allows_pipe(budget, input->streamed.size, err);
 }
 
 size_t item_memory(const Item *item)

@@ -8,7 +8,9 @@
 typedef struct {
     size_t index;     /* its place in the run */
     const char *path; /* NULL for a generated picture */
-    Input input;      /* its status and size outlast the closing */
+    struct Member
+        *member; /* NULL unless it lies in an archive, which `index` and `path` then name */
+    Input input; /* its status and size outlast the closing */
     bool is_open;
     const ImageFormat *format; /* NULL until its first bytes have been seen */
 } Item;

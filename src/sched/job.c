@@ -1,9 +1,17 @@
 #include "sched/job.h"
 
-static void end_output(Job *job, Output *output)
+#include "sched/archive/member.h"
+
+void output_forget_plans(Output *output)
 {
     plan_release(output->plan);
-    output->plan = NULL;
+    plan_release(output->thumbnail_plan);
+    output->plan = output->thumbnail_plan = NULL;
+}
+
+static void end_output(Job *job, Output *output)
+{
+    output_forget_plans(output);
     output->is_pending = false;
     if (--job->pending_count == 0)
         item_close(&job->item);
@@ -22,15 +30,14 @@ static const Warnings *all_warnings(const Job *job, const Output *output, Warnin
 
 void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
 {
-    Run *run = worker->run;
-    if (verdict.status == FILE_FAILED && run->params->fail_fast)
-        run_stop_at(run, job->item.index);
     Warnings both;
     FileReport report = {.input = job->item.path,
                          .output = output->entry.output,
                          .each = output->variant->each,
                          .format =
                              output->target.format ? output->target.format : output->entry.format,
+                         .source_format = job->probe.format,
+                         .measures = &output->measures,
                          .status = verdict.status,
                          .error = verdict.error,
                          .warnings = all_warnings(job, output, &both),
@@ -40,25 +47,22 @@ void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
                          .source = job->probe.shape,
                          .orientation = job->probe.orientation,
                          .bytes = verdict.bytes};
-    const Reporter *reporter = &run->params->reporter;
-    Error err;
-    if (!reporter->file_done(reporter->context, &report, &err))
-        run_abort(run, &err);
+    if (job->item.member)
+        member_finish(worker, job->item.member, &report);
+    else
+        run_report(worker->run, job->item.index, &report);
     end_output(job, output);
 }
 
 static bool has_older_file(const RunParams *params, const Output *output)
 {
-    return !params->output.in_place && output_exists(output->entry.output, &(Warnings){0});
+    return !params->output.in_place && !params->archives &&
+           output_exists(output->entry.output, &(Warnings){0});
 }
 
 void output_fail(Worker *worker, Job *job, Output *output, const Error *err)
 {
-    if (err->kind == ERR_FATAL) {
-        Error cause = *err;
-        error_prefix(&cause, "stopped");
-        run_abort(worker->run, &cause);
-    }
+    run_note_error(worker->run, err);
     /* They tell of a file that there will not be, and the back ends give them at different times.
      */
     output->warnings.count = 0;
@@ -75,16 +79,18 @@ void job_fail(Worker *worker, Job *job, const Error *err)
             output_fail(worker, job, &job->outputs[i], err);
 }
 
-void job_drop(Job *job)
+static void drop(Worker *worker, Job *job)
 {
+    if (job->item.member && job->pending_count > 0)
+        member_finish(worker, job->item.member, NULL);
     for (int i = 0; i < job->output_count; i++)
         if (job->outputs[i].is_pending)
             end_output(job, &job->outputs[i]);
 }
 
-bool job_goes_on(const Worker *worker, Job *job)
+bool job_goes_on(Worker *worker, Job *job)
 {
     if (!run_wants(worker->run, job->item.index))
-        job_drop(job);
+        drop(worker, job);
     return job->pending_count > 0;
 }

@@ -13,6 +13,8 @@ typedef struct {
     const Plan *plan; /* NULL until then */
     Target target;
     Route route;
+    const Plan *thumbnail_plan; /* NULL unless its hash is asked for */
+    Measures measures;
 
     Warnings warnings; /* beside the job's */
     FileEntry entry;   /* its name; empty if that is too long */
@@ -52,13 +54,14 @@ typedef struct {
     size_t bytes;
 } Verdict;
 
+void output_forget_plans(Output *output);
+
 /* These two report the output, and end it. An error of the kind ERR_REJECTED rejects it. */
 void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict);
 void output_fail(Worker *worker, Job *job, Output *output, const Error *err);
 
-/* These two end every output that is pending: as failed, or without a word. */
+/* Fails every output that is pending. */
 void job_fail(Worker *worker, Job *job, const Error *err);
-void job_drop(Job *job);
 
 /* Drops the job if the run no longer wants it. Says whether any output is left to do. */
-bool job_goes_on(const Worker *worker, Job *job);
+bool job_goes_on(Worker *worker, Job *job);

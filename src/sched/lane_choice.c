@@ -18,7 +18,7 @@ void consider_starting_gpu(Worker *worker, Job *job)
 {
     Run *run = worker->run;
     if (lane_pool_state() == GPU_ASLEEP && !job->is_in_forecast &&
-        forecast_add(&run->forecast, &job->cost, run->file_count - run_unclaimed(run)))
+        forecast_add(&run->forecast, &job->cost, run_items_claimed(run), run_items_left(run)))
         lane_pool_start(&run->gpu);
     job->is_in_forecast = true;
 
@@ -37,7 +37,7 @@ static void join_gpu(Run *run)
         return;
     const GpuStart *gpu = lane_pool_outcome();
     budget_set_aside(&run->budget, gpu->pinned);
-    crew_grow(&run->crew, (int)min_size((size_t)gpu->lane_count, run->file_count));
+    crew_grow(&run->crew, run_workers_needed(run, gpu->lane_count));
     run_notice(run, false, "the GPU started in %.2f s, with %d lane%s", gpu->seconds,
                gpu->lane_count, gpu->lane_count == 1 ? "" : "s");
 }
@@ -48,7 +48,7 @@ static bool lanes_finish_sooner(Worker *worker, const Cost *cost)
     double latest = cost_with_lane(cost);
     double usual = worker->usual_lane_seconds > 0 ? worker->usual_lane_seconds : latest;
     worker->usual_lane_seconds = usual + (latest - usual) * LATEST_WEIGHT;
-    double items_each = (double)run_unclaimed(worker->run) / lane_pool_outcome()->lane_count;
+    double items_each = (double)run_items_left(worker->run) / lane_pool_outcome()->lane_count;
     return items_each * usual < cost_on_cpu(cost) - latest + NEARLY_DONE_SECONDS;
 }
 

@@ -29,6 +29,9 @@ typedef struct {
     ReadOptions read;
     OutputParams output;
     RunMode mode;
+    bool archives;              /* the files are tar archives */
+    const char *archive_fields; /* of the members to filter; NULL for all pictures */
+    unsigned measures;          /* MEASURE_ flags */
     bool force, fail_fast, timed;
     Backend backend;
     int devices[MAX_GPUS];

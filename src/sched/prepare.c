@@ -1,12 +1,13 @@
 #include "sched/prepare.h"
 
+#include "sched/archive/member.h"
 #include "sched/footprint.h"
-#include "sched/sink.h"
+#include "sched/measuring.h"
+#include "sched/upkeep.h"
 
 /* A job is some kilobytes, most of which are never used, so it is not cleared whole. */
-static void clear(Job *job, size_t index)
+static void clear(Job *job)
 {
-    job->item = (Item){.index = index};
     job->pending_count = job->output_count;
     job->probe = (Probe){0};
     job->peak = (Footprint){0};
@@ -23,7 +24,13 @@ static void start_output(Worker *worker, Job *job, int variant)
     output->is_pending = true;
     output->target.format = NULL;
     output->findings.count = 0;
+    output->measures = (Measures){.asked = params->measures};
     output->warnings.count = 0;
+    if (job->item.member) {
+        member_entry(job->item.member, &output->entry);
+        job->item.path = output->entry.input;
+        return;
+    }
 
     Error err;
     bool named = file_list_entry(params->files, job->item.index, variant, &output->entry, &err);
@@ -31,7 +38,7 @@ static void start_output(Worker *worker, Job *job, int variant)
     if (!named) {
         output->entry.output[0] = '\0';
         output_fail(worker, job, output, &err);
-    } else if (sink_has_already(params, output)) {
+    } else if (upkeep_skips(params, &output->entry, &output->warnings)) {
         output_finish(worker, job, output, (Verdict){.status = FILE_SKIPPED});
     }
 }
@@ -46,9 +53,9 @@ static bool open_item(Worker *worker, Job *job, Error *err)
     return ok && budget_allows(budget, job->peak.bytes[FOR_FILE], err);
 }
 
-void job_start(Worker *worker, Job *job, size_t index)
+void job_start(Worker *worker, Job *job)
 {
-    clear(job, index);
+    clear(job);
     for (int i = 0; i < job->output_count; i++)
         start_output(worker, job, i);
     Error err;
@@ -115,7 +122,7 @@ static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
     Phase phase = phase_begin(worker, "plan", &worker->stats.plan);
     output->plan = find_plan(worker, job, output, err);
     phase_end(phase);
-    if (!output->plan)
+    if (!output->plan || !measuring_plan(worker->run, output, err))
         return false;
     output->route = (Route){0};
     output->target = (Target){.format = format,
@@ -147,8 +154,7 @@ static bool check_loss(Job *job, const Output *output, Error *err)
 
 void output_prepare(Worker *worker, Job *job, Output *output)
 {
-    plan_release(output->plan);
-    output->plan = NULL;
+    output_forget_plans(output);
     Error err;
     bool is_planned = plan_output(worker, job, output, &err);
     if (is_planned && is_best_left_alone(output)) {
@@ -164,8 +170,7 @@ static void forget_plans(Job *job)
 {
     job->warnings.count = 0;
     for (Output *output = job->outputs; output < job->outputs + job->output_count; output++) {
-        plan_release(output->plan);
-        output->plan = NULL;
+        output_forget_plans(output);
         output->warnings.count = 0;
     }
 }

@@ -4,8 +4,8 @@
 
 #include "sched/job.h"
 
-/* Names the outputs, and opens the item unless they are all skipped. */
-void job_start(Worker *worker, Job *job, size_t index);
+/* Names the outputs of the item that was claimed, and opens it unless they are all skipped. */
+void job_start(Worker *worker, Job *job);
 
 /* Reads the item into `to`, which has to last until the job ends or is loaded again. Then probes
  * it, plans each output, and finds the memory that they need. */

@@ -5,6 +5,7 @@
 #include "core/bindings.h"
 #include "core/encoding.h"
 #include "core/error.h"
+#include "ops/measure.h"
 #include "ops/op.h"
 
 typedef enum {
@@ -31,8 +32,10 @@ static inline bool route_encodes_on_gpu(const Route *route)
 /* What became of one output. It is borrowed for the call; what is not known is 0 or NULL. */
 typedef struct {
     const char *input, *output;
+    const char *member, *output_member; /* a picture's names inside those archives */
     const Bindings *each;
     const ImageFormat *format; /* the output's */
+    const ImageFormat *source_format;
     FileStatus status;
     const char *error; /* why it failed or was rejected, or how it differs */
     const Warnings *warnings;
@@ -42,7 +45,18 @@ typedef struct {
     size_t bytes;
     const Route *route; /* the one taken, or in a dry run the one that a GPU would allow */
     bool was_made;      /* so that the route was taken */
+    const Measures *measures;
+
+    bool is_archive;      /* this is of a whole archive, after the reports of its pictures */
+    size_t pictures_lost; /* that were reported as good, though it is not written */
 } FileReport;
+
+/* NULL unless the output was measured, and stands. */
+static inline const Measures *report_measures(const FileReport *report)
+{
+    bool stands = report->status == FILE_OK || report->status == FILE_DIFFERS;
+    return stands && report->measures && report->measures->shape.channels ? report->measures : NULL;
+}
 
 /* Workers call these, several at once. */
 typedef struct {
@@ -50,5 +64,7 @@ typedef struct {
     bool (*file_done)(void *context, const FileReport *report, Error *err);
     /* Something about the run as a whole: a warning, or a detail for -v. */
     void (*notice)(void *context, bool is_warning, const char *message);
+    /* A new guess at how many pictures the run's archives hold. */
+    void (*expect)(void *context, size_t pictures);
     void *context;
 } Reporter;

@@ -1,6 +1,7 @@
 #include "sched/sched.h"
 
 #include "sched/allowance.h"
+#include "sched/archive/shelf.h"
 #include "sched/dispatch.h"
 #include "sched/lane_pool.h"
 #include "sched/machine.h"
@@ -19,6 +20,9 @@ enum { PINNED_PARTS = 4 };
 enum { DESCRIPTORS_PER_WORKER = 4 };
 /* What the driver opens when it starts. */
 enum { DESCRIPTORS_PER_GPU = 64 };
+
+/* Enough for the plans and weights of some hundreds of sizes of result. */
+enum { THUMBNAIL_CACHE_BYTES = 8 << 20 };
 
 static Allowance allowance_of(const RunParams *params)
 {
@@ -90,6 +94,29 @@ static void work(void *run)
     dispatch_items(run);
 }
 
+/* Makes what only some runs need. */
+static bool equip(Run *run, Error *err)
+{
+    if (run->params->measures & MEASURE_PHASH) {
+        run->thumbnail_plans = cache_create(THUMBNAIL_CACHE_BYTES, err);
+        if (!run->thumbnail_plans)
+            return false;
+    }
+    run->shelf = run->params->archives ? shelf_create(run, err) : NULL;
+    return run->shelf || !run->params->archives;
+}
+
+static bool start_crew(Run *run, const Allowance *allowance, Error *err)
+{
+    /* Threads beyond one for each file start only when a picture is worth sharing. */
+    CrewParams crew = {.work = work,
+                       .context = run,
+                       .first_size = run_workers_needed(run, run->jobs),
+                       .limit = share_descriptors(run)};
+    allowance_tune_allocator(allowance, crew.limit);
+    return crew_run(&run->crew, &crew, err);
+}
+
 static void explain_cpu_only(const Run *run)
 {
     GpuState state = lane_pool_state();
@@ -128,19 +155,17 @@ bool sched_run(const RunParams *params, RunStats *stats, Error *err)
                .may_use_gpu = needs_gpu(params) || (is_auto(params) && gpu_may_exist()),
                .gpu = gpu_params(params, &allowance),
                .budget = BUDGET_OF(allowance.budget, allowance.origin),
-               .forecast = FORECAST_OF(count, jobs),
+               .forecast = FORECAST_OF(jobs),
+               .members_left = 1,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .stats = stats,
                .error = err};
     if (needs_gpu(params) && !await_gpu(&run, err))
         return false;
-    /* Threads beyond one for each file start only when a picture is worth sharing. */
-    CrewParams crew = {.work = work,
-                       .context = &run,
-                       .first_size = (int)min_size((size_t)jobs, count),
-                       .limit = share_descriptors(&run)};
-    allowance_tune_allocator(&allowance, crew.limit);
-    if (!crew_run(&run.crew, &crew, err))
+    bool has_worked = equip(&run, err) && start_crew(&run, &allowance, err);
+    shelf_destroy(run.shelf);
+    cache_destroy(run.thumbnail_plans);
+    if (!has_worked)
         return false;
 
     gather_stats(&run, stats);

@@ -2,16 +2,9 @@
 
 #include <string.h>
 
-#include "files/path.h"
-
-bool sink_has_already(const RunParams *params, Output *output)
-{
-    const FileEntry *entry = &output->entry;
-    if (entry->listing_errno != 0 || path_is_standard(entry->output))
-        return false;
-    return (params->output.no_clobber && output_exists(entry->output, &output->warnings)) ||
-           (params->record && record_is_current(params->record, entry));
-}
+#include "core/hash.h"
+#include "sched/archive/member.h"
+#include "sched/upkeep.h"
 
 static bool holds_at(Bytes whole, size_t offset, Bytes part)
 {
@@ -41,17 +34,6 @@ static Verdict check_file(Worker *worker, Job *job, Output *output, FileParts fi
                      .error = exists ? "differs from what would be written" : "is missing"};
 }
 
-/* The output is good even if this fails. But as with a log, the user counts on the record. */
-static void add_to_record(Run *run, const RecordedWork *work)
-{
-    Error err;
-    if (record_add(run->params->record, work, &err))
-        return;
-    error_prefix(&err, "stopped, since the --incremental record is not being kept");
-    err.kind = ERR_FATAL;
-    run_abort(run, &err);
-}
-
 static Verdict write_file(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
 {
     const RunParams *params = worker->run->params;
@@ -65,11 +47,25 @@ static Verdict write_file(Worker *worker, Job *job, Output *output, FileParts fi
     if (result != OUTPUT_WRITTEN)
         return (Verdict){.status = result == OUTPUT_KEPT_OLD ? FILE_SKIPPED : FILE_FAILED};
     if (params->record)
-        add_to_record(worker->run, &(RecordedWork){.entry = &output->entry,
-                                                   .input_status = input_status,
-                                                   .input = job->probe.file,
-                                                   .written = written,
-                                                   .output = file});
+        upkeep_record(
+            worker->run,
+            &(RecordedWork){.entry = &output->entry,
+                            .input_status = input_status,
+                            .input_hash = hash_bytes(job->probe.file.data, job->probe.file.size, 0),
+                            .written = written,
+                            .output_hash = hash_parts(file.head, file.body)});
+    return (Verdict){.status = FILE_OK};
+}
+
+static Verdict store_member(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
+{
+    (void)worker, (void)output;
+    return (Verdict){.status = member_store(job->item.member, file, err) ? FILE_OK : FILE_FAILED};
+}
+
+static Verdict discard(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
+{
+    (void)worker, (void)job, (void)output, (void)file, (void)err;
     return (Verdict){.status = FILE_OK};
 }
 
@@ -79,17 +75,21 @@ typedef struct {
     Verdict (*take)(Worker *worker, Job *job, Output *output, FileParts file, Error *err);
 } Sink;
 
-static const Sink sinks[] = {
-    [MODE_WRITE] = {"write", write_file},
-    [MODE_CHECK] = {"check", check_file},
-};
+static Sink sink_for(const RunParams *params, const Output *output)
+{
+    if (params->archives)
+        return (Sink){"write", store_member};
+    if (output->target.format == &format_none)
+        return (Sink){"write", discard};
+    return params->mode == MODE_CHECK ? (Sink){"check", check_file} : (Sink){"write", write_file};
+}
 
 void sink_deliver(Worker *worker, Job *job, Output *output, FileParts file)
 {
-    const Sink *sink = &sinks[worker->run->params->mode];
+    Sink sink = sink_for(worker->run->params, output);
     Error err;
-    Phase phase = phase_begin(worker, sink->phase, &worker->stats.write);
-    Verdict verdict = sink->take(worker, job, output, file, &err);
+    Phase phase = phase_begin(worker, sink.phase, &worker->stats.write);
+    Verdict verdict = sink.take(worker, job, output, file, &err);
     phase_end(phase);
     if (verdict.status == FILE_FAILED) {
         output_fail(worker, job, output, &err);

@@ -23,7 +23,7 @@ Footprint footprint_union(Footprint a, Footprint b)
 
 bool worker_init(Worker *worker, Run *run, Error *err)
 {
-    *worker = (Worker){.run = run};
+    *worker = (Worker){.run = run, .archive_index = SIZE_MAX};
     worker->codec = codec_create(&run->params->read, err);
     if (worker->codec)
         worker->cpu = cpu_lane_create(run->crew.bands, err);
@@ -46,9 +46,7 @@ static void add_stats(RunStats *sum, const RunStats *part)
 
 void worker_free(Worker *worker)
 {
-    worker_release(worker);
-    if (worker->lane)
-        lane_pool_give(worker->lane);
+    worker_rest(worker);
     output_writer_destroy(worker->writer);
     cpu_lane_destroy(worker->cpu);
     codec_destroy(worker->codec);
@@ -111,6 +109,19 @@ void worker_release(Worker *worker)
         lane_trim(worker->lane);
     budget_give(&worker->run->budget, total);
     worker->share = (Footprint){0};
+}
+
+void worker_rest(Worker *worker)
+{
+    worker_release(worker);
+    if (worker->lane)
+        lane_pool_give(worker->lane);
+    worker->lane = NULL;
+}
+
+bool worker_is_at_rest(const Worker *worker)
+{
+    return !worker->lane && footprint_total(worker->share) == 0;
 }
 
 Phase phase_begin(const Worker *worker, const char *name, double *total)

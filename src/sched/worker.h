@@ -47,6 +47,10 @@ typedef struct {
     RunStats stats;
     double ops_seconds; /* measured even if the run is not timed */
 
+    /* Under --tar. */
+    struct Stretch *stretch; /* NULL unless it has one with pictures to claim */
+    size_t archive_index;    /* where it had its last one from */
+
     /* What lane_choice.c remembers. */
     bool has_awaited_gpu;
     double usual_lane_seconds; /* for the jobs that it has lately done without a lane */
@@ -67,6 +71,9 @@ bool worker_holds_too_much(const Worker *worker);
 void worker_free_scratch(Worker *worker);
 /* Frees the buffers and gives the share back. */
 void worker_release(Worker *worker);
+/* Gives its lane back too, so that no other worker can be waiting for what it has. */
+void worker_rest(Worker *worker);
+bool worker_is_at_rest(const Worker *worker);
 
 /* A span of a worker's time, for --stats and for a profiler. */
 typedef struct {

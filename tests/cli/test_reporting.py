@@ -161,6 +161,8 @@ def test_log_fields(backend):
         "width": 8,
         "height": 16,
         "bytes": os.path.getsize("out/a.jpg"),
+        "source_format": "jpg",
+        "transform": [0.5, 0, 0, 0, 0.5, 0],
         "source_width": 32,
         "source_height": 16,
         "orientation": 6,

@@ -51,9 +51,9 @@ static size_t play(const Cost *cost, char **argv)
     size_t count = strtoul(argv[ARG_COUNT], NULL, 10);
     size_t every = strtoul(argv[ARG_EVERY], NULL, 10);
     double slowdown = strtod(argv[ARG_SLOWDOWN], NULL);
-    Forecast forecast = FORECAST_OF(count, (int)strtol(argv[ARG_WORKERS], NULL, 10));
+    Forecast forecast = FORECAST_OF((int)strtol(argv[ARG_WORKERS], NULL, 10));
     for (size_t claimed = every; claimed <= count; claimed += every) {
-        if (forecast_add(&forecast, cost, claimed))
+        if (forecast_add(&forecast, cost, claimed, count - claimed))
             return claimed;
         forecast_correct(&forecast, cost->movable, cost->movable * slowdown);
     }

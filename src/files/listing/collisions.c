@@ -131,11 +131,11 @@ static bool claim_standard_output(Claims *claims, size_t writer, Error *err)
 static bool claim_output(Claims *claims, size_t writer, Error *err)
 {
     const ListedFile *input = claims_input(claims, writer);
-    if (input->listing_errno || input->kind == LISTED_REPEATED)
+    DestinationKind kind = claims_destination(claims, writer)->kind;
+    if (input->listing_errno || input->kind == LISTED_REPEATED || kind == TO_NOWHERE)
         return true;
-    return claims_destination(claims, writer)->kind == TO_STANDARD_OUTPUT
-               ? claim_standard_output(claims, writer, err)
-               : claim_file(claims, writer, err);
+    return kind == TO_STANDARD_OUTPUT ? claim_standard_output(claims, writer, err)
+                                      : claim_file(claims, writer, err);
 }
 
 static bool claim_log(Claims *claims, Error *err)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/io.h"
+#include "core/text.h"
 #include "files/stamp.h"
 
 /* NULL unless the suffix names a format that can be written. */
@@ -18,12 +19,19 @@ static bool take_suffix(Destination *destination, const char *suffix, Error *err
 {
     if (!*suffix)
         return true;
-    const ImageFormat *format = written_format_of(suffix);
+    bool is_archive = is_word(suffix, strlen(suffix), ARCHIVE_SUFFIX);
+    if (is_archive)
+        return destination->names_archives ||
+               error_set(err, ERR_USAGE, "%s: only --tar writes archives, and only from archives",
+                         destination->text);
+    const ImageFormat *format = destination->names_archives ? NULL : written_format_of(suffix);
     if (!format)
         return error_set(err, ERR_USAGE,
                          "%s: cannot write '%s' files, only %s; if it is a directory, "
                          "end it with /",
-                         destination->text, suffix, format_written_suffixes().text);
+                         destination->text, suffix,
+                         destination->names_archives ? ARCHIVE_SUFFIX
+                                                     : format_written_suffixes().text);
     if (destination->format && destination->format != format)
         return error_set(err, ERR_USAGE, "%s: the extension contradicts -f %s", destination->text,
                          destination->format->words[0]);
@@ -72,8 +80,10 @@ static bool check_directory(const Path *directory, Error *err)
 bool destination_parse(Destination *destination, const FileListParams *params, Naming naming,
                        Error *err)
 {
-    *destination = (Destination){.kind = TO_INPUT, .format = naming.format};
-    if (params->in_place)
+    *destination = (Destination){.kind = params->in_place ? TO_INPUT : TO_NOWHERE,
+                                 .names_archives = params->archives};
+    *(params->archives ? &destination->member_format : &destination->format) = naming.format;
+    if (params->in_place || naming.format == &format_none)
         return true;
     if (!params->output || !*params->output)
         return error_set(err, ERR_USAGE, "the output's name is empty");
@@ -103,7 +113,7 @@ static bool needs_input_name(const Destination *destination)
 {
     if (destination->kind == TO_TEMPLATE)
         return destination->template.uses_input || !destination->format;
-    return destination->kind != TO_STANDARD_OUTPUT && destination->kind != TO_FILE;
+    return destination->kind == TO_DIRECTORY || destination->kind == TO_INPUT;
 }
 
 bool destination_admit(const Destination *destination, ListedFile *file, Error *err)
@@ -117,7 +127,8 @@ bool destination_admit(const Destination *destination, ListedFile *file, Error *
                                                        : "-o has to name a file, or be -");
     bool is_regular = file->input_stamp != NO_STAMP;
     bool needs_content = destination->template.uses_extension && !destination->format &&
-                         is_regular && !format_of_suffix(path_suffix(file->path));
+                         !destination->names_archives && is_regular &&
+                         !format_of_suffix(path_suffix(file->path));
     if (needs_content && file->content == FORMAT_COUNT)
         file->content = (uint8_t)format_index(format_of_file(file->path));
     return true;
@@ -125,7 +136,7 @@ bool destination_admit(const Destination *destination, ListedFile *file, Error *
 
 bool destination_renames(const Destination *destination, const ListedFile *file)
 {
-    if (destination->format ||
+    if (destination->format || destination->names_archives ||
         (destination->kind != TO_DIRECTORY && destination->kind != TO_TEMPLATE))
         return false;
     const ImageFormat *named = format_of_suffix(path_suffix(file->path));
@@ -156,7 +167,9 @@ static void name_by_template(const Destination *destination, const ListedFile *f
     const ImageFormat *asked = new_format(destination, file);
     const ImageFormat *format = asked ? asked : format_as_written(format_list[file->content]);
     const char *suffix = path_suffix(file->path);
-    if (format || !*suffix)
+    if (destination->names_archives)
+        suffix = ARCHIVE_SUFFIX;
+    else if (format || !*suffix)
         suffix = (format ? format : format_list[0])->suffixes[0];
     template_expand(&destination->template, listed_kept_path(file), suffix + 1, output);
     if (!*path_name(output->text))
@@ -176,7 +189,8 @@ void destination_name(const Destination *destination, const ListedFile *file, Pa
     path_set(output, "", 0);
     if (destination->kind == TO_STANDARD_OUTPUT || destination->kind == TO_FILE) {
         path_append_text(output, destination->text);
-    } else if (!*path_name(file->path) && file->kind != LISTED_SOURCE) {
+    } else if (destination->kind == TO_NOWHERE ||
+               (!*path_name(file->path) && file->kind != LISTED_SOURCE)) {
         return;
     } else if (destination->kind == TO_INPUT) {
         path_append_text(output, file->path);
@@ -193,6 +207,8 @@ void destination_name(const Destination *destination, const ListedFile *file, Pa
 const ImageFormat *destination_format(const Destination *destination, const ListedFile *file,
                                       const char *output)
 {
+    if (destination->names_archives)
+        return destination->member_format;
     if (destination->format || destination->kind == TO_INPUT)
         return destination->format;
     return file->kind == LISTED_SOURCE ? format_for_generated()

@@ -10,12 +10,15 @@ typedef enum {
     TO_DIRECTORY,
     TO_TEMPLATE,
     TO_INPUT,
+    TO_NOWHERE,
 } DestinationKind;
 
 typedef struct {
     DestinationKind kind;
     char *text; /* -o with the variant's values, for the owner to free; NULL in place */
     const ImageFormat *format; /* what -f or an extension in -o asks for */
+    bool names_archives;
+    const ImageFormat *member_format; /* what -f asks for then */
     Template template;
     Path directory;
 } Destination;

@@ -61,7 +61,8 @@ bool destinations_parse(Destinations *destinations, const FileListParams *params
     destinations->directory = destinations->at[0].directory;
     if (params->output && strchr(params->output, '{'))
         template_directory(params->output, &destinations->directory);
-    return count == 1 || check_names_differ(destinations, params, err);
+    return count == 1 || destinations->at[0].kind == TO_NOWHERE ||
+           check_names_differ(destinations, params, err);
 }
 
 void destinations_free(Destinations *destinations)
@@ -74,7 +75,7 @@ void destinations_free(Destinations *destinations)
 const char *destinations_directory(const Destinations *destinations)
 {
     DestinationKind kind = destinations->at[0].kind;
-    if (kind == TO_STANDARD_OUTPUT || kind == TO_INPUT)
+    if (kind == TO_STANDARD_OUTPUT || kind == TO_INPUT || kind == TO_NOWHERE)
         return NULL;
     return path_or_dot(&destinations->directory);
 }

@@ -15,6 +15,7 @@ typedef struct {
     int operand_count;
     const char *list_path; /* -T, or NULL */
     bool null_separated, recursive, all_formats, parents;
+    bool archives; /* the inputs and outputs are tar archives, and -f is for their members */
     const char *const *excluded; /* patterns for the names that walks pass over */
     int excluded_count;
     bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
@@ -27,6 +28,8 @@ typedef struct {
     const char *log_path;              /* NULL or "-" if the log is no file */
     const char *const *also_read;      /* pipeline and overlay files, ending with NULL */
 } FileListParams;
+
+#define ARCHIVE_SUFFIX ".tar"
 
 /* Files of one kind that walks passed over. */
 typedef struct {

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "core/buffer.h"
+#include "core/text.h"
 
 /* A picture or a subdirectory of the directory being read. */
 typedef struct {
@@ -105,6 +106,14 @@ static bool is_excluded(const FileListParams *params, const char *name, bool is_
     return false;
 }
 
+static bool is_wanted(const FileListParams *params, const char *suffix)
+{
+    if (params->archives)
+        return is_word(suffix, strlen(suffix), ARCHIVE_SUFFIX);
+    const ImageFormat *format = format_of_suffix(suffix);
+    return format && (format->is_always_walked || params->all_formats);
+}
+
 static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, Error *err)
 {
     const char *name = entry->d_name;
@@ -127,9 +136,9 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
         return true;
     int code = type == DT_UNKNOWN ? errno : NOT_A_REGULAR_FILE;
     const char *suffix = path_suffix(name);
-    const ImageFormat *format = format_of_suffix(suffix);
-    if (!format || !(format->is_always_walked || walk->listing->params->all_formats)) {
-        walk->listing->ignored_pictures |= format != NULL;
+    if (!is_wanted(walk->listing->params, suffix)) {
+        walk->listing->ignored_pictures |=
+            !walk->listing->params->archives && format_of_suffix(suffix);
         count_ignored(walk->listing, suffix);
         return true;
     }

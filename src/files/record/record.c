@@ -132,12 +132,11 @@ bool record_add(Record *record, const RecordedWork *work, Error *err)
         return true;
     Provenance provenance = {
         .recipe = recipe_for(record, work->entry),
-        .output = {.hash = hash_parts(work->output.head, work->output.body),
-                   .stamp = work->written.stamp},
+        .output = {.hash = work->output_hash, .stamp = work->written.stamp},
     };
     if (work->input_status)
         provenance.input =
-            (FileMark){.hash = hash_bytes(work->input.data, work->input.size, 0),
+            (FileMark){.hash = work->input_hash,
                        .stamp = stamp_if_settled(work->input_status, record->opened)};
     return append(record, &provenance, &name, err);
 }

@@ -22,10 +22,9 @@ bool record_is_current(Record *record, const FileEntry *entry);
 
 typedef struct {
     const FileEntry *entry;
-    const struct stat *input_status; /* from before it was read; NULL with a source stage */
-    Bytes input;
+    const struct stat *input_status;  /* from before it was read; NULL with a source stage */
+    uint64_t input_hash, output_hash; /* as hash_file gives them */
     WrittenFile written;
-    FileParts output;
 } RecordedWork;
 
 /* What is added survives a kill. */

@@ -1,0 +1,9 @@
+/* What -n and --incremental make of an output, be it a picture or an archive. */
+#pragma once
+
+#include "sched/run.h"
+
+/* Whether it can be skipped, before its input is opened. */
+bool upkeep_skips(const RunParams *params, const FileEntry *entry, Warnings *warnings);
+/* Adds it to the record, and ends the run if that cannot be done. */
+void upkeep_record(Run *run, const RecordedWork *work);
