@@ -108,10 +108,8 @@ void log_entry_put(const FileReport *report, FILE *to)
 {
     static const char *const status_names[FILE_STATUS_COUNT] = {
         [FILE_OK] = "ok",           [FILE_SKIPPED] = "skipped",   [FILE_FAILED] = "failed",
-        [FILE_DIFFERS] = "differs", [FILE_REJECTED] = "rejected",
+        [FILE_DIFFERS] = "differs", [FILE_REJECTED] = "rejected", [FILE_PRUNED] = "pruned",
     };
-    bool has_result = report->plan && report->status != FILE_FAILED;
-    Shape result = has_result ? report->plan->result : (Shape){0};
     Route route = report->route ? *report->route : (Route){0};
     const ImageFormat *source = report->source_format;
     bool is_encoded = report->format != &format_none;
@@ -127,9 +125,9 @@ void log_entry_put(const FileReport *report, FILE *to)
     put_text_field("status", status_names[report->status], to);
     put_text_field("error", report->error, to);
     put_warnings(report->warnings, to);
-    put_number_field("width", (size_t)result.width, to);
-    put_number_field("height", (size_t)result.height, to);
-    put_number_field("bytes", report->bytes, to);
+    put_number_field("width", report->size.width, to);
+    put_number_field("height", report->size.height, to);
+    put_number_field("bytes", report->size.bytes, to);
     put_text_field("source_format", source ? source->suffixes[0] + 1 : NULL, to);
     put_number_field("source_width", (size_t)report->source.width, to);
     put_number_field("source_height", (size_t)report->source.height, to);

@@ -12,6 +12,7 @@ static const Choice metadata[] = {{"exif", KEEP_EXIF},
                                   {"gps", KEEP_GPS},
                                   {"copyright", KEEP_COPYRIGHT},
                                   {"date", KEEP_DATE},
+                                  {"mtime", KEEP_MTIME},
                                   {"all", KEEP_ALL},
                                   {"none", 0},
                                   {0}};
@@ -134,6 +135,15 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "Skip inputs whose content, pipeline, overlay, options and imgkiln version are "
                   "as when their output was written, if it is still there and unchanged. The "
                   "record is a hidden file for each shard, in DIR or the output directory."},
+    [OPTION_PRUNE] = {
+        .name = "prune",
+        .summary = "delete recorded outputs that are no longer made",
+        .manual = "With `--incremental`, delete each output that the record lists, that this "
+                  "command no longer names but its `-o` could, and that is unchanged since it was "
+                  "written. It spares what the run reads and the older outputs of an input that "
+                  "failed, and deletes nothing if no input was found, a directory could not be "
+                  "read or the run was stopped. Commands whose `-o` overlap need a record each. "
+                  "`--dry-run` and `--check` name what would go."},
     [OPTION_SYNC] = {
         .name = "sync",
         .summary = "put outputs on the disk, against a power cut",
@@ -168,6 +178,14 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "The quality of lossy outputs, from 1 to 100, on each library's own scale. "
                   "Exceptions for single formats may follow, as in `80,avif=55`, or stand alone. "
                   "The defaults look about alike: 85 for JPEG, 90 for WebP and 81 for AVIF."},
+    [OPTION_MAX_BYTES] = {
+        .name = "max-bytes", .type = VALUE_FILE_SIZE, .value_name = "SIZE",
+        .changes_bytes = true,
+        .summary = "lower the quality until a file fits, as in 500k",
+        .manual = "Give a lossy output the highest quality at which it fits in SIZE, metadata "
+                  "included, and never more than `-q`. An output that cannot fit fails, lossless "
+                  "ones too. `500k` is 500,000 bytes and `2M` 2,000,000; `KiB` and `MiB` are "
+                  "powers of 1024."},
     [OPTION_LOSSLESS] = {
         .name = "lossless",
         .changes_bytes = true, .needs = TAKES_LOSSLESS,
@@ -185,13 +203,13 @@ const Option option_table[OPTION_COUNT] = {
         .name = "progressive",
         .changes_bytes = true, .needs = TAKES_PROGRESSIVE,
         .summary = "write progressive JPEGs",
-        .manual = "Write progressive JPEGs. They are always encoded on the CPU."},
+        .manual = "Write progressive JPEGs."},
     [OPTION_OPTIMIZE] = {
         .name = "optimize",
         .changes_bytes = true, .needs = TAKES_OPTIMIZE,
         .summary = "write smaller JPEGs with the same pixels",
         .manual = "Fit the Huffman tables to each JPEG, which makes it smaller and changes no "
-                  "pixel. Such files are always encoded on the CPU."},
+                  "pixel."},
     [OPTION_COMPRESSION] = {
         .name = "compression", .type = VALUE_NUMBER, .value_name = "N",
         .min = 0, .max = 9,
@@ -220,7 +238,8 @@ const Option option_table[OPTION_COUNT] = {
                   "comments) and `gps`; or `all` or `none`, the default. Without `gps` the "
                   "position leaves EXIF and XMP alike; by itself, `gps` keeps the position alone. "
                   "`copyright` keeps the author and the rights alone, and `date` when the picture "
-                  "was taken; `all` includes both. "
+                  "was taken; `all` includes both. `mtime`, which it does not include, gives an "
+                  "output its input's time; in place and by itself, it leaves `all` implied. "
                   "What is kept says that the picture is upright, unless `--no-orient` is given, "
                   "and loses its stale thumbnail."},
 

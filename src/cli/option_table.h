@@ -23,12 +23,14 @@ typedef enum {
     OPTION_FORCE,
     OPTION_NO_CLOBBER,
     OPTION_INCREMENTAL,
+    OPTION_PRUNE,
     OPTION_SYNC,
     OPTION_CHECK,
     OPTION_DRY_RUN,
 
     OPTION_FORMAT,
     OPTION_QUALITY,
+    OPTION_MAX_BYTES,
     OPTION_LOSSLESS,
     OPTION_SUBSAMPLING,
     OPTION_PROGRESSIVE,
@@ -64,18 +66,23 @@ typedef enum {
     VALUE_DIRECTORY,
     VALUE_TOPIC,
     VALUE_TEXT,
-    VALUE_PATTERN, /* for a file's name */
-    VALUE_FIELDS,  /* of archives' members, with commas between */
-    VALUE_NUMBER,  /* from `min` to `max` */
-    VALUE_PIXELS,  /* a number, with K, M or G for powers of 1000 */
-    VALUE_BYTES,   /* a number, with K, M, G or T for powers of 1024 */
-    VALUE_CHOICE,  /* one of `choices` */
-    VALUE_CHOICES, /* several, with commas between */
-    VALUE_FORMAT,  /* a list of words of the table of formats, which gives their format_index */
-    VALUE_QUALITY, /* a list of N and FORMAT=N, each from `min` to `max` */
+    VALUE_PATTERN,   /* for a file's name */
+    VALUE_FIELDS,    /* of archives' members, with commas between */
+    VALUE_NUMBER,    /* from `min` to `max` */
+    VALUE_PIXELS,    /* a number, with K, M or G for powers of 1000 */
+    VALUE_BYTES,     /* a number, with K, M, G or T for powers of 1024 */
+    VALUE_FILE_SIZE, /* the same for powers of 1000, unless "iB" follows */
+    VALUE_CHOICE,    /* one of `choices` */
+    VALUE_CHOICES,   /* several, with commas between */
+    VALUE_FORMAT,    /* a list of words of the table of formats, which gives their format_index */
+    VALUE_QUALITY,   /* a list of N and FORMAT=N, each from `min` to `max` */
     VALUE_SHARD,
     VALUE_DEVICES,
 } ValueType;
+
+/* Beside the KEEP_ flags of the codecs, which never see it. It is no metadata, so `none` allows it.
+ */
+enum { KEEP_MTIME = 1 << 16 };
 
 typedef struct {
     const char *name; /* NULL after the last */

@@ -58,14 +58,12 @@ static bool parse_pixels(const char *text, uint64_t *pixels, Error *err)
     return error_set(err, ERR_USAGE, "a number of pixels, such as 2000000 or 50M");
 }
 
-static bool parse_bytes(const char *text, uint64_t *bytes, Error *err)
+static bool read_size(const char *text, double step, uint64_t *bytes)
 {
-    if (take_amount(&text, 1024, bytes)) {
-        bool has_prefix = is_letter(text[-1]);
-        if (!*text || strcasecmp(text, "B") == 0 || (has_prefix && strcasecmp(text, "iB") == 0))
-            return true;
-    }
-    return error_set(err, ERR_USAGE, "a size, such as 512M or 4G");
+    if (!take_amount(&text, strcasestr(text, "iB") ? 1024 : step, bytes))
+        return false;
+    bool has_prefix = is_letter(text[-1]);
+    return !*text || strcasecmp(text, "B") == 0 || (has_prefix && strcasecmp(text, "iB") == 0);
 }
 
 static const Choice *find_choice(const Option *option, const char *text, size_t length)
@@ -97,19 +95,20 @@ static bool parse_choice(const Option *option, const char *text, uint64_t *value
 
 static bool parse_choices(const Option *option, const char *text, uint64_t *set, Error *err)
 {
-    bool is_list = strchr(text, ',') != NULL;
+    const Choice *nothing = NULL;
     *set = 0;
     do {
         size_t length = strcspn(text, ",");
         const Choice *choice = find_choice(option, text, length);
         if (!choice)
             return expect_choices(option, "a list of ", err);
-        if (is_list && choice->value == 0)
-            return error_set(err, ERR_USAGE, "'%s' by itself", choice->name);
+        if (choice->value == 0)
+            nothing = choice;
         *set |= choice->value;
         text += length;
     } while (*text++);
-    return true;
+    return !nothing || !(*set & ~(uint64_t)KEEP_MTIME) ||
+           error_set(err, ERR_USAGE, "'%s' by itself", nothing->name);
 }
 
 static bool parse_formats(const Option *option, const char *text, OptionValue *value, Error *err)
@@ -224,7 +223,11 @@ bool option_value_parse(const Option *option, const char *text, OptionValue *val
     case VALUE_PIXELS:
         return parse_pixels(text, &value->number, err);
     case VALUE_BYTES:
-        return parse_bytes(text, &value->number, err);
+        return read_size(text, 1024, &value->number) ||
+               error_set(err, ERR_USAGE, "a size, such as 512M or 4G");
+    case VALUE_FILE_SIZE:
+        return read_size(text, 1000, &value->number) ||
+               error_set(err, ERR_USAGE, "a size in bytes, such as 500k or 2M");
     case VALUE_CHOICE:
         return parse_choice(option, text, &value->number, err);
     case VALUE_FORMAT:

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/guess.h"
+#include "core/text.h"
 #include "files/path.h"
 #include "stages/stage.h"
 
@@ -89,6 +90,16 @@ static const char *nearest_name(const char *name)
     return guess.best;
 }
 
+static bool explain_ambiguous(const char *word, const char *prefix, const Option *option,
+                              Error *err)
+{
+    error_set(err, ERR_USAGE, "%s is ambiguous; did you mean --%s", word, option->name);
+    while ((option = next_with_prefix(prefix, option)))
+        text_append(err->message, sizeof err->message,
+                    next_with_prefix(prefix, option) ? ", --%s" : " or --%s?", option->name);
+    return false;
+}
+
 static bool explain_unknown(const char *word, Error *err)
 {
     char name[NAME_SIZE];
@@ -103,10 +114,8 @@ static bool explain_unknown(const char *word, Error *err)
                          word);
 
     const Option *first = next_with_prefix(name, NULL);
-    const Option *second = first ? next_with_prefix(name, first) : NULL;
-    if (second)
-        return error_set(err, ERR_USAGE, "%s is ambiguous; did you mean --%s or --%s?", word,
-                         first->name, second->name);
+    if (first && next_with_prefix(name, first))
+        return explain_ambiguous(word, name, first, err);
     const char *meant = nearest_name(name);
     if (meant)
         return error_set(err, ERR_USAGE, "unknown option %s; did you mean --%s?", word, meant);

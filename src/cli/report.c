@@ -61,11 +61,14 @@ static bool list_plan(const FileReport *file, Error *err)
         list_name(file->input, file->member);
         fputc(' ', stdout);
     }
-    fputs("-> ", stdout);
+    if (file->status != FILE_PRUNED)
+        fputs("-> ", stdout);
     list_name(file->output, file->output_member);
     fputs(": ", stdout);
     if (file->status == FILE_OK && file->plan)
         plan_describe(file->plan, stdout);
+    else if (file->status == FILE_PRUNED)
+        fputs("to be pruned", stdout);
     else
         fputs(file->status == FILE_REJECTED ? "rejected" : "skipped", stdout);
     fputc('\n', stdout);
@@ -74,10 +77,17 @@ static bool list_plan(const FileReport *file, Error *err)
     return ok;
 }
 
+static const char *pruned_word(const Report *report)
+{
+    return report->mode == MODE_WRITE ? "pruned" : "to prune";
+}
+
 static void tell_success(const Report *report, const FileReport *file)
 {
     if (file->status == FILE_SKIPPED)
         console_message("%s: skipped", name_of(file));
+    else if (file->status == FILE_PRUNED)
+        console_message("%s: %s", file->output, pruned_word(report));
     else if (report->writes_nothing && report->mode == MODE_WRITE)
         console_message("%s: read", name_of(file));
     else if (file->is_archive && report->mode == MODE_WRITE)
@@ -89,7 +99,7 @@ static void tell_success(const Report *report, const FileReport *file)
     else
         console_message("%s: wrote %s, %dx%d, %zu bytes, on the %s", name_of(file),
                         file->member ? file->output_member : file->output, file->plan->result.width,
-                        file->plan->result.height, file->bytes,
+                        file->plan->result.height, file->size.bytes,
                         processor(file->route->filters_on_gpu));
 }
 
@@ -102,7 +112,7 @@ static bool is_news(const FileReport *file, const char *message)
         uint64_t hashes[2 * MAX_WARNINGS];
         size_t count;
     } told;
-    if (told.input != file->input || file->member)
+    if (told.input != file->input || !file->input || file->member)
         told.count = 0;
     told.input = file->input;
     uint64_t hash = hash_bytes(message, strlen(message), 0);
@@ -171,6 +181,12 @@ static bool file_done(void *context, const FileReport *file, Error *err)
     return !report->lists_plans || !has_line || file->status == FILE_FAILED || list_plan(file, err);
 }
 
+bool report_stale_output(Report *report, const FileReport *file, Error *err)
+{
+    report->stale++;
+    return file_done(report, file, err);
+}
+
 static void notice(void *context, bool is_warning, const char *message)
 {
     const Report *report = context;
@@ -186,8 +202,11 @@ static void expect(void *context, size_t pictures)
 
 Reporter report_reporter(Report *report)
 {
-    return (Reporter){
-        .file_done = file_done, .notice = notice, .expect = expect, .context = report};
+    return (Reporter){.file_done = file_done,
+                      .notice = notice,
+                      .wants_sizes = report->logs,
+                      .expect = expect,
+                      .context = report};
 }
 
 static void append_count(char line[LINE_SIZE], size_t count, const char *what)
@@ -245,18 +264,19 @@ void report_summary(const Report *report, const FileList *files, double seconds)
 {
     size_t done = report->done, skipped = report->counts[FILE_SKIPPED];
     size_t differing = report->counts[FILE_DIFFERS], failed = report->counts[FILE_FAILED];
-    size_t rejected = report->counts[FILE_REJECTED];
+    size_t rejected = report->counts[FILE_REJECTED], pruned = report->counts[FILE_PRUNED];
 
     char line[LINE_SIZE] = "";
-    text_append(line, LINE_SIZE, "%zu %s", done - skipped - rejected - differing - failed,
+    text_append(line, LINE_SIZE, "%zu %s", done - skipped - rejected - differing - failed - pruned,
                 report->of_archives && report->mode == MODE_CHECK ? "checked"
                                                                   : success_word(report));
     append_count(line, skipped, "skipped");
     append_count(line, rejected, "rejected");
+    append_count(line, pruned, pruned_word(report));
     append_count(line, differing, "out of date");
     append_count(line, failed, "failed");
     if (!report->of_archives)
-        append_count(line, file_list_output_count(files) - done, "not reached");
+        append_count(line, file_list_output_count(files) + report->stale - done, "not reached");
     text_append(line, LINE_SIZE, " in %.2f s", seconds);
     if (done > 1 && report->mode != MODE_DRY_RUN) {
         double rate = (double)done / seconds;

@@ -15,6 +15,7 @@ typedef struct {
     bool names_rejects;  /* no summary will count them */
     bool logs;           /* the log is open */
     bool lists_plans;    /* on standard output */
+    size_t stale;        /* the outputs in `done` that the command no longer names */
     atomic_size_t done, expected;
     atomic_size_t counts[FILE_STATUS_COUNT]; /* but for FILE_OK, which is the rest of `done` */
     atomic_size_t archive_counts[FILE_STATUS_COUNT];
@@ -22,6 +23,9 @@ typedef struct {
 } Report;
 
 Reporter report_reporter(Report *report);
+
+/* Reports one of those, after the run. False ends it with `err`. */
+bool report_stale_output(Report *report, const FileReport *file, Error *err);
 
 /* The line that ends a batch. */
 void report_summary(const Report *report, const FileList *files, double seconds);

@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/log.h"
 #include "cli/progress.h"
+#include "cli/pruning.h"
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "cli/signals.h"
@@ -128,6 +129,14 @@ static void work(Command *command)
         note_fatal(command, &err);
 }
 
+static void prune(Command *command)
+{
+    Error err;
+    if (option_given(command->options, OPTION_PRUNE) && command->fatal.kind == ERR_NONE &&
+        !prune_outputs(&command->params, &command->report, &err))
+        note_fatal(command, &err);
+}
+
 static void close_outputs(Command *command)
 {
     Error err;
@@ -154,7 +163,7 @@ static Status conclude(Command *command)
     if (command->params.timed)
         stats_print(&command->stats, &command->wall);
     totals_print(&command->report.totals, command->params.measures);
-    if (command->is_batch && !command->report.quiet)
+    if ((command->is_batch || command->report.stale) && !command->report.quiet)
         report_summary(&command->report, files, command->wall.total);
     return stopped ? STATUS_FATAL : report_status(&command->report);
 }
@@ -186,6 +195,7 @@ static Status run_variants(Command *command)
         work(command);
     else
         note_fatal(command, &err);
+    prune(command);
     close_outputs(command);
     Status status = conclude(command);
     file_list_free(files);

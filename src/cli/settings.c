@@ -30,6 +30,8 @@ FileListParams settings_for_files(const Options *options)
         .parents = option_given(options, OPTION_PARENTS),
         .output = option_text(options, OPTION_OUTPUT),
         .in_place = option_given(options, OPTION_IN_PLACE),
+        .sets_outputs_aside =
+            option_given(options, OPTION_NO_CLOBBER) || option_given(options, OPTION_INCREMENTAL),
         .read_only = option_given(options, OPTION_CHECK) || option_given(options, OPTION_DRY_RUN),
         .shard_index = shard->given ? (uint32_t)shard->list[0] : 1,
         .shard_count = shard->given ? (uint32_t)shard->list[1] : 1,
@@ -49,10 +51,13 @@ static ReadOptions read_options(const Options *options)
     };
 }
 
+/* In place, asking only for the file's time is no wish to lose its metadata. */
 static unsigned metadata_to_keep(const Options *options)
 {
-    bool keeps_all = option_given(options, OPTION_IN_PLACE) && !option_given(options, OPTION_KEEP);
-    return keeps_all ? KEEP_ALL : (unsigned)option_number(options, OPTION_KEEP);
+    const char *asked = option_text(options, OPTION_KEEP);
+    if (option_given(options, OPTION_IN_PLACE) && (!asked || strcasecmp(asked, "mtime") == 0))
+        return KEEP_ALL;
+    return (unsigned)option_number(options, OPTION_KEEP) & ~(unsigned)KEEP_MTIME;
 }
 
 /* 0 if -q says nothing of the format. */
@@ -88,7 +93,7 @@ static bool asks_for_rewriting(const Options *options)
 {
     static const OptionId encoding[] = {OPTION_QUALITY,  OPTION_SUBSAMPLING, OPTION_PROGRESSIVE,
                                         OPTION_OPTIMIZE, OPTION_COMPRESSION, OPTION_DENSITY,
-                                        OPTION_LOSSLESS, OPTION_COLORS};
+                                        OPTION_LOSSLESS, OPTION_COLORS,      OPTION_MAX_BYTES};
     for (size_t i = 0; i < COUNT(encoding); i++)
         if (option_given(options, encoding[i]))
             return true;
@@ -99,6 +104,7 @@ Variant settings_for_variant(const Options *options, Pipeline *pipeline)
 {
     Variant variant = {
         .pipeline = pipeline,
+        .max_bytes = option_number(options, OPTION_MAX_BYTES),
         .leaves_unchanged = option_given(options, OPTION_IN_PLACE) && !pipeline_is_copy(pipeline) &&
                             !asks_for_rewriting(options),
     };
@@ -121,6 +127,7 @@ RunParams settings_for_run(const Options *options)
         .read = read_options(options),
         .output.in_place = option_given(options, OPTION_IN_PLACE),
         .output.no_clobber = option_given(options, OPTION_NO_CLOBBER),
+        .output.keeps_mtime = option_number(options, OPTION_KEEP) & KEEP_MTIME,
         .output.sync = option_given(options, OPTION_SYNC),
         .mode = run_mode(options),
         .archives = option_given(options, OPTION_TAR),
@@ -140,30 +147,36 @@ RunParams settings_for_run(const Options *options)
     return run;
 }
 
-uint64_t settings_recipe(const Options *options, const Pipeline *pipeline,
-                         const ImageFormat *format)
+/* Covers all that an output's bytes depend on, but for its input. `format` is NULL where that is
+ * not known until the input is read. */
+static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline,
+                            const ImageFormat *format)
 {
     uint64_t values[OPTION_COUNT + 2 * FORMAT_COUNT] = {0};
-    for (OptionId id = 0; id < OPTION_COUNT; id++) {
-        const Option *option = &option_table[id];
-        bool is_heeded = !format || !(option->needs & ~format->takes);
-        if (option->changes_bytes && is_heeded && id != OPTION_QUALITY && id != OPTION_COMPRESSION)
+    for (OptionId id = 0; id < OPTION_COUNT; id++)
+        if (option_table[id].changes_bytes && id != OPTION_QUALITY && id != OPTION_COMPRESSION)
             values[id] = htole64(option_number(options, id));
-    }
-    /* These two count as they come out for each format, however they were spelt. */
+    /* These two count as they come out, however they were spelt, so that -q avif=50 leaves the
+     * other formats alone. A format that has no use for one counts JPEG's or PNG's. */
     for (int i = 0; i < FORMAT_COUNT; i++) {
-        if (format && format != format_list[i])
-            continue;
-        WriteOptions write = write_options(options, format_list[i]);
-        unsigned takes = format_list[i]->takes;
-        if (takes & TAKES_QUALITY)
-            values[OPTION_COUNT + 2 * i] = htole64((uint64_t)write.quality);
-        if (takes & TAKES_COMPRESSION)
-            values[OPTION_COUNT + 2 * i + 1] = htole64((uint64_t)write.compression);
+        const ImageFormat *own = format ? format : format_list[i];
+        const ImageFormat *lossy = own->takes & TAKES_QUALITY ? own : &format_jpeg;
+        const ImageFormat *packed = own->takes & TAKES_COMPRESSION ? own : &format_png;
+        values[OPTION_COUNT + 2 * i] = htole64((uint64_t)write_options(options, lossy).quality);
+        values[OPTION_COUNT + 2 * i + 1] =
+            htole64((uint64_t)write_options(options, packed).compression);
     }
     uint64_t seed =
         hash_bytes(IMGKILN_VERSION, sizeof IMGKILN_VERSION, pipeline_fingerprint(pipeline));
     return hash_bytes(values, sizeof values, seed);
+}
+
+Recipes settings_recipes(const Options *options, const Pipeline *pipeline)
+{
+    Recipes recipes;
+    for (int i = 0; i <= FORMAT_COUNT; i++)
+        recipes.of_format[i] = recipe_hash(options, pipeline, format_list[i]);
+    return recipes;
 }
 
 RecordParams settings_for_record(const Options *options, const RunParams *run)
@@ -173,6 +186,7 @@ RecordParams settings_for_record(const Options *options, const RunParams *run)
         .directory = option_text(options, OPTION_INCREMENTAL),
         .shard_index = files.shard_index,
         .shard_count = files.shard_count,
+        .keeps_mtime = run->output.keeps_mtime,
         .read_only = run->mode != MODE_WRITE,
         .sync = run->output.sync,
     };

@@ -10,8 +10,6 @@ FileListParams settings_for_files(const Options *options);
 Variant settings_for_variant(const Options *options, Pipeline *pipeline);
 /* Leaves the variants, the files, the record and the reporter. */
 RunParams settings_for_run(const Options *options);
-/* A hash of all that an output's bytes depend on, but for its input. `format` may be NULL. */
-uint64_t settings_recipe(const Options *options, const Pipeline *pipeline,
-                         const ImageFormat *format);
+Recipes settings_recipes(const Options *options, const Pipeline *pipeline);
 /* Leaves the recipes. */
 RecordParams settings_for_record(const Options *options, const RunParams *run);

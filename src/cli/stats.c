@@ -78,7 +78,7 @@ void stats_print(const RunStats *stats, const WallTimes *wall)
                    seconds_of(usage.ru_stime));
     console_detail("workers: %d, gpu lanes: %d, gpu batches: %" PRIu64, stats->workers,
                    stats->lanes, stats->gpu.batches);
-    console_detail("decodes: %zu", stats->decodes);
+    console_detail("decodes: %zu, encodes: %zu", stats->decodes, stats->encodes);
     print_times(stats);
 
     console_detail("%-18s %12s %12s %12s", "buffers", "allocated", "reused", "peak MiB");

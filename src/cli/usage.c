@@ -98,6 +98,9 @@ bool usage_check_options(const Options *options, Error *err)
     }
     if (option_given(options, OPTION_NULL) && !option_given(options, OPTION_FILES_FROM))
         return error_set(err, ERR_USAGE, "--null needs a list; for standard input, add -T -");
+    if (option_given(options, OPTION_PRUNE) && !option_given(options, OPTION_INCREMENTAL))
+        return error_set(err, ERR_USAGE,
+                         "--prune needs --incremental, whose record says what was written");
     if (option_given(options, OPTION_DEVICE) &&
         option_number(options, OPTION_BACKEND) == BACKEND_CPU)
         return error_set(err, ERR_USAGE, "--device cannot be used with --backend cpu");

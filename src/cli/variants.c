@@ -48,7 +48,7 @@ bool variants_make(Variants *variants, const Options *options, Diagnostic *diagn
         Naming naming = {.each = &variants->each.combinations[i / formats],
                          .format = option_format(options, i % formats)};
         variants->namings[i] = naming;
-        variants->recipes[i] = settings_recipe(options, pipeline, naming.format);
+        variants->recipes[i] = settings_recipes(options, pipeline);
         variants->at[i] = settings_for_variant(options, pipeline);
         variants->at[i].each = naming.each;
     }

@@ -9,7 +9,7 @@ typedef struct {
     Pipeline *pipelines[MAX_VARIANTS]; /* one for each combination, which its formats share */
     Variant *at;
     Naming namings[MAX_VARIANTS];
-    uint64_t recipes[MAX_VARIANTS];
+    Recipes recipes[MAX_VARIANTS];
     int count;
     Buffer files_read; /* the names of the pipelines' files, and then NULL */
 } Variants;

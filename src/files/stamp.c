@@ -29,8 +29,10 @@ uint64_t stamp_if_settled(const struct stat *status, struct timespec seen)
 
 uint64_t stamp_if_same(const struct stat *written, const struct stat *now)
 {
-    /* Disks whose clocks tick this slowly also tend to make up their inode numbers. */
-    bool is_coarse = now->st_mtim.tv_nsec % COARSE_NANOSECONDS == 0;
+    /* Disks whose clocks tick this slowly also tend to make up their inode numbers. An mtime
+     * alone may have come from another disk. */
+    bool is_coarse = now->st_mtim.tv_nsec % COARSE_NANOSECONDS == 0 &&
+                     now->st_ctim.tv_nsec % COARSE_NANOSECONDS == 0;
     return !is_coarse && status_unchanged(written, now) ? stamp_of(now) : NO_STAMP;
 }
 

@@ -2,10 +2,19 @@
 
 #include "sched/measuring.h"
 #include "sched/sharing.h"
+#include "sched/size_limit.h"
 
 static Footprint item_alone(const Job *job)
 {
     return (Footprint){.bytes[FOR_FILE] = item_memory(&job->item)};
+}
+
+/* It holds the picture, and the best file so far beside the encoder's. */
+static void make_room_for_search(const Output *output, Footprint *need)
+{
+    size_t *encoder = &need->bytes[FOR_ENCODER + format_index(output->target.format)];
+    *encoder = size_add(*encoder, min_size(*encoder, output->variant->max_bytes));
+    need->bytes[FOR_SHARED_RESULT] = lane_bytes(output->plan->result);
 }
 
 static Footprint output_alone(const Run *run, const Job *job, const Output *output)
@@ -24,6 +33,8 @@ static Footprint output_alone(const Run *run, const Job *job, const Output *outp
     size_t copies = run->params->mode == MODE_CHECK ? 2 : 1; /* for the output that is there */
     need.bytes[FOR_ENCODER + format_index(output->target.format)] =
         size_mul(encode_memory(&output->target), copies);
+    if (output_seeks_quality(output))
+        make_room_for_search(output, &need);
     return need;
 }
 

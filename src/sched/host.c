@@ -7,6 +7,7 @@
 #include "sched/route.h"
 #include "sched/rows.h"
 #include "sched/sink.h"
+#include "sched/size_limit.h"
 
 /* Ops that take less than this are not worth starting threads for. */
 static const double WORTH_HELP_SECONDS = 0.002;
@@ -21,19 +22,19 @@ static void lap(double *mark, double *total)
 
 void host_encode(Worker *worker, Job *job, Output *output, const Image *pixels)
 {
-    Codec *codec = worker->codec;
+    Buffer kept = {0};
     Bytes file;
     Error err;
     double mark = clock_now();
     Phase phase = phase_begin(worker, "encode on the CPU", NULL);
-    bool ok = encode_start(codec, &output->target, &err) && encode_rows(codec, pixels, &err) &&
-              encode_finish(codec, &file, &err);
+    bool ok = encode_within_limit(worker, output, pixels, &kept, &file, &err);
     phase_end(phase);
     lap(&mark, &worker->stats.cpu.encode);
     if (ok)
         sink_deliver(worker, job, output, (FileParts){.body = file});
     else
         output_fail(worker, job, output, &err);
+    buffer_free(&kept);
 }
 
 /* One run of a plan. Rows stream from the decoder and to the encoder, unless a picture is given. */
@@ -87,7 +88,7 @@ static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
     Error err;
     bool ok = true;
     bool is_measured = worker->run->params->measures != 0;
-    if (alike.count > 1 || is_measured) {
+    if (alike.count > 1 || is_measured || output_seeks_quality(alike.at[0])) {
         ok = picture_in(&worker->shared_result, alike.at[0]->plan->result, &result, &err);
         unfilled = result;
         conversion.into = &unfilled;

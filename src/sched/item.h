@@ -3,6 +3,7 @@
 #pragma once
 
 #include "files/input.h"
+#include "files/record/record_text.h"
 #include "sched/budget.h"
 
 typedef struct {
@@ -13,6 +14,10 @@ typedef struct {
     Input input; /* its status and size outlast the closing */
     bool is_open;
     const ImageFormat *format; /* NULL until its first bytes have been seen */
+
+    /* For --incremental, so that its outputs do not each hash it. */
+    FileMark seen;         /* before it was opened */
+    uint64_t content_hash; /* of what was read; 0 until it is needed */
 } Item;
 
 /* An item that is larger is refused, if it is no picture, before the rest of it is read. */

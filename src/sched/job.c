@@ -30,6 +30,10 @@ static const Warnings *all_warnings(const Job *job, const Output *output, Warnin
 
 void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
 {
+    if (output->plan && verdict.status != FILE_FAILED) {
+        verdict.size.width = (uint32_t)output->plan->result.width;
+        verdict.size.height = (uint32_t)output->plan->result.height;
+    }
     Warnings both;
     FileReport report = {.input = job->item.path,
                          .output = output->entry.output,
@@ -46,7 +50,7 @@ void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
                          .was_made = verdict.was_made,
                          .source = job->probe.shape,
                          .orientation = job->probe.orientation,
-                         .bytes = verdict.bytes};
+                         .size = verdict.size};
     if (job->item.member)
         member_finish(worker, job->item.member, &report);
     else

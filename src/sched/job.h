@@ -51,7 +51,7 @@ typedef struct {
     FileStatus status;
     const char *error; /* why it failed, or how it differs */
     bool was_made;     /* by its route, whether or not it was kept */
-    size_t bytes;
+    OutputSize size;   /* the plan gives the sides, if there is one */
 } Verdict;
 
 void output_forget_plans(Output *output);

@@ -18,6 +18,7 @@ typedef struct {
     Pipeline *pipeline;
     const Bindings *each;
     WriteOptions write[FORMAT_COUNT]; /* by format_index, since an output may follow its input */
+    size_t max_bytes;                 /* 0 for no limit */
     bool leaves_unchanged; /* in place, a file is skipped if the stages change no pixel */
 } Variant;
 
@@ -47,7 +48,7 @@ typedef struct {
 typedef struct {
     int workers, lanes; /* no lanes if the GPU was not used */
     double read, probe, plan, analyse, gpu_start, gpu_wait, write;
-    size_t decodes;
+    size_t decodes, encodes;
     Timings cpu;
     GpuStats gpu;
     size_t memory_budget, peak_budgeted;

@@ -3,7 +3,7 @@
 #include "sched/archive/member.h"
 #include "sched/footprint.h"
 #include "sched/measuring.h"
-#include "sched/upkeep.h"
+#include "sched/skip.h"
 
 /* A job is some kilobytes, most of which are never used, so it is not cleared whole. */
 static void clear(Job *job)
@@ -38,8 +38,8 @@ static void start_output(Worker *worker, Job *job, int variant)
     if (!named) {
         output->entry.output[0] = '\0';
         output_fail(worker, job, output, &err);
-    } else if (upkeep_skips(params, &output->entry, &output->warnings)) {
-        output_finish(worker, job, output, (Verdict){.status = FILE_SKIPPED});
+    } else {
+        skip_if_done(worker, job, output);
     }
 }
 
@@ -159,7 +159,8 @@ void output_prepare(Worker *worker, Job *job, Output *output)
     bool is_planned = plan_output(worker, job, output, &err);
     if (is_planned && is_best_left_alone(output)) {
         job->warnings.count = 0;
-        output_finish(worker, job, output, (Verdict){.status = FILE_SKIPPED});
+        output_finish(worker, job, output,
+                      (Verdict){.status = FILE_SKIPPED, .size.bytes = job->item.input.size});
     } else if (!is_planned || !check_loss(job, output, &err) ||
                !output_fits_budget(worker->run, job, output, &err)) {
         output_fail(worker, job, output, &err);

@@ -5,6 +5,7 @@
 #include "core/bindings.h"
 #include "core/encoding.h"
 #include "core/error.h"
+#include "files/record/record_text.h"
 #include "ops/measure.h"
 #include "ops/op.h"
 
@@ -14,6 +15,7 @@ typedef enum {
     FILE_FAILED,
     FILE_DIFFERS,
     FILE_REJECTED,
+    FILE_PRUNED,
     FILE_STATUS_COUNT
 } FileStatus;
 
@@ -42,7 +44,7 @@ typedef struct {
     const Plan *plan;
     Shape source; /* as stored */
     int orientation;
-    size_t bytes;
+    OutputSize size;
     const Route *route; /* the one taken, or in a dry run the one that a GPU would allow */
     bool was_made;      /* so that the route was taken */
     const Measures *measures;
@@ -67,4 +69,5 @@ typedef struct {
     /* A new guess at how many pictures the run's archives hold. */
     void (*expect)(void *context, size_t pictures);
     void *context;
+    bool wants_sizes; /* of skipped outputs too, even if that takes reading them */
 } Reporter;

@@ -1,6 +1,7 @@
 #include "sched/route.h"
 
 #include "sched/sharing.h"
+#include "sched/size_limit.h"
 
 bool route_may_decode_on_gpu(const ImageFormat *format)
 {
@@ -25,11 +26,12 @@ static const char *why_host_decodes(const Probe *probe)
 static Route route_on_lane(const Probe *probe, const Output *output)
 {
     Route route = {.filters_on_gpu = true, .reason = why_host_decodes(probe)};
-    if (!output_awaits_analysis(output))
+    if (!output_awaits_analysis(output) && !output_seeks_quality(output))
         route.encoding = encode_describe(&output->target);
     route.decodes_on_gpu = route.reason == NULL;
     if (route.decodes_on_gpu && !route_encodes_on_gpu(&route))
-        route.reason = "the GPU does not write this encoding";
+        route.reason = output_seeks_quality(output) ? "the CPU finds the quality for --max-bytes"
+                                                    : "the GPU does not write this encoding";
     return route;
 }
 

@@ -60,6 +60,8 @@ void run_report(Run *run, size_t index, const FileReport *report)
 {
     if (report->status == FILE_FAILED && run->params->fail_fast)
         run_stop_at(run, index);
+    if (report->status == FILE_FAILED && run->params->record)
+        record_note_failure(run->params->record, index);
     const Reporter *reporter = &run->params->reporter;
     Error err;
     if (!reporter->file_done(reporter->context, report, &err))

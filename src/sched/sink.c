@@ -4,6 +4,7 @@
 
 #include "core/hash.h"
 #include "sched/archive/member.h"
+#include "sched/size_limit.h"
 #include "sched/upkeep.h"
 
 static bool holds_at(Bytes whole, size_t offset, Bytes part)
@@ -34,27 +35,48 @@ static Verdict check_file(Worker *worker, Job *job, Output *output, FileParts fi
                      .error = exists ? "differs from what would be written" : "is missing"};
 }
 
+static OutputResult write_and_record(Worker *worker, Job *job, const Output *output, FileParts file,
+                                     Error *err)
+{
+    Item *item = &job->item;
+    Shape shape = output->target.shape;
+    RecordedWork work = {
+        .entry = &output->entry,
+        .output_hash = hash_parts(file.head, file.body),
+        .size = {(uint32_t)shape.width, (uint32_t)shape.height, file.head.size + file.body.size},
+    };
+    if (!record_allows_writing(worker->run->params->record, work.entry, work.output_hash, err))
+        return OUTPUT_FAILED;
+    OutputResult result =
+        output_write(worker->writer, work.entry->output, file, &work.written, err);
+    if (result != OUTPUT_WRITTEN)
+        return result;
+    if (item->path) {
+        if (!item->content_hash)
+            item->content_hash = hash_bytes(job->probe.file.data, job->probe.file.size, 0);
+        work.input_status = &item->input.status;
+        work.input_hash = item->content_hash;
+    }
+    upkeep_record(worker->run, &work);
+    return result;
+}
+
 static Verdict write_file(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
 {
     const RunParams *params = worker->run->params;
-    const struct stat *input_status = job->item.path ? &job->item.input.status : NULL;
-    WrittenFile written = {0};
     const char *path = output->entry.output;
-    OutputResult result =
-        params->output.in_place
-            ? output_replace(worker->writer, path, file, input_status, &output->warnings, err)
-            : output_write(worker->writer, path, file, params->record ? &written : NULL, err);
-    if (result != OUTPUT_WRITTEN)
-        return (Verdict){.status = result == OUTPUT_KEPT_OLD ? FILE_SKIPPED : FILE_FAILED};
-    if (params->record)
-        upkeep_record(
-            worker->run,
-            &(RecordedWork){.entry = &output->entry,
-                            .input_status = input_status,
-                            .input_hash = hash_bytes(job->probe.file.data, job->probe.file.size, 0),
-                            .written = written,
-                            .output_hash = hash_parts(file.head, file.body)});
-    return (Verdict){.status = FILE_OK};
+    output_set_source(worker->writer, job->item.path ? &job->item.input.status : NULL);
+    OutputResult result;
+    if (params->output.in_place)
+        result = output_replace(worker->writer, path, file, &job->item.input.status,
+                                &output->warnings, err);
+    else if (params->record)
+        result = write_and_record(worker, job, output, file, err);
+    else
+        result = output_write(worker->writer, path, file, NULL, err);
+    if (result == OUTPUT_FAILED)
+        return (Verdict){.status = FILE_FAILED};
+    return (Verdict){.status = result == OUTPUT_KEPT_OLD ? FILE_SKIPPED : FILE_OK};
 }
 
 static Verdict store_member(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
@@ -87,9 +109,13 @@ static Sink sink_for(const RunParams *params, const Output *output)
 void sink_deliver(Worker *worker, Job *job, Output *output, FileParts file)
 {
     Sink sink = sink_for(worker->run->params, output);
+    size_t size = file.head.size + file.body.size;
+    worker->stats.encodes += output->target.format != &format_none;
     Error err;
     Phase phase = phase_begin(worker, sink.phase, &worker->stats.write);
-    Verdict verdict = sink.take(worker, job, output, file, &err);
+    Verdict verdict = check_size_limit(output, size, &err)
+                          ? sink.take(worker, job, output, file, &err)
+                          : (Verdict){.status = FILE_FAILED};
     phase_end(phase);
     if (verdict.status == FILE_FAILED) {
         output_fail(worker, job, output, &err);
@@ -97,6 +123,6 @@ void sink_deliver(Worker *worker, Job *job, Output *output, FileParts file)
     }
     verdict.was_made = true;
     if (verdict.status != FILE_SKIPPED)
-        verdict.bytes = file.head.size + file.body.size;
+        verdict.size.bytes = size;
     output_finish(worker, job, output, verdict);
 }

@@ -2,12 +2,13 @@
 
 #include "files/path.h"
 
-bool upkeep_skips(const RunParams *params, const FileEntry *entry, Warnings *warnings)
+bool upkeep_skips(const RunParams *params, const FileEntry *entry, FileMark *input_seen,
+                  OutputSize *size, Warnings *warnings)
 {
     if (entry->listing_errno != 0 || path_is_standard(entry->output))
         return false;
     return (params->output.no_clobber && output_exists(entry->output, warnings)) ||
-           (params->record && record_is_current(params->record, entry));
+           (params->record && record_is_current(params->record, entry, input_seen, size));
 }
 
 /* The output is good even if this fails. But as with a log, the user counts on the record. */

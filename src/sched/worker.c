@@ -40,6 +40,7 @@ static void add_stats(RunStats *sum, const RunStats *part)
     sum->analyse += part->analyse;
     sum->gpu_wait += part->gpu_wait;
     sum->decodes += part->decodes;
+    sum->encodes += part->encodes;
     sum->write += part->write;
     timings_add(&sum->cpu, &part->cpu);
 }

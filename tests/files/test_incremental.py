@@ -1,6 +1,7 @@
 """--incremental skips exactly the work that is done, and its record takes any mishap."""
 
 import fcntl
+import json
 import os
 import shutil
 import signal
@@ -142,7 +143,7 @@ def test_a_run_that_writes_nothing_leaves_the_record(first_run, option):
     [
         (lambda text: b"", 3),
         (lambda text: bytes(range(256)) * 9, 3),
-        (lambda text: text.replace(b"record 1", b"record 12"), 3),
+        (lambda text: text.replace(b"record 2", b"record 3"), 3),
         (lambda text: text[:-3], 1),
         (lambda text: text[:20] + b"\0" * 9 + text[29:], 1),
         (lambda text: text + b"0123 cut sh", 0),
@@ -246,6 +247,52 @@ def test_a_record_of_version_1_is_still_read():
     Path("in/a 100%.png").write_bytes(b"the input")
     Path("out/a 100%.png").write_bytes(b"the output")
     assert redone() == []
+
+    assert RECORD.read_bytes().startswith(b"imgkiln record 2\n")
+    make("in/new.jpg")
+    assert [redone(), redone()] == [["in/new.jpg"], []]
+
+
+def test_the_release_s_record_is_migrated_whole():
+    fixture = (ROOT / "tests/fixtures/record-version-1").read_bytes()
+    make("in/new.jpg")
+    os.mkdir("out")
+    Path("out/a 100%.png").write_bytes(b"the output")
+    RECORD.write_bytes(fixture)
+    imgkiln(*JOB)
+    header, *lines = RECORD.read_bytes().splitlines()
+    assert header == b"imgkiln record 2"
+    assert [line for line in lines if line.startswith(fixture.splitlines()[1])] != []
+    assert "1 skipped, 1 pruned" in imgkiln("--prune", *JOB).messages
+    assert sorted(os.listdir("out")) == [RECORD.name, "new.jpg"]
+
+
+@pytest.mark.parametrize("mode", ["--incremental", "-n"])
+def test_a_skipped_output_s_line_has_its_size(mode):
+    make("in/a.jpg")
+    job = [mode, "--log=-", "--each", "w=4,6", "-f", "jpg,png", "-o", "out/{w}/", "fit:{w}x", "in"]
+    fields = ("output", "each", "format", "width", "height", "bytes")
+    first, second = ([*map(json.loads, imgkiln(*job).stdout.splitlines())] for _ in range(2))
+    assert {line["status"] for line in second} == {"skipped"}
+    assert all(line["bytes"] == os.path.getsize(line["output"]) for line in second)
+    assert [[line[key] for key in fields] for line in first] == [
+        [line[key] for key in fields] for line in second
+    ]
+
+
+@needs_strace
+def test_an_input_is_read_once_for_all_its_outputs():
+    def opened():
+        return [call for call in traced([], *job).calls if "open" in call and '.jpg"' in call]
+
+    make("in/a.jpg")
+    let_the_clock_tick()
+    job = ["--incremental", "--prune", "--log=log", "--each", "w=4,6,8", "-o", "out/{w}/"]
+    job += ["fit:{w}x", "in"]
+    assert [len(opened()), len(opened())] == [1, 0]
+    os.utime("in/a.jpg")
+    let_the_clock_tick()
+    assert [len(opened()), len(opened())] == [1, 0]
 
 
 def test_a_record_that_cannot_be_written_ends_the_run_and_blames_no_file():

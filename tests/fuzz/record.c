@@ -2,19 +2,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/record/record_text.h"
+#include "files/record/record_index.h"
 #include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void check_line(const RecordIndex *index, Bytes line)
+static void check_line(RecordIndex *index, Bytes line)
 {
     Provenance parsed, again;
     Path output, output_again;
     if (!record_line_parse(line, &parsed, &output))
         return;
-    require(record_index_find(index, &output, &again));
-    require(memcmp(&parsed, &again, sizeof parsed) == 0);
+    require(record_index_add(index, line, &(Error){0}));
+    require(record_index_take(index, line, &again, &output_again));
+    require(!record_index_take(index, line, &again, &output_again));
+    require(memcmp(&parsed, &record_index_find(index, &output)->provenance, sizeof parsed) == 0);
 
     RecordLine written;
     record_line_format(&written, &parsed, &output);
@@ -27,11 +29,13 @@ static void check_line(const RecordIndex *index, Bytes line)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    RecordIndex index;
-    Error err;
-    require(record_index_build(&index, (Bytes){data, size}, &err));
-    for (size_t i = 0; i < index.offsets.count; i++)
-        check_line(&index, record_index_line(&index, index.offsets.pairs[i].value));
+    require(record_text_version((Bytes){data, size}) <= RECORD_VERSION);
+    RecordIndex index = {0};
+    for (size_t at = 0, length; at < size; at += length) {
+        const uint8_t *end = memchr(data + at, '\n', size - at);
+        length = end ? (size_t)(end - data) + 1 - at : size - at;
+        check_line(&index, (Bytes){data + at, length});
+    }
     record_index_free(&index);
     return 0;
 }

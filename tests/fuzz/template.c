@@ -4,6 +4,7 @@
 
 #include "codec/formats.h"
 #include "files/listing/template.h"
+#include "files/listing/template_match.h"
 #include "require.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -27,7 +28,9 @@ static void check_expansion(const Template *template, const char *input)
     require(strlen(output.text) == output.length);
     if (output.too_long)
         return;
-    require(strncmp(output.text, template->directory.text, template->directory.length) == 0);
+    Path directory;
+    template_directory(template->text, &directory);
+    require(strncmp(output.text, directory.text, directory.length) == 0);
     if (format_of_suffix(template->suffix))
         require(strcmp(strrchr(output.text, '.'), template->suffix) == 0);
 }
@@ -47,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     else
         require(err.kind == ERR_USAGE);
     check_name_passes_through(input);
+    require(!template_could_name(text, input) || strncmp(input, "../", strlen("../")) != 0);
     free(input);
     free(text);
     return 0;

@@ -58,3 +58,14 @@ def test_a_tool_that_writes_too_little_gets_no_time(sets):
 def test_backends(sets):
     script("backends", *sets, "--no-gpu", "--cases", "dataset:1,dataset:9")
     assert [row["files"] for row in results()] == [1, 4]
+
+
+def test_rerun():
+    done = script("rerun", "--program", PROGRAM, "--out", ".", "--inputs", 3, "--variants", 2)
+    summaries = [line.partition(b": ")[2] for line in done.stdout.splitlines()]
+    assert summaries == [
+        b"6 written",
+        b"0 written, 6 skipped",
+        b"",
+        b"0 written, 3 skipped, 3 pruned",
+    ]

@@ -7,25 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BUILD, ROOT, imgkiln, picture, pixels, read_log, read_tree, run
+from harness import imgkiln, picture, pixels, read_log, read_tree
 from PIL import Image, ImageOps
+from recipes import PAGE, follow, shell
 
-PAGE = (ROOT / "docs" / "recipes.md").read_text()
 PHOTOS = {"cats/wide.jpg": (600, 400), "cats/tall one.png": (260, 300), "dogs/side.jpg": (450, 300)}
-
-
-def section(heading):
-    return re.search(rf"^#+ {heading}\n(.*?)(?=^##|\Z)", PAGE, re.M | re.S)[1]
-
-
-def shell(script, **options):
-    environment = {"PATH": f"{BUILD}:{os.environ['PATH']}", "HOME": os.getcwd()}
-    return run(["sh", "-ec", script], env=environment, **options)
-
-
-def follow(heading, **options):
-    [script] = re.findall(r"```sh\n(.*?)```", section(heading), re.S)
-    return shell(script, **options)
 
 
 def size_of(path):
@@ -51,9 +37,9 @@ def test_web_thumbnails(photos):
     red, green, _ = pixels("site/cats/wide-400.jpg")[-60:-16, -60:-16].mean(axis=(0, 1))
     assert red > 190 and green < 60
 
-    assert follow("Web thumbnails with a watermark").messages.count("0 written, 3 skipped") == 2
+    assert "0 written, 6 skipped" in follow("Web thumbnails with a watermark").messages
     Image.new("RGBA", (40, 40), "blue").save("logo.png")
-    assert follow("Web thumbnails with a watermark").messages.count("3 written") == 2
+    assert "6 written" in follow("Web thumbnails with a watermark").messages
 
 
 def test_training_set(photos):

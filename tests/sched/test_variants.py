@@ -134,7 +134,9 @@ def test_each_output_is_skipped_and_checked_on_its_own():
     more = ["--each", "w=6,4,8", "-f", "png,jpg", *job]
     assert "2 up to date, 4 out of date" in imgkiln("--check", *more, status=4).messages
     assert "4 written, 2 skipped" in imgkiln("--incremental", *more).messages
-    assert "3 written, 3 skipped" in imgkiln("--incremental", "-q", "50", *more).messages
+    assert "3 written, 6 skipped" in imgkiln("--incremental", *more, "-fwebp,jpg,png").messages
+    finer = ["--incremental", *more, "-fwebp,jpg,png", "-qwebp=95"]
+    assert "3 written, 6 skipped" in imgkiln(*finer).messages
     Path("out/a-8.png").unlink()
     assert "1 written, 5 skipped" in imgkiln("-n", *more).messages
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "files/listing/name_index.h"
+
 void claims_given_path(const Claims *claims, size_t writer, Path *path)
 {
     const char *log_path = claims->listing->params->log_path;
@@ -21,27 +23,16 @@ void claims_written_path(const Claims *claims, size_t writer, Path *path)
         link_follow_all(path);
 }
 
+static void path_of_writer(const void *claims, size_t writer, Path *path)
+{
+    claims_written_path(claims, writer, path);
+}
+
 bool claims_look_up(Claims *claims, const Directory *directory, const char *name, size_t claimant,
                     size_t *holder, Error *err)
 {
-    FoldedName folded;
-    fold_name(name, &folded);
-    Key key;
-    for (size_t attempt = 0;; attempt++) {
-        key = directory_name_key(directory, &folded, attempt);
-        *holder = key_map_find(&claims->by_name, key);
-        if (*holder == NO_WRITER)
-            break;
-        Path held;
-        claims_written_path(claims, *holder, &held);
-        bool same;
-        if (!directory_tree_same_name(&claims->listing->tree, directory, path_name(held.text), name,
-                                      &same, err))
-            return false;
-        if (same)
-            return true;
-    }
-    return claimant == NO_WRITER || key_map_set(&claims->by_name, key, claimant, err);
+    NameIndex index = {&claims->listing->tree, &claims->by_name, path_of_writer, claims};
+    return name_index_look_up(&index, directory, name, claimant, holder, err);
 }
 
 bool claims_may_replace_in(const Claims *claims, const Directory *directory)

@@ -5,6 +5,11 @@
 
 #include "files/stamp.h"
 
+static bool differ_in_suffix(const ListedFile *a, const ListedFile *b)
+{
+    return strcmp(path_suffix(a->path), path_suffix(b->path)) != 0;
+}
+
 /* `first` is not the log, which is claimed last. */
 static bool refuse_pair(const Claims *claims, size_t first, size_t second, Error *err)
 {
@@ -17,6 +22,10 @@ static bool refuse_pair(const Claims *claims, size_t first, size_t second, Error
               output_label(&name));
     if (strcmp(name.text, other.text) != 0)
         error_hint(err, "%s is the same file", output_label(&other));
+    else if (second != THE_LOG &&
+             differ_in_suffix(claims_input(claims, first), claims_input(claims, second)))
+        error_hint(err, "to keep both, use {file}, as in -o 'out/{dir}/{file}.{ext}', or else "
+                        "--exclude one");
     return false;
 }
 

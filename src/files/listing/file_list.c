@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/buffer.h"
+#include "files/listing/beside.h"
 #include "files/listing/collisions.h"
 #include "files/listing/gather.h"
 #include "files/listing/overwrites.h"
@@ -14,8 +15,9 @@
 struct FileList {
     Destinations destinations;
     Listing listing; /* with the other shards' files too */
-    size_t *own;     /* the indices of the files that this run does */
-    size_t own_count;
+    size_t *order;   /* the indices of this run's files, and then of theirs */
+    size_t own_count, total_count;
+    bool *were_listed;       /* as set_outputs_aside gives it */
     uint64_t *output_stamps; /* as in Claims */
     bool found_nothing;
 };
@@ -45,6 +47,12 @@ static bool admit_inputs(FileList *list, Error *err)
     return true;
 }
 
+static bool set_aside(FileList *list, Error *err)
+{
+    return !list->listing.params->sets_outputs_aside || !file_list_output_directory(list) ||
+           set_outputs_aside(&list->listing, &list->destinations, &list->were_listed, err);
+}
+
 /* Makes sure, before anything is written, that the run would destroy nothing. */
 static bool check_outputs(FileList *list, Error *err)
 {
@@ -67,16 +75,25 @@ static bool is_in_shard(const ListedFile *file, const FileListParams *params)
     return crc % params->shard_count == params->shard_index - 1;
 }
 
-static bool find_own_work(FileList *list, Error *err)
+static void add_to_order(FileList *list, bool own)
 {
     const Listing *listing = &list->listing;
-    list->own = allocate_zeroed((listing->count + 1) * sizeof *list->own, err);
-    for (size_t i = 0; list->own && i < listing->count; i++) {
+    for (size_t i = 0; i < listing->count; i++) {
         const ListedFile *file = &listing->files[i];
-        if (file->kind != LISTED_REPEATED && is_in_shard(file, listing->params))
-            list->own[list->own_count++] = i;
+        if (file->kind != LISTED_REPEATED && is_in_shard(file, listing->params) == own)
+            list->order[list->total_count++] = i;
     }
-    return list->own != NULL;
+}
+
+static bool find_own_work(FileList *list, Error *err)
+{
+    list->order = allocate_zeroed((list->listing.count + 1) * sizeof *list->order, err);
+    if (!list->order)
+        return false;
+    add_to_order(list, true);
+    list->own_count = list->total_count;
+    add_to_order(list, false);
+    return true;
 }
 
 FileList *file_list_build(const FileListParams *params, Error *err)
@@ -88,7 +105,7 @@ FileList *file_list_build(const FileListParams *params, Error *err)
     listing_init(listing, params);
     if (!destinations_parse(&list->destinations, params, err) ||
         !gather_inputs(listing, &list->destinations, err) || !admit_inputs(list, err) ||
-        !check_outputs(list, err) || !find_own_work(list, err)) {
+        !set_aside(list, err) || !check_outputs(list, err) || !find_own_work(list, err)) {
         file_list_free(list);
         return NULL;
     }
@@ -103,7 +120,8 @@ void file_list_free(FileList *list)
         return;
     destinations_free(&list->destinations);
     listing_free(&list->listing);
-    free(list->own);
+    free(list->order);
+    free(list->were_listed);
     free(list->output_stamps);
     free(list);
 }
@@ -116,6 +134,44 @@ size_t file_list_count(const FileList *list)
 size_t file_list_output_count(const FileList *list)
 {
     return list->own_count * list->destinations.count;
+}
+
+size_t file_list_count_in_all_shards(const FileList *list)
+{
+    return list->total_count;
+}
+
+int file_list_variant_count(const FileList *list)
+{
+    return (int)list->destinations.count;
+}
+
+const FileListParams *file_list_params(const FileList *list)
+{
+    return list->listing.params;
+}
+
+/* A name that is no picture's, and could not be looked at, may be that of a directory. */
+const char *file_list_gap(const FileList *list)
+{
+    for (size_t i = 0; i < list->listing.count; i++) {
+        const ListedFile *file = &list->listing.files[i];
+        if (file->kind == LISTED_UNREADABLE_DIRECTORY ||
+            (file->kind == LISTED_BY_NAME && file->listing_errno > 0 &&
+             !format_of_suffix(path_suffix(file->path))))
+            return file->path;
+    }
+    return NULL;
+}
+
+void file_list_output_pattern(const FileList *list, Path *pattern)
+{
+    const char *text = list->listing.params->output;
+    path_set(pattern, text, strlen(text));
+    if (list->destinations.at[0].kind == TO_DIRECTORY)
+        path_append_text(pattern, "/{dir}/");
+    if (!*path_name(pattern->text))
+        path_append_text(pattern, "{file}");
 }
 
 bool file_list_found_nothing(const FileList *list)
@@ -146,9 +202,9 @@ bool file_list_ignored_pictures(const FileList *list)
 
 bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry *entry, Error *err)
 {
-    const ListedFile *file = &list->listing.files[list->own[index]];
+    const ListedFile *file = &list->listing.files[list->order[index]];
     const Destination *destination = &list->destinations.at[variant];
-    size_t writer = list->own[index] * list->destinations.count + (size_t)variant;
+    size_t writer = list->order[index] * list->destinations.count + (size_t)variant;
     Path output;
     destination_name(destination, file, &output);
     bool too_long = output.too_long || strlen(path_name(output.text)) > NAME_MAX;
@@ -156,7 +212,9 @@ bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry 
         path_truncate(&output, 0);
 
     entry->input = file->kind == LISTED_SOURCE ? NULL : file->path;
+    entry->kept_path = listed_kept_path(file);
     entry->variant = variant;
+    entry->was_listed = list->were_listed && list->were_listed[writer];
     entry->walked = file->kind == LISTED_BY_WALK;
     entry->listing_errno = file->listing_errno;
     memcpy(entry->output, output.text, output.length + 1);

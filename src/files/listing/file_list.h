@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "files/listing/params.h"
+#include "files/path.h"
 
 /* It never changes once built, so threads may share it. */
 typedef struct FileList FileList;
@@ -16,6 +17,15 @@ void file_list_free(FileList *list); /* accepts NULL */
 
 size_t file_list_count(const FileList *list); /* of inputs */
 size_t file_list_output_count(const FileList *list);
+/* The other shards' inputs have the indices after this run's. */
+size_t file_list_count_in_all_shards(const FileList *list);
+int file_list_variant_count(const FileList *list);
+/* Those that it was built from, which it borrows. */
+const FileListParams *file_list_params(const FileList *list);
+/* A directory that could not be read, in any shard, so that inputs may be missing; or NULL. */
+const char *file_list_gap(const FileList *list);
+/* A template for all that -o could name, with the names of --each as fields. */
+void file_list_output_pattern(const FileList *list, Path *pattern);
 /* Whether directories were given and nothing held a picture, as opposed to an empty shard. */
 bool file_list_found_nothing(const FileList *list);
 /* How many subdirectories were left alone for want of `recursive`. */
@@ -30,10 +40,12 @@ bool file_list_ignored_pictures(const FileList *list);
 
 /* One output, and its input. */
 typedef struct {
-    const char *input; /* "-" for standard input; NULL with a source stage */
-    bool walked;       /* found in a directory, so it has to be a regular file */
-    int listing_errno; /* why it could not be listed, or 0 */
+    const char *input;     /* "-" for standard input; NULL with a source stage */
+    bool walked;           /* found in a directory, so it has to be a regular file */
+    int listing_errno;     /* why it could not be listed, or 0 */
+    const char *kept_path; /* the part of `input` that an output directory keeps */
     int variant;
+    bool was_listed;           /* the output was among the inputs, and was set aside */
     char output[PATH_MAX];     /* "-" for standard output; empty if the input cannot have one */
     const ImageFormat *format; /* NULL: the input's */
     uint64_t input_stamp, output_stamp; /* if the listing came by them: see stamp.h */

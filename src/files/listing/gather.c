@@ -76,8 +76,13 @@ static bool add_inputs(Listing *listing, Error *err)
         if (!added)
             return false;
     }
-    return !params->list_path ||
-           list_file_read(params->list_path, params->null_separated, add_from_list, listing, err);
+    size_t first_in_list = listing->count;
+    if (params->list_path &&
+        !list_file_read(params->list_path, params->null_separated, add_from_list, listing, err))
+        return false;
+    for (size_t i = first_in_list; i < listing->count; i++)
+        listing->files[i].is_in_list = listing->files[i].kind == LISTED_BY_NAME;
+    return true;
 }
 
 static int most_frequent_first(const void *left, const void *right)

@@ -48,6 +48,16 @@ ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory
     return file;
 }
 
+void listing_shorten(Listing *listing, size_t count)
+{
+    listing->count = count;
+    ListedFile *files = reallocarray(listing->files, count + 1, sizeof *files);
+    if (files) {
+        listing->files = files;
+        listing->capacity = count + 1;
+    }
+}
+
 bool listing_stat(Listing *listing, const char *path, struct stat *status, bool *is_link)
 {
     bool exists = cursor_stat(&listing->cursor, path, status, AT_SYMLINK_NOFOLLOW);

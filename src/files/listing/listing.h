@@ -24,6 +24,7 @@ typedef struct {
     uint8_t kind;    /* a ListedKind */
     uint8_t content; /* a format_index, where the output's name depends on it */
     bool is_link;    /* known once it has been walked or looked at */
+    bool is_in_list; /* -T named it */
 } ListedFile;
 
 static inline const char *listed_kept_path(const ListedFile *file)
@@ -55,6 +56,9 @@ void listing_free(Listing *listing);
 /* Adds a file whose path is `directory` followed by `name`, or returns NULL. */
 ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory, const char *name,
                         Error *err);
+
+/* Keeps the first `count` files. */
+void listing_shorten(Listing *listing, size_t count);
 
 /* As stat, and at no cost for other files it tells whether the path names a link. */
 bool listing_stat(Listing *listing, const char *path, struct stat *status, bool *is_link);

@@ -21,6 +21,7 @@ typedef struct {
     bool has_source;    /* the pipeline makes its own picture: one entry, with no input */
     const char *output; /* -o as written; NULL with `in_place` */
     bool in_place;
+    bool sets_outputs_aside; /* see beside.h */
     bool read_only; /* the run writes no output, so the disk may not be tried: see lookalikes.h */
     const Naming *namings; /* one for each variant; NULL for one with no names and no format */
     int variant_count;

@@ -2,21 +2,12 @@
 
 #include <string.h>
 
-typedef enum { PART_DIR, PART_NAME, PART_EXT, PART_FILE, PART_TEXT, PART_INVALID } PartKind;
-
 static const char *const fields[] = {
     [PART_DIR] = "{dir}", [PART_NAME] = "{name}", [PART_EXT] = "{ext}", [PART_FILE] = "{file}"};
 
-typedef struct {
-    PartKind kind;
-    const char *text;
-    size_t length;
-} Part;
-
-/* Reads the part at `*at`, which is not the end, and moves past it. */
-static Part next_part(const char **at)
+TemplatePart template_next_part(const char **at)
 {
-    Part part = {.kind = PART_TEXT, .text = *at, .length = strcspn(*at, "{}")};
+    TemplatePart part = {.kind = PART_TEXT, .text = *at, .length = strcspn(*at, "{}")};
     if (part.length) {
         *at += part.length;
         return part;
@@ -30,7 +21,7 @@ static Part next_part(const char **at)
     part.length = strcspn(part.text, "}");
     part.length += part.text[part.length] == '}';
     *at += part.length;
-    part.kind = PART_INVALID;
+    part.kind = PART_OTHER_FIELD;
     for (size_t i = 0; i < COUNT(fields); i++)
         if (strncmp(part.text, fields[i], strlen(fields[i])) == 0)
             part.kind = (PartKind)i;
@@ -42,8 +33,8 @@ bool template_parse(Template *template, const char *text, Error *err)
     *template = (Template){.text = text};
     const char *tail = NULL; /* what follows the last field */
     for (const char *at = text; *at;) {
-        Part part = next_part(&at);
-        if (part.kind == PART_INVALID)
+        TemplatePart part = template_next_part(&at);
+        if (part.kind == PART_OTHER_FIELD)
             return error_set(err, ERR_USAGE,
                              "-o: unknown field '%.*s'; there are {dir}, {name}, {ext} and {file}, "
                              "--each declares others, and {{ gives a brace",
@@ -64,7 +55,7 @@ void template_directory(const char *text, Path *directory)
 {
     path_set(directory, "", 0);
     for (const char *at = text; *at;) {
-        Part part = next_part(&at);
+        TemplatePart part = template_next_part(&at);
         if (part.kind != PART_TEXT)
             break;
         path_append(directory, part.text, part.length);
@@ -110,7 +101,7 @@ void template_expand(const Template *template, const char *input, const char *ex
     const char *file = path_name(input);
     path_set(output, "", 0);
     for (const char *at = template->text; *at;) {
-        Part part = next_part(&at);
+        TemplatePart part = template_next_part(&at);
         switch (part.kind) {
         case PART_DIR:
             at += expand_directory(input, *at == '/', output);

@@ -10,6 +10,17 @@ typedef struct {
     const char *suffix; /* the extension that is written out at the end, with its dot; or "" */
 } Template;
 
+typedef enum { PART_DIR, PART_NAME, PART_EXT, PART_FILE, PART_TEXT, PART_OTHER_FIELD } PartKind;
+
+typedef struct {
+    PartKind kind;
+    const char *text;
+    size_t length;
+} TemplatePart;
+
+/* Reads the part at `*at`, which is not the end, and moves past it. */
+TemplatePart template_next_part(const char **at);
+
 /* Borrows `text`. A mistake is ERR_USAGE. */
 bool template_parse(Template *template, const char *text, Error *err);
 

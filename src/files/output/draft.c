@@ -104,6 +104,9 @@ static bool move_to_named(Draft *draft)
 
 static bool finish_content(const Draft *draft)
 {
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, draft->drafter->mtime};
+    if (draft->drafter->sets_mtime && futimens(draft->fd, times) != 0)
+        return false;
     if (draft->original && !attributes_copy(draft->original_path, draft->fd, draft->warnings))
         return false;
     return !draft->syncs || fsync(draft->fd) == 0 || errno == EINVAL;

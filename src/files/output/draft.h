@@ -14,6 +14,8 @@ typedef enum { LINK_DESCRIPTOR, LINK_THROUGH_PROC, RENAME_TEMPORARY } DraftMetho
 typedef struct {
     DraftMethod method;
     Temporary temporary;
+    bool sets_mtime; /* of the drafts that are committed */
+    struct timespec mtime;
 } Drafter;
 
 typedef struct {

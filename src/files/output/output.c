@@ -44,6 +44,13 @@ void output_writer_destroy(OutputWriter *writer)
     free(writer);
 }
 
+void output_set_source(OutputWriter *writer, const struct stat *source)
+{
+    writer->drafter.sets_mtime = writer->params.keeps_mtime && source && S_ISREG(source->st_mode);
+    if (writer->drafter.sets_mtime)
+        writer->drafter.mtime = source->st_mtim;
+}
+
 bool output_exists(const char *path, Warnings *warnings)
 {
     struct stat status;

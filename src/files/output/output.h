@@ -6,9 +6,10 @@
 #include "core/error.h"
 
 typedef struct {
-    bool in_place;   /* the files go through output_replace */
-    bool no_clobber; /* never replaces, even a file that appears meanwhile */
-    bool sync;       /* an output's bytes, and then its name, are put on the disk */
+    bool in_place;    /* the files go through output_replace */
+    bool no_clobber;  /* never replaces, even a file that appears meanwhile */
+    bool sync;        /* an output's bytes, and then its name, are put on the disk */
+    bool keeps_mtime; /* an output gets the time of its source */
 } OutputParams;
 
 /* One thread's writer, which remembers the directory that it last wrote to. */
@@ -16,6 +17,9 @@ typedef struct OutputWriter OutputWriter;
 
 OutputWriter *output_writer_create(const OutputParams *params, Error *err);
 void output_writer_destroy(OutputWriter *writer); /* accepts NULL */
+
+/* Says what the outputs that are finished from now on were made from. NULL is nothing. */
+void output_set_source(OutputWriter *writer, const struct stat *source);
 
 /* Whether the name is taken, as -n asks. It warns of an empty file. */
 bool output_exists(const char *path, Warnings *warnings);

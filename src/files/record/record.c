@@ -1,32 +1,33 @@
-#include "files/record/record.h"
-
+#include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/io.h"
-#include "files/record/record_file.h"
+#include "files/record/compact.h"
+#include "files/record/record_state.h"
+#include "files/record/source_name.h"
 #include "files/record/way.h"
 #include "files/stamp.h"
 
 /* The record is compacted when it has a line to spare for every so many that are of use. */
 enum { LINES_PER_SPARE_LINE = 4 };
-/* A run looks for outputs that have gone only if the record has at most so many for each input. */
-enum { OUTPUTS_PER_INPUT = 4 };
+/* A run looks for outputs that have gone only if the record has at most so many for each of its
+ * own.
+ */
+enum { MAX_OUTPUTS_PER_OWN = 4 };
 
-struct Record {
-    const uint64_t *recipes;
-    bool read_only;
-    struct timespec opened;
-    const char *output_directory; /* as the outputs' paths spell it */
-    Path way_to_outputs;          /* from the record's directory */
-    RecordFile file;
-    Buffer text;
-    bool borrowed; /* the text is that of other shards' records */
-    RecordIndex index;
-    size_t entry_count;
-    atomic_size_t lines_added;
-};
+static bool load(Record *record, Error *err)
+{
+    RecordIndex *index = &record->index;
+    record->borrowed = !record_file_exists(&record->file);
+    if (!record_file_read(&record->file, record->borrowed, record_index_add, index, err))
+        return false;
+    record->old_lines = record->borrowed ? 0 : index->line_count;
+    record->old_outputs = record->borrowed ? 0 : index->places.count;
+    return true;
+}
 
 Record *record_open(const RecordParams *params, const FileList *list, Error *err)
 {
@@ -39,44 +40,52 @@ Record *record_open(const RecordParams *params, const FileList *list, Error *err
     if (!record)
         return NULL;
     const char *directory = params->directory ? params->directory : output_directory;
-    record->recipes = params->recipes;
-    record->read_only = params->read_only;
+    record->params = *params;
+    record->list = list;
     record->output_directory = output_directory;
-    record->entry_count = file_list_output_count(list);
     clock_gettime(CLOCK_REALTIME, &record->opened);
     find_way(directory, output_directory, &record->way_to_outputs);
     record_file_init(&record->file, directory, params->shard_index, params->shard_count,
                      params->sync);
-    if (record_file_load(&record->file, &record->text, &record->borrowed, err) &&
-        record_index_build(&record->index, buffer_bytes(&record->text), err))
+    record->failed = allocate_zeroed((file_list_count(list) + 1) * sizeof *record->failed, err);
+    if (record->failed && load(record, err))
         return record;
     record_close(record, err);
     return NULL;
 }
 
+void record_join_below(const Record *record, const char *path, Path *to)
+{
+    /* The path is the output directory's, give or take a ".", and then some more. */
+    const char *directory = record->output_directory;
+    for (size_t length; (length = path_next_component(&directory)) > 0; directory += length) {
+        size_t skipped = path_next_component(&path);
+        path += skipped;
+    }
+    for (size_t length; (length = path_next_component(&path)) > 0; path += length)
+        path_join(to, path, length);
+}
+
 static bool name_in_record(const Record *record, const FileEntry *entry, Path *name)
 {
-    /* The output's path is the output directory's, give or take a ".", and then some more. */
-    const char *directory = record->output_directory, *at = entry->output;
-    for (size_t length; (length = path_next_component(&directory)) > 0; directory += length) {
-        size_t skipped = path_next_component(&at);
-        at += skipped;
-    }
     path_set(name, record->way_to_outputs.text, record->way_to_outputs.length);
-    for (size_t length; (length = path_next_component(&at)) > 0; at += length)
-        path_join(name, at, length);
+    record_join_below(record, entry->output, name);
     return name->length && !name->too_long;
 }
 
 static uint64_t recipe_for(const Record *record, const FileEntry *entry)
 {
-    uint8_t format = (uint8_t)format_index(entry->format);
-    return hash_bytes(&format, sizeof format, record->recipes[entry->variant]);
+    const ImageFormat *read = entry->input ? format_of_suffix(path_suffix(entry->input)) : NULL;
+    int format = format_index(entry->format);
+    uint64_t facts[] = {htole64((uint64_t)format), htole64(format_library_version(entry->format)),
+                        htole64(format_library_version(read))};
+    return hash_bytes(facts, sizeof facts,
+                      record->params.recipes[entry->variant].of_format[format]);
 }
 
 static bool append(Record *record, const Provenance *provenance, const Path *name, Error *err)
 {
-    if (record->read_only)
+    if (record->params.read_only)
         return true;
     RecordLine line;
     record_line_format(&line, provenance, name);
@@ -86,43 +95,85 @@ static bool append(Record *record, const Provenance *provenance, const Path *nam
     return true;
 }
 
-/* Whether the file still has the marked content. If that took reading it, the stamp is renewed. */
-static bool still_matches(const Record *record, const char *path, uint64_t stamp, FileMark *mark)
+bool record_mark_matches(const Record *record, const char *path, uint64_t stamp, FileMark *mark,
+                         FileMark *seen)
 {
     if (stamp != NO_STAMP && stamp == mark->stamp)
         return true;
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    if (stamp_of(&status) == mark->stamp)
+    stamp = stamp_of(&status);
+    if (stamp == mark->stamp)
         return true;
-    uint64_t hash;
-    int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
-    bool matches = fd >= 0 && hash_file(fd, &hash) && hash == mark->hash;
-    io_close(fd);
+    if (stamp != seen->stamp) {
+        int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
+        seen->stamp = fd >= 0 && hash_file(fd, &seen->hash) ? stamp : NO_STAMP;
+        io_close(fd);
+    }
     mark->stamp = stamp_if_settled(&status, record->opened);
-    return matches;
+    return seen->stamp == stamp && seen->hash == mark->hash;
 }
 
-bool record_is_current(Record *record, const FileEntry *entry)
+static bool has_time_of_input(const FileEntry *entry)
 {
-    if (entry->listing_errno || (entry->input && path_is_standard(entry->input)))
-        return false;
+    struct stat input, output;
+    return !entry->input || (stat(entry->input, &input) == 0 && stat(entry->output, &output) == 0 &&
+                             input.st_mtim.tv_sec == output.st_mtim.tv_sec &&
+                             input.st_mtim.tv_nsec == output.st_mtim.tv_nsec);
+}
+
+/* Brings the stamps and the source in `now` up to date. */
+static bool files_match(const Record *record, const FileEntry *entry, Provenance *now,
+                        FileMark *input_seen)
+{
+    now->source = source_name_of(entry);
+    return record_mark_matches(record, entry->output, entry->output_stamp, &now->output,
+                               &(FileMark){0}) &&
+           (!entry->input ||
+            record_mark_matches(record, entry->input, entry->input_stamp, &now->input, input_seen));
+}
+
+bool record_is_current(Record *record, const FileEntry *entry, FileMark *input_seen,
+                       OutputSize *size)
+{
     Path name;
-    Provenance known;
-    if (!name_in_record(record, entry, &name) ||
-        !record_index_find(&record->index, &name, &known) ||
-        known.recipe != recipe_for(record, entry))
+    RecordEntry *known =
+        name_in_record(record, entry, &name) ? record_index_find(&record->index, &name) : NULL;
+    if (!known)
         return false;
-    Provenance now = known;
-    if (!still_matches(record, entry->output, entry->output_stamp, &now.output) ||
-        (entry->input && !still_matches(record, entry->input, entry->input_stamp, &now.input)))
+    known->is_taken = true;
+    Provenance now = known->provenance;
+    if (entry->listing_errno || (entry->input && path_is_standard(entry->input)) ||
+        now.recipe != recipe_for(record, entry) || !files_match(record, entry, &now, input_seen))
         return false;
-    if (record->borrowed || memcmp(&now, &known, sizeof now) != 0) {
+    bool is_renewed = memcmp(&now, &known->provenance, sizeof now) != 0;
+    if (is_renewed && record->params.keeps_mtime && !has_time_of_input(entry))
+        return false;
+    if (is_renewed || record->borrowed) {
         Error ignored; /* the next run will only have to read the files again */
         append(record, &now, &name, &ignored);
     }
+    *size = now.size;
     return true;
+}
+
+bool record_allows_writing(const Record *record, const FileEntry *entry, uint64_t hash, Error *err)
+{
+    struct stat status;
+    if (!entry->was_listed || (lstat(entry->output, &status) != 0 && errno == ENOENT))
+        return true;
+    Path name;
+    const RecordEntry *known =
+        name_in_record(record, entry, &name) ? record_index_find(&record->index, &name) : NULL;
+    FileMark seen = {0}, wanted = {.hash = hash};
+    FileMark listed = known ? known->provenance.output : wanted;
+    if (record_mark_matches(record, entry->output, NO_STAMP, &listed, &seen) ||
+        record_mark_matches(record, entry->output, NO_STAMP, &wanted, &seen))
+        return true;
+    return error_set(
+        err, ERR_OUTPUT, "%s is in the way: it %s, so it may be an original; move it or delete it",
+        entry->output, known ? "has changed since it was written" : "is not in the record");
 }
 
 bool record_add(Record *record, const RecordedWork *work, Error *err)
@@ -130,24 +181,31 @@ bool record_add(Record *record, const RecordedWork *work, Error *err)
     Path name;
     if (!work->written.is_file || !name_in_record(record, work->entry, &name))
         return true;
-    Provenance provenance = {
-        .recipe = recipe_for(record, work->entry),
-        .output = {.hash = work->output_hash, .stamp = work->written.stamp},
-    };
+    Provenance provenance = {.recipe = recipe_for(record, work->entry),
+                             .output = {work->output_hash, work->written.stamp},
+                             .source = source_name_of(work->entry),
+                             .size = work->size};
     if (work->input_status)
         provenance.input =
-            (FileMark){.hash = work->input_hash,
-                       .stamp = stamp_if_settled(work->input_status, record->opened)};
+            (FileMark){work->input_hash, stamp_if_settled(work->input_status, record->opened)};
     return append(record, &provenance, &name, err);
 }
 
-/* A run over a few inputs must not pay for looking at all the outputs of a large record. */
-static void compact_if_worthwhile(Record *record, size_t old_lines, size_t old_outputs)
+void record_note_failure(Record *record, size_t index)
 {
-    bool drops_gone = old_outputs <= record->entry_count * OUTPUTS_PER_INPUT;
-    size_t useful = drops_gone ? record->entry_count : old_outputs;
-    if (record->lines_added > 0 &&
-        old_lines + record->lines_added > useful + useful / LINES_PER_SPARE_LINE)
+    record->failed[index] = true;
+}
+
+/* A run over a few inputs must not pay for looking at all the outputs of a large record. */
+static void compact_if_worthwhile(Record *record)
+{
+    size_t own = file_list_output_count(record->list);
+    bool drops_gone = record->old_outputs <= own * MAX_OUTPUTS_PER_OWN;
+    size_t useful = drops_gone ? own : record->old_outputs;
+    bool is_long = record->old_lines + record->lines_added > useful + useful / LINES_PER_SPARE_LINE;
+    if (record->lists_gone_outputs && !record->borrowed && !record->params.read_only)
+        record_file_compact(&record->file, true);
+    else if (record->lines_added > 0 && is_long)
         record_file_compact(&record->file, drops_gone);
 }
 
@@ -155,14 +213,12 @@ bool record_close(Record *record, Error *err)
 {
     if (!record)
         return true;
-    size_t old_lines = record->borrowed ? 0 : record->index.line_count;
-    size_t old_outputs = record->borrowed ? 0 : record->index.offsets.count;
     record_index_free(&record->index);
-    buffer_free(&record->text);
     bool done = record_file_sync(&record->file, err);
     if (done)
-        compact_if_worthwhile(record, old_lines, old_outputs);
+        compact_if_worthwhile(record);
     record_file_close(&record->file);
+    free(record->failed);
     free(record);
     return done;
 }

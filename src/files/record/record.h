@@ -5,11 +5,18 @@
 
 #include "files/listing/file_list.h"
 #include "files/output/output.h"
+#include "files/record/record_text.h"
+
+/* Hashes of the pipeline, the options and the version, by the format_index of the output. */
+typedef struct {
+    uint64_t of_format[FORMAT_COUNT + 1];
+} Recipes;
 
 typedef struct {
     const char *directory;
     uint32_t shard_index, shard_count;
-    const uint64_t *recipes; /* for each variant, a hash of the pipeline, options and version */
+    const Recipes *recipes; /* for each variant */
+    bool keeps_mtime;       /* an output is current only with its input's time */
     bool read_only, sync;
 } RecordParams;
 
@@ -17,17 +24,25 @@ typedef struct Record Record;
 
 /* A damaged or unknown record counts as empty. */
 Record *record_open(const RecordParams *params, const FileList *list, Error *err);
-/* Whether the entry's output is there, and is what this run would write. */
-bool record_is_current(Record *record, const FileEntry *entry);
+/* Whether the entry's output is there, and is what this run would write; if so, it gives its size.
+ * `input_seen` starts as zeros, and lets the outputs of one input share a reading of it. */
+bool record_is_current(Record *record, const FileEntry *entry, FileMark *input_seen,
+                       OutputSize *size);
+/* Refuses to replace a file that was set aside as an output, but may be somebody's original: one
+ * that is neither listed as unchanged nor has the hash of what is to be written. */
+bool record_allows_writing(const Record *record, const FileEntry *entry, uint64_t hash, Error *err);
 
 typedef struct {
     const FileEntry *entry;
     const struct stat *input_status;  /* from before it was read; NULL with a source stage */
-    uint64_t input_hash, output_hash; /* as hash_file gives them */
+    uint64_t input_hash, output_hash; /* as hash_file would give them */
     WrittenFile written;
+    OutputSize size;
 } RecordedWork;
 
 /* What is added survives a kill. */
 bool record_add(Record *record, const RecordedWork *work, Error *err);
+/* Keeps the input's older outputs from being pruned. */
+void record_note_failure(Record *record, size_t index);
 /* Frees the record, even on failure. Accepts NULL. */
 bool record_close(Record *record, Error *err);

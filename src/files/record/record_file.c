@@ -5,13 +5,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/io.h"
 #include "files/directory.h"
-#include "files/input.h"
-#include "files/output/output.h"
 
 #define RECORD_NAME ".imgkiln-record"
 
@@ -37,52 +36,79 @@ void record_file_close(RecordFile *file)
     pthread_mutex_destroy(&file->opening);
 }
 
-static void sibling_path(const RecordFile *file, const char *name, Path *path)
+void record_file_sibling(const RecordFile *file, const char *name, Path *path)
 {
     path_set(path, file->path.text, path_directory_length(file->path.text));
     path_append_text(path, name);
 }
 
-/* What cannot be read or is of an unknown kind gives an empty text. */
-static bool read_text(const char *path, Buffer *text, Error *err)
+static int version_of(int fd)
 {
-    bool exists;
-    Error cause = {0};
-    if (!input_read_existing(path, text, &exists, &cause) ||
-        !record_text_is_known(buffer_bytes(text)))
-        text->size = 0;
-    return cause.kind != ERR_MEMORY || error_out_of_memory(err);
+    uint8_t start[sizeof RECORD_HEADER "\r\n"];
+    ssize_t count = pread(fd, start, sizeof start, 0);
+    return count > 0 ? record_text_version((Bytes){start, (size_t)count}) : 0;
 }
 
-static bool read_siblings(const RecordFile *file, Buffer *text, Error *err)
+/* -1 unless the file is a record of a known version. */
+static int open_for_reading(const char *path)
 {
-    Path path;
-    sibling_path(file, ".", &path);
-    DIR *directory = opendir(path.text);
-    if (!directory)
-        return true;
-    Buffer one = {0};
-    bool done = true;
-    for (const struct dirent *entry; done && (entry = readdir(directory));) {
-        if (strncmp(entry->d_name, RECORD_NAME, strlen(RECORD_NAME)) != 0)
-            continue;
-        sibling_path(file, entry->d_name, &path);
-        done = read_text(path.text, &one, err);
-        if (done && one.size)
-            done =
-                buffer_append(text, one.data, one.size, err) && buffer_append(text, "\n", 1, err);
+    int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK, 0);
+    if (fd >= 0 && version_of(fd))
+        return fd;
+    io_close(fd);
+    return -1;
+}
+
+bool record_file_exists(const RecordFile *file)
+{
+    int fd = open_for_reading(file->path.text);
+    io_close(fd);
+    return fd >= 0;
+}
+
+bool record_read_lines(const char *path, LineReader reader, void *context, bool *is_whole,
+                       Error *err)
+{
+    *is_whole = false;
+    int fd = open_for_reading(path);
+    FILE *stream = fd >= 0 ? fdopen(fd, "r") : NULL;
+    if (!stream) {
+        io_close(fd);
+        return fd < 0 || error_out_of_memory(err);
     }
-    buffer_free(&one);
-    closedir(directory);
+    char *line = NULL;
+    size_t capacity = 0;
+    bool done = true;
+    ssize_t length = getline(&line, &capacity, stream); /* the header */
+    while (done && length >= 0 && (length = getline(&line, &capacity, stream)) >= 0)
+        done = reader(context, (Bytes){(const uint8_t *)line, (size_t)length}, err);
+    *is_whole = feof(stream);
+    if (done && !*is_whole && errno == ENOMEM)
+        done = error_out_of_memory(err);
+    free(line);
+    fclose(stream);
     return done;
 }
 
-bool record_file_load(const RecordFile *file, Buffer *text, bool *borrowed, Error *err)
+bool record_file_read(const RecordFile *file, bool whole_directory, LineReader reader,
+                      void *context, Error *err)
 {
-    if (!read_text(file->path.text, text, err))
-        return false;
-    *borrowed = text->size == 0;
-    return !*borrowed || read_siblings(file, text, err);
+    bool is_whole;
+    if (!whole_directory)
+        return record_read_lines(file->path.text, reader, context, &is_whole, err);
+    Path path;
+    record_file_sibling(file, ".", &path);
+    DIR *directory = opendir(path.text);
+    if (!directory)
+        return true;
+    bool done = true;
+    for (const struct dirent *entry; done && (entry = readdir(directory));) {
+        record_file_sibling(file, entry->d_name, &path);
+        if (strncmp(entry->d_name, RECORD_NAME, strlen(RECORD_NAME)) == 0)
+            done = record_read_lines(path.text, reader, context, &is_whole, err);
+    }
+    closedir(directory);
+    return done;
 }
 
 static bool append_text(int fd, const char *text, size_t length)
@@ -90,11 +116,12 @@ static bool append_text(int fd, const char *text, size_t length)
     return io_write(fd, (Bytes){(const uint8_t *)text, length}, (Bytes){0});
 }
 
-static bool has_known_header(int fd)
+/* Every line of version 1 is one of version 2, so only the header's digit has to change. */
+static bool upgrade(int fd)
 {
-    uint8_t start[sizeof RECORD_HEADER "\r\n"];
-    ssize_t count = pread(fd, start, sizeof start, 0);
-    return count > 0 && record_text_is_known((Bytes){start, (size_t)count});
+    off_t digit = sizeof RECORD_HEADER_START - 1;
+    return fcntl(fd, F_SETFL, 0) == 0 && pwrite(fd, &RECORD_HEADER[digit], 1, digit) == 1 &&
+           fcntl(fd, F_SETFL, O_APPEND) == 0;
 }
 
 /* Appending runs share a lock, and a compacting one has it alone. On SMB a lock forbids writing to
@@ -114,7 +141,8 @@ static bool prepare(const char *path, int fd)
     if (fstat(fd, &status) != 0)
         return false;
     bool replaced = status.st_nlink == 0;
-    bool usable = S_ISREG(status.st_mode) && (status.st_size == 0 || has_known_header(fd));
+    int version = S_ISREG(status.st_mode) ? version_of(fd) : 0;
+    bool usable = version || (S_ISREG(status.st_mode) && status.st_size == 0);
     if (replaced || !usable) {
         if (replaced || unlink(path) == 0)
             errno = ESTALE;
@@ -122,6 +150,8 @@ static bool prepare(const char *path, int fd)
     }
     if (status.st_size == 0)
         return append_text(fd, RECORD_HEADER "\n", strlen(RECORD_HEADER "\n"));
+    if (version < RECORD_VERSION && !upgrade(fd))
+        return false;
     /* A line that was cut short must not take the next one with it. */
     char last;
     return (pread(fd, &last, 1, status.st_size - 1) == 1 && last == '\n') ||
@@ -132,7 +162,7 @@ static int open_for_appending(const RecordFile *file)
 {
     const char *path = file->path.text;
     Path directory;
-    sibling_path(file, "", &directory);
+    record_file_sibling(file, "", &directory);
     if (!directory_make(directory.text, file->syncs))
         return -1;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
@@ -150,7 +180,7 @@ static int open_for_appending(const RecordFile *file)
     return -1;
 }
 
-bool record_file_append(RecordFile *file, const RecordLine *line, Error *err)
+static bool is_open(RecordFile *file)
 {
     if (file->fd < 0) {
         pthread_mutex_lock(&file->opening);
@@ -158,7 +188,12 @@ bool record_file_append(RecordFile *file, const RecordLine *line, Error *err)
             file->fd = open_for_appending(file);
         pthread_mutex_unlock(&file->opening);
     }
-    if (file->fd >= 0 && append_text(file->fd, line->text, line->length))
+    return file->fd >= 0;
+}
+
+bool record_file_append(RecordFile *file, const RecordLine *line, Error *err)
+{
+    if (is_open(file) && append_text(file->fd, line->text, line->length))
         return true;
     return io_write_error(err, file->path.text);
 }
@@ -168,50 +203,17 @@ bool record_file_sync(const RecordFile *file, Error *err)
     if (!file->syncs || file->fd < 0)
         return true;
     Path directory;
-    sibling_path(file, ".", &directory);
+    record_file_sibling(file, ".", &directory);
     return ((fsync(file->fd) == 0 || errno == EINVAL) &&
             directory_sync(AT_FDCWD, directory.text)) ||
            io_write_error(err, file->path.text);
 }
 
-/* Without a cursor, the output is not looked for. */
-static bool is_worth_keeping(const RecordFile *file, Bytes line, DirectoryCursor *cursor)
+bool record_file_lock_alone(RecordFile *file)
 {
-    Provenance provenance;
-    Path relative, output;
-    if (!record_line_parse(line, &provenance, &relative))
+    if (!is_open(file))
         return false;
-    sibling_path(file, relative.text, &output);
-    struct stat status;
-    return !cursor || cursor_stat(cursor, output.text, &status, 0);
-}
-
-static bool gather_kept_lines(const RecordFile *file, const RecordIndex *index, bool drops_gone,
-                              Buffer *kept, Error *err)
-{
-    DirectoryCursor cursor;
-    cursor_init(&cursor);
-    bool done = buffer_append(kept, RECORD_HEADER "\n", strlen(RECORD_HEADER "\n"), err);
-    for (size_t i = 0; done && i < index->offsets.count; i++) {
-        Bytes line = record_index_line(index, index->offsets.pairs[i].value);
-        if (is_worth_keeping(file, line, drops_gone ? &cursor : NULL))
-            done =
-                buffer_append(kept, line.data, line.size, err) && buffer_append(kept, "\n", 1, err);
-    }
-    cursor_close(&cursor);
-    return done;
-}
-
-static void replace_file(const RecordFile *file, Bytes text, Error *err)
-{
-    OutputWriter *writer = output_writer_create(&(OutputParams){.sync = file->syncs}, err);
-    if (writer)
-        output_write(writer, file->path.text, (FileParts){.body = text}, NULL, err);
-    output_writer_destroy(writer);
-}
-
-static bool lock_alone(int fd)
-{
+    int fd = file->fd;
     /* SMB cannot turn a shared lock into an exclusive one. */
     set_lock(fd, F_OFD_SETLK, F_UNLCK);
     if (!set_lock(fd, F_OFD_SETLK, F_WRLCK) && (errno == EAGAIN || errno == EACCES))
@@ -219,18 +221,4 @@ static bool lock_alone(int fd)
     /* In between, another run may have replaced the file. */
     struct stat status;
     return fstat(fd, &status) == 0 && status.st_nlink > 0;
-}
-
-void record_file_compact(RecordFile *file, bool drops_gone)
-{
-    Buffer text = {0}, kept = {0};
-    RecordIndex index = {0};
-    Error ignored;
-    if (lock_alone(file->fd) && read_text(file->path.text, &text, &ignored) && text.size &&
-        record_index_build(&index, buffer_bytes(&text), &ignored) &&
-        gather_kept_lines(file, &index, drops_gone, &kept, &ignored))
-        replace_file(file, buffer_bytes(&kept), &ignored);
-    record_index_free(&index);
-    buffer_free(&text);
-    buffer_free(&kept);
 }

@@ -1,4 +1,4 @@
-/* A record on the disk: read whole, appended to a line at a time, and now and then rewritten. */
+/* A record on the disk: read and appended to a line at a time. */
 #pragma once
 
 #include <pthread.h>
@@ -17,15 +17,26 @@ typedef struct {
 void record_file_init(RecordFile *file, const char *directory, uint32_t shard_index,
                       uint32_t shard_count, bool syncs);
 void record_file_close(RecordFile *file);
+/* The path of a file that is named from the record's directory. */
+void record_file_sibling(const RecordFile *file, const char *name, Path *path);
 
-/* Gives the file's text. If it has none that can be used, `*borrowed` is set and the text is that
- * of the directory's other records. It fails only for want of memory. */
-bool record_file_load(const RecordFile *file, Buffer *text, bool *borrowed, Error *err);
+/* Whether the file is there, and of a known version. */
+bool record_file_exists(const RecordFile *file);
+
+typedef bool (*LineReader)(void *context, Bytes line, Error *err);
+
+/* Gives the reader each line of the file, or with `whole_directory` of all the records there. What
+ * cannot be read or is of an unknown version has no lines. It fails if the reader or memory does.
+ */
+bool record_file_read(const RecordFile *file, bool whole_directory, LineReader reader,
+                      void *context, Error *err);
 /* Threads may call it at once. */
 bool record_file_append(RecordFile *file, const RecordLine *line, Error *err);
 /* Puts what was appended on the disk, if the file is one that `syncs`. */
 bool record_file_sync(const RecordFile *file, Error *err);
-/* Drops the lines that are damaged or superseded, and with `drops_gone` those whose output is gone.
- * It is called after appending. While another run is appending too, or if anything fails, the
- * record stays as it is, which is as good but for its length. */
-void record_file_compact(RecordFile *file, bool drops_gone);
+
+/* For compaction. The first reads one record, and says whether it got to its end. The second
+ * fails while another run is appending. */
+bool record_read_lines(const char *path, LineReader reader, void *context, bool *is_whole,
+                       Error *err);
+bool record_file_lock_alone(RecordFile *file);

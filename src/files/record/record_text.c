@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { BITS_PER_DIGIT = 4, ESCAPE_DIGITS = RECORD_ESCAPE_LENGTH - 1, NOT_A_DIGIT = 0x10 };
+enum { SIDE_BITS = 32 };
 
 static char *put_hex(char *to, uint64_t value, int digits)
 {
@@ -26,16 +27,23 @@ static bool take_hex(const uint8_t *from, int digits, uint64_t *value)
     return all < NOT_A_DIGIT;
 }
 
-void record_line_format(RecordLine *line, const Provenance *provenance, const Path *output)
+static char *put_numbers(char *to, const uint64_t *numbers, size_t count)
 {
-    const uint64_t numbers[RECORD_NUMBERS] = {provenance->recipe, provenance->input.hash,
-                                              provenance->input.stamp, provenance->output.hash,
-                                              provenance->output.stamp};
-    char *to = line->text;
-    for (int i = 0; i < RECORD_NUMBERS; i++) {
+    for (size_t i = 0; i < count; i++) {
         to = put_hex(to, numbers[i], RECORD_DIGITS);
         *to++ = ' ';
     }
+    return to;
+}
+
+void record_line_format(RecordLine *line, const Provenance *provenance, const Path *output)
+{
+    const OutputSize *size = &provenance->size;
+    const uint64_t head[] = {provenance->recipe, provenance->input.hash, provenance->input.stamp,
+                             provenance->output.hash, provenance->output.stamp};
+    const uint64_t tail[] = {provenance->source, (uint64_t)size->width << SIDE_BITS | size->height,
+                             size->bytes};
+    char *to = put_numbers(line->text, head, COUNT(head));
     for (const char *from = output->text; *from; from++) {
         if (*from == '%' || (uint8_t)*from < ' ') {
             *to++ = '%';
@@ -44,29 +52,43 @@ void record_line_format(RecordLine *line, const Provenance *provenance, const Pa
             *to++ = *from;
         }
     }
-    *to++ = '\n';
+    *to++ = '\t';
+    to = put_numbers(to, tail, COUNT(tail));
+    to[-1] = '\n';
     line->length = (size_t)(to - line->text);
 }
 
-static bool parse_numbers(Bytes line, Provenance *provenance)
+/* They have one space between them. */
+static bool take_numbers(const uint8_t *at, uint64_t *const *numbers, size_t count)
 {
-    if (line.size <= RECORD_NUMBERS_LENGTH)
-        return false;
-    uint64_t *const numbers[RECORD_NUMBERS] = {&provenance->recipe, &provenance->input.hash,
-                                               &provenance->input.stamp, &provenance->output.hash,
-                                               &provenance->output.stamp};
-    const uint8_t *at = line.data;
-    for (int i = 0; i < RECORD_NUMBERS; i++, at += RECORD_DIGITS + 1)
-        if (!take_hex(at, RECORD_DIGITS, numbers[i]) || at[RECORD_DIGITS] != ' ')
+    for (size_t i = 0; i < count; i++, at += RECORD_DIGITS + 1)
+        if (!take_hex(at, RECORD_DIGITS, numbers[i]) || (i > 0 && at[-1] != ' '))
             return false;
     return true;
 }
 
-static bool parse_path(Bytes line, Path *output)
+static bool parse_head(Bytes line, Provenance *provenance)
 {
-    if (line.size <= RECORD_NUMBERS_LENGTH)
+    uint64_t *const numbers[] = {&provenance->recipe, &provenance->input.hash,
+                                 &provenance->input.stamp, &provenance->output.hash,
+                                 &provenance->output.stamp};
+    return line.size > RECORD_HEAD_LENGTH && line.data[RECORD_HEAD_LENGTH - 1] == ' ' &&
+           take_numbers(line.data, numbers, COUNT(numbers));
+}
+
+static bool parse_tail(const uint8_t *tab, const uint8_t *end, Provenance *provenance)
+{
+    uint64_t sides;
+    uint64_t *const numbers[] = {&provenance->source, &sides, &provenance->size.bytes};
+    if (end - tab != RECORD_TAIL_LENGTH || !take_numbers(tab + 1, numbers, COUNT(numbers)))
         return false;
-    const uint8_t *at = line.data + RECORD_NUMBERS_LENGTH, *end = line.data + line.size;
+    provenance->size.width = (uint32_t)(sides >> SIDE_BITS);
+    provenance->size.height = (uint32_t)sides;
+    return true;
+}
+
+static bool parse_path(const uint8_t *at, const uint8_t *end, Path *output)
+{
     path_set(output, "", 0);
     for (const uint8_t *escape; (escape = memchr(at, '%', (size_t)(end - at)));
          at = escape + RECORD_ESCAPE_LENGTH) {
@@ -78,71 +100,37 @@ static bool parse_path(Bytes line, Path *output)
         path_append(output, &byte, 1);
     }
     path_append(output, (const char *)at, (size_t)(end - at));
-    return !output->too_long && strlen(output->text) == output->length;
+    return output->length && !output->too_long && strlen(output->text) == output->length;
+}
+
+/* Git may have turned the line ends into CRLF. */
+static Bytes first_line(Bytes text)
+{
+    const uint8_t *end = text.size ? memchr(text.data, '\n', text.size) : NULL;
+    if (end)
+        text.size = (size_t)(end - text.data);
+    if (text.size && text.data[text.size - 1] == '\r')
+        text.size--;
+    return text;
 }
 
 bool record_line_parse(Bytes line, Provenance *provenance, Path *output)
 {
-    return parse_numbers(line, provenance) && parse_path(line, output);
-}
-
-/* Git may have turned the line ends into CRLF. */
-static Bytes line_at(Bytes text, size_t offset, size_t *next)
-{
-    Bytes line = {text.data + offset, text.size - offset};
-    const uint8_t *end = memchr(line.data, '\n', line.size);
-    if (end)
-        line.size = (size_t)(end - line.data);
-    *next = offset + line.size + 1;
-    if (line.size && line.data[line.size - 1] == '\r')
-        line.size--;
-    return line;
-}
-
-bool record_text_is_known(Bytes text)
-{
-    if (text.size == 0)
+    line = first_line(line);
+    *provenance = (Provenance){0};
+    if (!parse_head(line, provenance))
         return false;
-    size_t next;
-    Bytes line = line_at(text, 0, &next);
-    return line.size == strlen(RECORD_HEADER) && memcmp(line.data, RECORD_HEADER, line.size) == 0;
+    const uint8_t *path = line.data + RECORD_HEAD_LENGTH, *end = line.data + line.size;
+    const uint8_t *tab = memchr(path, '\t', (size_t)(end - path));
+    return (!tab || parse_tail(tab, end, provenance)) && parse_path(path, tab ? tab : end, output);
 }
 
-bool record_index_build(RecordIndex *index, Bytes text, Error *err)
+int record_text_version(Bytes start)
 {
-    *index = (RecordIndex){.text = text};
-    if (!record_text_is_known(text))
-        return true;
-    if (!key_map_reserve(&index->offsets, text.size / RECORD_NUMBERS_LENGTH, err))
-        return false;
-    size_t next;
-    line_at(text, 0, &next);
-    for (size_t offset = next; offset < text.size; offset = next) {
-        index->line_count++;
-        Path output;
-        if (!parse_path(line_at(text, offset, &next), &output))
-            continue;
-        size_t *last = key_map_enter(&index->offsets, key_of_text(output.text, output.length), err);
-        if (!last)
-            return false;
-        *last = offset;
-    }
-    return true;
-}
-
-Bytes record_index_line(const RecordIndex *index, size_t offset)
-{
-    size_t next;
-    return line_at(index->text, offset, &next);
-}
-
-bool record_index_find(const RecordIndex *index, const Path *output, Provenance *provenance)
-{
-    size_t offset = key_map_find(&index->offsets, key_of_text(output->text, output->length));
-    return offset != KEY_ABSENT && parse_numbers(record_index_line(index, offset), provenance);
-}
-
-void record_index_free(RecordIndex *index)
-{
-    key_map_free(&index->offsets);
+    Bytes line = first_line(start);
+    size_t digit = strlen(RECORD_HEADER_START);
+    if (line.size != digit + 1 || memcmp(line.data, RECORD_HEADER_START, digit) != 0)
+        return 0;
+    int version = line.data[digit] - '0';
+    return version >= 1 && version <= RECORD_VERSION ? version : 0;
 }

@@ -65,7 +65,7 @@ static FileStatus start(Archive *archive, Error *err)
     FileEntry *entry = &archive->entry;
     if (!file_list_entry(params->files, archive->index, 0, entry, err))
         return FILE_FAILED;
-    if (upkeep_skips(params, entry, &archive->warnings))
+    if (upkeep_skips(params, entry, &(FileMark){0}, &(OutputSize){0}, &archive->warnings))
         return FILE_SKIPPED;
     archive->scan = (Scan){
         .reader.input = &archive->input, .fields = params->archive_fields, .format = entry->format};
@@ -192,14 +192,20 @@ static FileStatus finish(Archive *archive, Error *err)
     if ((outlet->hasher && !hash_input(&archive->input, &work.input_hash, err)) ||
         !input_check_unchanged(&archive->input, err) || !write_end(archive, err))
         return FILE_FAILED;
+    if (outlet->hasher) {
+        work.output_hash = hasher_result(outlet->hasher);
+        work.size.bytes = outlet->size;
+        if (!record_allows_writing(archive->run->params->record, work.entry, work.output_hash, err))
+            return FILE_FAILED;
+    }
+    if (outlet->writer)
+        output_set_source(outlet->writer, work.input_status);
     FileStatus status = outlet_finish(outlet, &work.written, err);
     if (status != FILE_OK)
         return status;
     warn_of_oddities(archive);
-    if (outlet->hasher) {
-        work.output_hash = hasher_result(outlet->hasher);
+    if (outlet->hasher)
         upkeep_record(archive->run, &work);
-    }
     return FILE_OK;
 }
 

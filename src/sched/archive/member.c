@@ -98,7 +98,7 @@ static void send_report(const Member *member, const Sample *sample, FileReport r
                   name_of(sample->culprit));
         report.status = sample->status;
         report.error = cause.message;
-        report.bytes = 0;
+        report.size = (OutputSize){0};
     }
     if (report.status == FILE_OK)
         atomic_fetch_add_explicit(&archive->pictures_done, 1, memory_order_relaxed);
