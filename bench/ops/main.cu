@@ -14,6 +14,7 @@
 namespace {
 
 constexpr Shape HD_GRAY = {1920, 1080, 1}, HD_RGB = {1920, 1080, 3}, HD_RGBA = {1920, 1080, 4};
+constexpr Shape HD_GRAY_ALPHA = {1920, 1080, 2};
 constexpr Shape CAMERA = {4032, 3024, 3}, CAMERA_QUARTER = {1008, 756, 3}, SMALL = {340, 340, 3};
 
 constexpr Case CASES[] = {
@@ -35,6 +36,8 @@ constexpr Case CASES[] = {
     {"blur:5,1.5", HD_GRAY},
     {"blur:5,1.5", CAMERA},
     {"blur:5,1.5", HD_RGBA},
+    {"blur:5,1.5", HD_GRAY_ALPHA},
+    {"blur:7", HD_RGBA},
     {"blur:9", HD_RGB},
     {"blur:15", HD_RGB},
     {"blur:101", HD_RGB},

@@ -1,4 +1,4 @@
-/* Separable filters of any size, with or without alpha; small opaque ones have a faster way.
+/* Separable filters of any size, with or without alpha; small ones have faster ways.
  *
  * A block filters down the columns of its tile and of the halo on both sides into shared memory,
  * and then across. In both passes a thread makes eight neighbouring outputs, so that each value it
@@ -6,6 +6,7 @@
  */
 #include "means.cuh"
 #include "records.cuh"
+#include "small_alpha_blur.cuh"
 #include "small_filter.cuh"
 
 constexpr int OUTPUTS = 8;
@@ -140,6 +141,17 @@ static SmallFilter as_small_filter(const SeparableOp &op, const Taps &across, co
     return filter;
 }
 
+static SmallAlphaBlur as_small_alpha_blur(const SeparableOp &op, const Taps &across,
+                                          const Taps &down)
+{
+    SmallAlphaBlur blur = {op.size / 2, op.border, {}, {}};
+    for (int away = 0; away <= blur.radius; away++) {
+        blur.across[away] = tap_at(across, away);
+        blur.down[away] = tap_at(down, away);
+    }
+    return blur;
+}
+
 bool record_separable(Recorder *recorder, const OpWork *works, int count)
 {
     const SeparableOp &op = works[0].op->separable;
@@ -149,6 +161,9 @@ bool record_separable(Recorder *recorder, const OpWork *works, int count)
     if (!has_alpha(channels) && op.size / 2 <= MAX_SMALL_RADIUS)
         return record_small_filter(recorder, works, count,
                                    as_small_filter(op, params.across, params.down));
+    if (op.sharpen <= 0 && op.size / 2 <= MAX_SMALL_ALPHA_RADIUS)
+        return record_small_alpha_blur(recorder, works, count,
+                                       as_small_alpha_blur(op, params.across, params.down));
 
     size_t shared_bytes = sizeof(uint32_t) * channels * OUTPUTS * shared_pitch(params.across);
     return stage_jobs(recorder, works, count, {TILE_WIDTH, OUTPUTS}, &params.jobs) &&

@@ -32,18 +32,11 @@ DEVICE void filter_across(const StripRow<CHANNELS, RADIUS> &row, const uint32_t 
     }
 }
 
-/* `rows` are the sums across of the window's rows, top to bottom. */
 template <int RADIUS>
 DEVICE uint32_t filter_down(const uint32_t (*rows)[WORD_BYTES], const uint32_t *taps)
 {
     uint32_t sums[WORD_BYTES];
-#pragma unroll
-    for (int i = 0; i < WORD_BYTES; i++) {
-        sums[i] = (1U << (SMALL_FILTER_SHIFT - 1)) + taps[0] * rows[RADIUS][i];
-#pragma unroll
-        for (int away = 1; away <= RADIUS; away++)
-            sums[i] += taps[away] * (rows[RADIUS - away][i] + rows[RADIUS + away][i]);
-    }
+    sum_down<RADIUS>(rows, taps, 1U << (SMALL_FILTER_SHIFT - 1), sums);
     return gather_bytes(sums[0], sums[1], sums[2], sums[3], SMALL_FILTER_SHIFT / 8);
 }
 

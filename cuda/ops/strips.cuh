@@ -130,3 +130,17 @@ class Strip {
         target += stride;
     }
 };
+
+/* `rows` are the sums across of a window's rows, top to bottom. `taps` count from the centre. */
+template <int RADIUS>
+DEVICE void sum_down(const uint32_t (*rows)[WORD_BYTES], const uint32_t *taps, uint32_t bias,
+                     uint32_t (&sums)[WORD_BYTES])
+{
+#pragma unroll
+    for (int i = 0; i < WORD_BYTES; i++) {
+        sums[i] = bias + taps[0] * rows[RADIUS][i];
+#pragma unroll
+        for (int away = 1; away <= RADIUS; away++)
+            sums[i] += taps[away] * (rows[RADIUS - away][i] + rows[RADIUS + away][i]);
+    }
+}
