@@ -11,7 +11,7 @@ void avx2_substitute(Pass *pass)
         [OP_MATRIX] = substitute_matrix,     [OP_SEPARABLE] = substitute_separable,
         [OP_COLOUR] = substitute_colour,     [OP_STENCIL] = substitute_stencil,
         [OP_MEDIAN] = substitute_median,     [OP_RESAMPLE] = substitute_resample,
-        [OP_REORIENT] = substitute_reorient,
+        [OP_REORIENT] = substitute_reorient, [OP_WARP] = substitute_warp,
     };
     pass->averager = &avx2_averager;
     if (substitutes[pass->op->kind])

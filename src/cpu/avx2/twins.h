@@ -18,6 +18,7 @@ void substitute_median(Pass *pass);
 void substitute_resample(Pass *pass);
 void substitute_resample_with_alpha(Pass *pass);
 void substitute_reorient(Pass *pass);
+void substitute_warp(Pass *pass);
 
 extern const Averager avx2_averager;
 

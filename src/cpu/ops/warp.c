@@ -1,12 +1,10 @@
 /* Affine warps. */
-#include "ops/warp.h"
+#include "cpu/ops/warp.h"
 
 #include <string.h>
 
 #include "cpu/ops/ops.h"
-
-/* Blocks of this side keep the input that they cut across in cache, at any angle. */
-enum { BLOCK_SIDE = 32 };
+#include "ops/warp.h"
 
 /* The input, and what lies round it. */
 typedef struct {
@@ -52,30 +50,34 @@ ALWAYS_INLINE void warp_pixel(int channels, const Plane *in, WarpSite site, uint
     }
 }
 
-ALWAYS_INLINE void warp_band(int channels, const Pass *pass, const Band *band)
+ALWAYS_INLINE void warp_pixels(int channels, const Pass *pass, const Band *band, Span columns,
+                               Span rows)
 {
     const WarpOp op = pass->op->warp;
     Plane in = {.rows = band->in, .shape = pass->in};
     memcpy(in.fill, op.fill, sizeof in.fill);
-    for (int left = 0; left < pass->out.width; left += BLOCK_SIDE) {
-        int right = min_int(left + BLOCK_SIDE, pass->out.width);
-        for (int y = band->rows.first; y < band->rows.end; y++) {
-            uint8_t *out = band_row(band, y);
-            for (int x = left; x < right; x++)
-                warp_pixel(channels, &in, warp_site(&op, x, y), out + pixel_offset(x, channels));
-        }
+    for (int y = rows.first; y < rows.end; y++) {
+        uint8_t *out = band_row(band, y);
+        for (int x = columns.first; x < columns.end; x++)
+            warp_pixel(channels, &in, warp_site(&op, x, y), out + pixel_offset(x, channels));
     }
+}
+
+void warp_block(const Pass *pass, const Band *band, Span columns, Span rows)
+{
+    WITH_CHANNELS(pass->in.channels, warp_pixels, pass, band, columns, rows);
 }
 
 static void run_warp(const Pass *pass, const Band *band)
 {
-    WITH_CHANNELS(pass->in.channels, warp_band, pass, band);
+    for (int left = 0; left < pass->out.width; left += WARP_BLOCK_SIDE)
+        warp_block(pass, band, overlap(left, WARP_BLOCK_SIDE, pass->out.width), band->rows);
 }
 
 void describe_warp(Pass *pass)
 {
     pass->run = run_warp;
     pass->needs_whole = true;
-    pass->min_rows = BLOCK_SIDE;
+    pass->min_rows = WARP_BLOCK_SIDE;
     pass->cost = 1 + 4.0 / pass->out.channels;
 }
