@@ -46,10 +46,12 @@ class Timing:
         return self.files / self.seconds
 
 
-def make_parser(description: str | None, runs: int) -> argparse.ArgumentParser:
+def make_parser(
+    description: str | None, runs: int, folder: str = "the folder that make_sets.py wrote"
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     scratch = IN_MEMORY if IN_MEMORY.is_dir() else Path(tempfile.gettempdir())
-    parser.add_argument("sets", type=Path, help="the folder that make_sets.py wrote")
+    parser.add_argument("sets", type=Path, help=folder)
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "imgkiln")
     parser.add_argument("--out", type=Path, default=scratch, help=f"scratch space; {scratch}")
     counted = f"the median counts, but what takes {STEADY_SECONDS:g} s or more runs once; {runs}"

@@ -9,7 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STRIPS = 128, MAX_ROWS = 2048 };
+#include "core/buffer.h"
+
+enum { MAX_STRIPS = 128, MAX_ROWS = 2000 };
+
+/* The page's width in rows. Thicker rows would hide a small slope, so of a long page, such as a
+ * receipt, only the middle is read. */
+enum { LEAST_ROWS_ACROSS = 500 };
 
 /* A strip is a whole number of these wide, which suits vector code. */
 enum { WIDTH_STEP = 8 };
@@ -72,10 +78,13 @@ static void make_profiles(const Image *page, Profiles *profiles)
     const int pairs = page->shape.width - 1;
     profiles->strip_width = (pairs / (MAX_STRIPS * WIDTH_STEP) + 1) * WIDTH_STEP;
     profiles->strips = pairs / profiles->strip_width;
-    profiles->row_height = ceil_div(page->shape.height, MAX_ROWS);
-    profiles->rows = page->shape.height / profiles->row_height;
+    profiles->row_height = min_int(ceil_div(page->shape.height, MAX_ROWS),
+                                   max_int(page->shape.width / LEAST_ROWS_ACROSS, 1));
+    profiles->rows = min_int(page->shape.height / profiles->row_height, MAX_ROWS);
+    const int height = profiles->rows * profiles->row_height;
+    const Image middle = image_band(page, (page->shape.height - height) / 2, height);
     for (int row = 0; row < profiles->rows; row++)
-        measure_detail(page, profiles, row);
+        measure_detail(&middle, profiles, row);
     find_edges(profiles);
 }
 
@@ -147,9 +156,9 @@ static int best_slope(Profiles *profiles, int limit)
 
 bool find_slope(const Image *page, int limit, int32_t *slope, Error *err)
 {
-    Profiles *profiles = malloc(sizeof *profiles);
+    Profiles *profiles = allocate_zeroed(sizeof *profiles, err);
     if (!profiles)
-        return error_out_of_memory(err);
+        return false;
     make_profiles(page, profiles);
     *slope = profiles->rows > 0 ? best_slope(profiles, limit) : 0;
     free(profiles);
