@@ -54,13 +54,6 @@ static bool refuse_after_name(Setup *setup, const char *at, Error *err)
     return error_set(err, ERR_USAGE, "values follow a colon, as in %s", stage->example);
 }
 
-static bool is_all_zeros(const char *bytes, size_t size)
-{
-    while (size > 0 && bytes[size - 1] == 0)
-        size--;
-    return size == 0;
-}
-
 /* Before `prepare` adds anything that is derived from them. */
 static void hash_call(Ingredients *ingredients, const Call *call)
 {
@@ -68,9 +61,7 @@ static void hash_call(Ingredients *ingredients, const Call *call)
     uint64_t hash = hash_bytes(stage->name, strlen(stage->name), ingredients->fingerprint);
     for (int i = 0; i < stage->param_count; i++) {
         const Param *param = &stage->params[i];
-        const char *value = (const char *)call->args + param->at;
-        if (!param->added_later || !is_all_zeros(value, param->type->size))
-            hash = hash_bytes(value, param->type->size, hash);
+        hash = hash_bytes((const char *)call->args + param->at, param->type->size, hash);
     }
     ingredients->fingerprint = hash;
 }

@@ -28,7 +28,6 @@ static const Param crop_params[] = {
      .min = 0.001,
      .max = 1000,
      .keyed = true,
-     .added_later = true,
      .help = "the shape to keep, in place of a size"},
     GRAVITY_PARAM(CanvasArgs, param_focus, "where to cut it from"),
 };

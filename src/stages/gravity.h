@@ -26,5 +26,5 @@ double gravity_start(double share, double length, int side);
     {                                                                                              \
         .name = "gravity", .placeholder = "GRAVITY", .type = &(kind),                              \
         .at = offsetof(Args, gravity), .choices = compass_names, .keyed = true,                    \
-        .added_later = true, .fallback = "center", .help = (what)                                  \
+        .fallback = "center", .help = (what)                                                       \
     }

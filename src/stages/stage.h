@@ -34,8 +34,6 @@ struct Param {
     double min, max;            /* for numbers */
     const char *const *choices; /* the words that it takes, ended by NULL; or NULL */
     bool required;
-    /* Records exist from before it did, so a value of all zeros stays out of the fingerprint. */
-    bool added_later;
     bool keyed;           /* can only be given as key=value */
     const char *fallback; /* the default, as a user would write it; with NULL it stays zeros */
     const char *help;     /* a phrase */
