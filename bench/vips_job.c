@@ -31,6 +31,8 @@ static int transform(const char *recipe, const char *from, VipsImage **images)
     images[INPUT] = in;
     if (!in)
         return -1;
+    if (strcmp(recipe, "fax") == 0)
+        return vips_copy(in, &images[RESULT], NULL);
     if (strcmp(recipe, "train") == 0)
         return vips_resize(in, &images[SHRUNK], 256.0 / VIPS_MIN(in->Xsize, in->Ysize), "kernel",
                            VIPS_KERNEL_LINEAR, NULL) ||
@@ -57,6 +59,8 @@ static int save(const char *recipe, VipsImage *image, const char *stem)
         return save_as(image, stem, ".webp[Q=90,effort=4,strip]");
     if (strcmp(recipe, "to-avif") == 0)
         return save_as(image, stem, ".avif[Q=81,effort=1,bitdepth=8,strip]");
+    if (strcmp(recipe, "fax") == 0)
+        return save_as(image, stem, ".tif[compression=ccittfax4,bitdepth=1,miniswhite,strip]");
     if (g_str_has_prefix(recipe, "from-"))
         return save_as(image, stem, ".jpg[Q=85,strip]");
     bool is_png = strcmp(recipe, "png") == 0 || strcmp(recipe, "train") == 0;

@@ -44,7 +44,7 @@ const ImageFormat format_bmp = {
     .name = "BMP",
     .suffixes = {".bmp"},
     .written_as = &format_png,
-    .costs = {.decode_per_sample = 0.5},
+    .costs = {.decode_per_sample = 1},
     .sniff = sniff,
     .probe = probe_file,
     .read_metadata = read_description,

@@ -3,11 +3,12 @@
 #include "codec/gif/gif_codec.h"
 #include "core/bytes.h"
 
-#define GIF_FUNCTIONS(X)                                                                           \
-    X(DGifOpen)                                                                                    \
-    X(DGifCloseFile)                                                                               \
-    X(DGifGetRecordType) X(DGifGetImageHeader) X(DGifGetLine) X(DGifGetCodeNext)                   \
-        X(DGifGetExtension) X(DGifGetExtensionNext) X(DGifExtensionToGCB) X(GifErrorString)
+// clang-format off
+#define GIF_FUNCTIONS(X) \
+    X(DGifOpen) X(DGifCloseFile) X(DGifGetRecordType) X(DGifGetImageHeader) X(DGifGetLine) \
+    X(DGifGetCodeNext) X(DGifGetExtension) X(DGifGetExtensionNext) X(DGifExtensionToGCB) \
+    X(GifErrorString)
+// clang-format on
 
 static struct {
     GIF_FUNCTIONS(LIBRARY_POINTER)
@@ -70,14 +71,14 @@ static void note_extension(GifReader *reader, int code, Bytes blocks)
 
 static bool read_extension(GifReader *reader)
 {
-    Bytes blocks = bytes_after(reader->rest, 1);
+    const uint8_t *start = reader->rest.data;
     int code = 0;
     GifByteType *block = NULL;
     bool ok = giflib.DGifGetExtension(reader->gif, &code, &block);
     while (ok && block)
         ok = giflib.DGifGetExtensionNext(reader->gif, &block);
-    if (ok)
-        note_extension(reader, code, (Bytes){blocks.data, blocks.size - reader->rest.size});
+    if (ok) /* the blocks follow the code */
+        note_extension(reader, code, (Bytes){start + 1, (size_t)(reader->rest.data - start) - 1});
     return ok;
 }
 

@@ -46,7 +46,7 @@ static int photometric_of(const TiffFile *file, const TiffLayout *layout)
 
 static void make_gray_palette(TiffLayout *layout)
 {
-    int white = (1 << layout->depth) - 1;
+    int white = max_int((1 << layout->depth) - 1, 1);
     layout->palette.count = white + 1;
     for (int i = 0; i <= white; i++)
         layout->palette.colours[layout->zero_is_white ? white - i : i][0] =
@@ -114,9 +114,8 @@ static bool read_model(TiffFile *file, TiffLayout *layout, Error *err)
 }
 
 /* OpenCV and others add alpha without a tag that says so. libtiff hides that the tag is missing. */
-static int kind_of_extra(const IfdFile *file, size_t directory, int index, int count)
+static int kind_of_extra(const IfdFile *file, IfdEntry kinds, int index, int count)
 {
-    IfdEntry kinds = ifd_find(file, directory, TIFFTAG_EXTRASAMPLES);
     if (!kinds.at && count == 1)
         return EXTRASAMPLE_UNASSALPHA;
     return (int)min_size((size_t)ifd_number(file, kinds, (size_t)index), UINT16_MAX);
@@ -133,8 +132,9 @@ static bool choose_samples(Bytes bytes, size_t directory, TiffLayout *layout, Er
 
     IfdFile file;
     ifd_open_tiff(bytes, &file);
+    IfdEntry kinds = ifd_find(&file, directory, TIFFTAG_EXTRASAMPLES);
     for (int i = 0, extras = layout->samples - colours; i < extras; i++) {
-        int kind = kind_of_extra(&file, directory, i, extras);
+        int kind = kind_of_extra(&file, kinds, i, extras);
         if (kind == EXTRASAMPLE_ASSOCALPHA || kind == EXTRASAMPLE_UNASSALPHA) {
             layout->is_premultiplied =
                 kind == EXTRASAMPLE_ASSOCALPHA && layout->model != MODEL_PALETTE;

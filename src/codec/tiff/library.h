@@ -6,16 +6,16 @@
 #include "codec/shared_library.h"
 #include "core/buffer.h"
 
-#define TIFF_FUNCTIONS(X)                                                                          \
-    X(TIFFOpenOptionsAlloc)                                                                        \
-    X(TIFFOpenOptionsFree)                                                                         \
-    X(TIFFOpenOptionsSetErrorHandlerExtR) X(TIFFOpenOptionsSetWarningHandlerExtR)                  \
-        X(TIFFSetErrorHandler) X(TIFFSetWarningHandler) X(TIFFClientOpenExt) X(TIFFClose)          \
-            X(TIFFSetSubDirectory) X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField)        \
-                X(TIFFIsCODECConfigured) X(TIFFIsTiled) X(TIFFComputeTile) X(TIFFComputeStrip)     \
-                    X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip)       \
-                        X(TIFFReadEncodedTile) X(TIFFRGBAImageBegin) X(TIFFRGBAImageGet)           \
-                            X(TIFFRGBAImageEnd) X(TIFFWriteEncodedStrip)
+// clang-format off
+#define TIFF_FUNCTIONS(X) \
+    X(TIFFOpenOptionsAlloc) X(TIFFOpenOptionsFree) X(TIFFOpenOptionsSetErrorHandlerExtR) \
+    X(TIFFOpenOptionsSetWarningHandlerExtR) X(TIFFSetErrorHandler) X(TIFFSetWarningHandler) \
+    X(TIFFClientOpenExt) X(TIFFClose) X(TIFFSetSubDirectory) X(TIFFGetField) \
+    X(TIFFGetFieldDefaulted) X(TIFFSetField) X(TIFFIsCODECConfigured) X(TIFFIsTiled) \
+    X(TIFFComputeTile) X(TIFFComputeStrip) X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount) \
+    X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile) X(TIFFRGBAImageBegin) X(TIFFRGBAImageGet) \
+    X(TIFFRGBAImageEnd) X(TIFFWriteEncodedStrip)
+// clang-format on
 
 typedef struct {
     TIFF_FUNCTIONS(LIBRARY_POINTER)

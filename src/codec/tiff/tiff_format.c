@@ -21,8 +21,8 @@ const ImageFormat format_tiff = {
     .holds_alpha = true,
     .holds_pages = true,
     .takes = TAKES_COMPRESSION | TAKES_COLORS,
-    .default_compression = 3,
-    .costs = {.decode_per_byte = 6, .decode_per_sample = 0.5, .encode_per_sample = 12},
+    .default_compression = 1,
+    .costs = {.decode_per_byte = 6, .decode_per_sample = 0.5, .encode_per_sample = 8},
     .library = &tiff_library,
     .sniff = sniff,
 #ifndef WITHOUT_LIBRARY
