@@ -216,7 +216,8 @@ const Option option_table[OPTION_COUNT] = {
         .changes_bytes = true, .needs = TAKES_COMPRESSION,
         .summary = "the effort, in all formats but JPEG",
         .manual = "How hard to compress: more takes longer and gives smaller files. It changes no "
-                  "pixel of a lossless output. Each format has its own default, which for PNG is 1."},
+                  "pixel of a lossless output. Each format has its own default, which for PNG "
+                  "and TIFF is 1."},
     [OPTION_COLORS] = {
         .name = "colors", .type = VALUE_NUMBER, .value_name = "N", .min = 2, .max = 256,
         .changes_bytes = true, .needs = TAKES_COLORS,

@@ -10,6 +10,7 @@
 #include "sched/archive/member.h"
 #include "sched/host.h"
 #include "sched/lane_choice.h"
+#include "sched/pages.h"
 #include "sched/prepare.h"
 #include "sched/route.h"
 
@@ -122,7 +123,8 @@ static bool do_job(Worker *worker, Batch *batch, Job *job)
 {
     if (!job_goes_on(worker, job))
         return true;
-    if (!load(worker, batch, job) || !complete_plans(worker, batch, job))
+    if (!load(worker, batch, job) || !pages_convert(worker, batch, job) ||
+        !complete_plans(worker, batch, job))
         return false;
     if (job->pending_count > 0 && !follow_route(worker, batch, job))
         return false;

@@ -17,7 +17,7 @@ static void make_room_for_search(const Output *output, Footprint *need)
     need->bytes[FOR_SHARED_RESULT] = lane_bytes(output->plan->result);
 }
 
-static Footprint output_alone(const Run *run, const Job *job, const Output *output)
+Footprint output_need(const Run *run, const Job *job, const Output *output)
 {
     Footprint need = item_alone(job);
     if (job->probe.format)
@@ -40,7 +40,7 @@ static Footprint output_alone(const Run *run, const Job *job, const Output *outp
 
 bool output_fits_budget(const Run *run, const Job *job, const Output *output, Error *err)
 {
-    return budget_allows(&run->budget, footprint_total(output_alone(run, job, output)), err);
+    return budget_allows(&run->budget, footprint_total(output_need(run, job, output)), err);
 }
 
 static void make_room(Footprint *need, Purpose purpose, Shape shape)
@@ -72,7 +72,7 @@ void job_find_peak(const Run *run, Job *job)
     Outputs outputs = pending_outputs(job, storage);
     Footprint together = shared_pictures(outputs), largest = {0};
     for (int i = 0; i < outputs.count; i++) {
-        Footprint alone = output_alone(run, job, outputs.at[i]);
+        Footprint alone = output_need(run, job, outputs.at[i]);
         together = footprint_union(together, alone);
         if (footprint_total(alone) > footprint_total(largest))
             largest = alone;

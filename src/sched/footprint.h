@@ -4,6 +4,8 @@
 
 #include "sched/job.h"
 
+/* What the output needs when it is made alone. */
+Footprint output_need(const Run *run, const Job *job, const Output *output);
 /* Fails, naming the limit, if the output would not fit even alone. */
 bool output_fits_budget(const Run *run, const Job *job, const Output *output, Error *err);
 

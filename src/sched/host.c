@@ -80,32 +80,55 @@ static bool stream(Worker *worker, Job *job, Conversion *conversion, Error *err)
     return ok;
 }
 
-/* Runs the plan that the outputs share. `from` is NULL, or its input. */
-static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
+/* Runs the plan that the outputs share. `from` is NULL, or its input. It fills `result` if that is
+ * needed whole, and otherwise streams it to the encoder, which gives `file`. */
+static bool run_alike(Worker *worker, Job *job, Outputs alike, Image *from, Image *result,
+                      Bytes *file, Error *err)
 {
-    Image result = {0}, unfilled = {0};
+    Image unfilled = {0};
     Conversion conversion = {.output = alike.at[0], .from = from};
-    Error err;
-    bool ok = true;
-    bool is_measured = worker->run->params->measures != 0;
+    bool ok = true, is_measured = alike.at[0]->measures.asked != 0;
     if (alike.count > 1 || is_measured || output_seeks_quality(alike.at[0])) {
-        ok = picture_in(&worker->shared_result, alike.at[0]->plan->result, &result, &err);
-        unfilled = result;
+        ok = picture_in(&worker->shared_result, alike.at[0]->plan->result, result, err);
+        unfilled = *result;
         conversion.into = &unfilled;
     }
     Phase phase = phase_begin(worker, "convert on the CPU", NULL);
-    ok = ok && stream(worker, job, &conversion, &err);
+    ok = ok && stream(worker, job, &conversion, err);
     for (int i = 0; ok && is_measured && i < alike.count; i++)
-        ok = measure_on_host(worker, alike.at[i], &result, &err);
+        ok = measure_on_host(worker, alike.at[i], result, err);
     phase_end(phase);
+    *file = conversion.file;
+    return ok;
+}
 
-    if (!ok)
+static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
+{
+    Image result = {0};
+    Bytes file;
+    Error err;
+    if (!run_alike(worker, job, alike, from, &result, &file, &err))
         outputs_fail(worker, job, alike, &err);
-    else if (!conversion.into)
-        sink_deliver(worker, job, alike.at[0], (FileParts){.body = conversion.file});
+    else if (!result.pixels)
+        sink_deliver(worker, job, alike.at[0], (FileParts){.body = file});
     else
         for (int i = 0; i < alike.count; i++)
             host_encode(worker, job, alike.at[i], &result);
+}
+
+bool host_add_page(Worker *worker, Job *page, Output *output, Bytes *file, Error *err)
+{
+    if (cpu_plan_cost(output->plan) > WORTH_HELP_SECONDS)
+        crew_grow(&worker->run->crew, worker->run->jobs);
+    Outputs alone = {.at = &output, .count = 1};
+    bool is_decoded = decode_is_kept(worker, page, alone);
+    Image decoded = is_decoded ? kept_region(worker, output->plan->decode.region) : (Image){0};
+    Image result = {0};
+    Codec *codec = worker->codec;
+    return run_alike(worker, page, alone, is_decoded ? &decoded : NULL, &result, file, err) &&
+           (!result.pixels ||
+            (encode_start(codec, &output->target, err) && encode_rows(codec, &result, err) &&
+             encode_finish(codec, file, err)));
 }
 
 static void convert_sharing_decode(Worker *worker, Job *job, Outputs group)

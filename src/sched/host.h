@@ -12,3 +12,5 @@ void host_convert(Worker *worker, Job *job);
 bool host_run_to_picture(Worker *worker, Job *job, Output *output, Image *result, Error *err);
 /* Encodes the output from its finished pixels, and delivers it. */
 void host_encode(Worker *worker, Job *job, Output *output, const Image *pixels);
+/* Converts one page of several, and gives the file so far. It delivers and reports nothing. */
+bool host_add_page(Worker *worker, Job *page, Output *output, Bytes *file, Error *err);

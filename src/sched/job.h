@@ -26,6 +26,12 @@ static inline bool output_awaits_analysis(const Output *output)
     return pipeline_awaits_analysis(output->variant->pipeline, &output->findings);
 }
 
+/* Whether it is to hold all the pages of a source that has several. It has been planned. */
+static inline bool output_keeps_pages(const Output *output)
+{
+    return output->target.format->holds_pages && output->target.source->page.count > 1;
+}
+
 typedef struct {
     Item item;
     Output *outputs; /* one for each variant */

@@ -113,7 +113,7 @@ static const Plan *find_plan(Worker *worker, const Job *job, const Output *outpu
     return pipeline_plan(pipeline, &input, err);
 }
 
-static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
+bool output_plan(Worker *worker, Job *job, Output *output, Error *err)
 {
     const RunParams *params = worker->run->params;
     const ImageFormat *format = format_of_output(job, output);
@@ -137,13 +137,19 @@ static bool plan_output(Worker *worker, Job *job, Output *output, Error *err)
 }
 
 /* Coding a picture again loses a little of it, so in place that needs a reason. */
-static bool is_best_left_alone(const Output *output)
+static bool may_stay_as_it_is(const Output *output)
 {
-    return output->variant->leaves_unchanged && output->plan->keeps_pixels &&
-           !output_awaits_analysis(output);
+    return output->variant->leaves_unchanged && output->plan->keeps_pixels;
 }
 
-static bool check_loss(Job *job, const Output *output, Error *err)
+/* A stage that has yet to see the picture, or a later page, may still give that reason. */
+static bool is_best_left_alone(const Output *output)
+{
+    return may_stay_as_it_is(output) && !output_awaits_analysis(output) &&
+           !output_keeps_pages(output);
+}
+
+bool output_check_loss(Job *job, const Output *output, Error *err)
 {
     if (!output->target.refuses_loss || !job->probe.loss || output_awaits_analysis(output))
         return true;
@@ -156,12 +162,16 @@ void output_prepare(Worker *worker, Job *job, Output *output)
 {
     output_forget_plans(output);
     Error err;
-    bool is_planned = plan_output(worker, job, output, &err);
+    bool is_planned = output_plan(worker, job, output, &err);
+    if (is_planned && job->probe.page.count > 1 && !output_keeps_pages(output))
+        warnings_add(&output->warnings, "only the first of its %d pages is used",
+                     job->probe.page.count);
     if (is_planned && is_best_left_alone(output)) {
         job->warnings.count = 0;
         output_finish(worker, job, output,
                       (Verdict){.status = FILE_SKIPPED, .size.bytes = job->item.input.size});
-    } else if (!is_planned || !check_loss(job, output, &err) ||
+    } else if (!is_planned ||
+               (!may_stay_as_it_is(output) && !output_check_loss(job, output, &err)) ||
                !output_fits_budget(worker->run, job, output, &err)) {
         output_fail(worker, job, output, &err);
     }

@@ -69,6 +69,8 @@ static const char *why_all_on_cpu(const Job *job, Outputs outputs, const RunPara
 {
     if (params->backend == BACKEND_CPU)
         return "-b cpu was given";
+    if (output_keeps_pages(outputs.at[0]))
+        return "its pages are done in turn";
     if (job->avoids_lane || job->is_tight)
         return "there is too little memory to use the GPU";
     if (outputs.at[0]->route.decodes_on_gpu)

@@ -24,8 +24,6 @@ static bool find_page(const ReadOptions *options, Probe *probe, Warnings *warnin
         return false;
     probe->page = (Page){.count = chain.page_count, .at = chain.first_page};
     probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->file);
-    if (chain.page_count > 1)
-        note_lost(probe, warnings, "later pages");
     if (chain.has_masks)
         note_lost(probe, warnings, "transparency masks");
     return true;
