@@ -8,9 +8,10 @@ import shlex
 import shutil
 import sys
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
+import shards
 import timing
 from jobs import FORMAT_JOBS, GROUPS, JOBS, RECIPES, Job
 
@@ -18,6 +19,7 @@ PEERS = ["libvips", "opencv", "pillow"]
 # OpenCV cannot apply a colour profile, and the others have no adaptive threshold.
 CANNOT_DO = {"site": ["opencv"], "ocr": ["libvips", "pillow"]}
 CANNOT_DO |= {job.recipe: ["opencv", "pillow"] for job in FORMAT_JOBS.values()}
+CANNOT_DO["shards"] = ["libvips"]
 MODULES = {"opencv": "cv2", "pillow": "PIL"}
 
 
@@ -55,7 +57,7 @@ def installed_peers() -> dict[str, float]:
 
 
 def peer_entrant(peer: str, job: Job, source: Path) -> timing.Entrant:
-    script = str(Path(__file__).with_name("peers.py"))
+    script = str(Path(__file__).with_name("tar_peers.py" if job.recipe == "shards" else "peers.py"))
     start = [sys.executable, script, peer] if peer in MODULES else ["vips-job"]
     files, outputs = timing.set_size(source), RECIPES[job.recipe].outputs
     return timing.Entrant(lambda out: [*start, job.recipe, source, out], files, outputs)
@@ -65,13 +67,14 @@ def floor_entrant(args: argparse.Namespace, job: Job, source: Path) -> timing.En
     """For each input it writes one file, as large as all of ours, which a first run shows."""
     ours = timing.time_once(timing.imgkiln(args.program, [], job.recipe, source), args.out)
     words = [args.floor, str(args.cores), str(ours.output_bytes // ours.files), source]
-    return timing.Entrant(lambda out: [*words, f"{out}/"], ours.files)
+    flags = ["--tar"] if job.recipe == "shards" else []
+    return timing.Entrant(lambda out: [*words, f"{out}/", *flags], ours.files)
 
 
 def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
     source = args.sets / job.input_set
     files = timing.set_size(source)
-    entrants = {}
+    entrants, pictures = {}, {}
     with ExitStack() as shares:
         for peer, share in args.peers.items():
             if peer in CANNOT_DO.get(job.recipe, []):
@@ -79,11 +82,18 @@ def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
             count = max(1, round(files * share))
             folder = shares.enter_context(timing.first_files(source, count))
             entrants[peer] = peer_entrant(peer, job, folder)
+            pictures[peer] = shards.pictures_below(folder)
         for name, flags in args.ours:
             entrants[name] = timing.imgkiln(args.program, flags, job.recipe, source)
         if args.floor:
             entrants["floor"] = floor_entrant(args, job, source)
         timings = timing.race(entrants, args.runs, args.out)
+    in_archives = shards.pictures_below(source)
+    if in_archives:
+        return {
+            name: replace(run, files=pictures.get(name, in_archives))
+            for name, run in timings.items()
+        }
     return timings
 
 

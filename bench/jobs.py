@@ -24,6 +24,7 @@ RECIPES = {
         "{name}-{w}.jpg",
         len(SITE_WIDTHS),
     ),
+    "shards": Recipe("cover:224x224", "--tar"),
     "scraped": Recipe("cover:224x224", "-f jpg"),
     "train": Recipe("rgb|flatten|short:256,bilinear|crop:224x224", "--exact -f png"),
     "ocr": Recipe("gray|median:3|threshold:adaptive,size=31,offset=12", "-f png --colors 2"),
@@ -61,6 +62,11 @@ FORMAT_JOBS = {
     "from-heic": Job("heic", "from-heic"),
     "from-webp": Job("webp", "from-webp"),
 }
+# The pictures of dataset, each with a caption, in ten archives and in one.
+ARCHIVE_JOBS = {
+    "shards": Job("shards", "shards"),
+    "one-shard": Job("one-shard", "shards"),
+}
 # Files that a GPU decoder finds harder.
 AWKWARD_JOBS = {
     "phone": Job("phone", "thumbs"),
@@ -75,11 +81,12 @@ MIXED_JOBS = {
     "thumbs-mixed": Job("camera-mixed", "thumbs"),
     "dataset-prog": Job("small-progressive", "dataset"),
 }
-JOBS = MAIN_JOBS | EVERYDAY_JOBS | FORMAT_JOBS | AWKWARD_JOBS | MIXED_JOBS
+JOBS = MAIN_JOBS | EVERYDAY_JOBS | FORMAT_JOBS | ARCHIVE_JOBS | AWKWARD_JOBS | MIXED_JOBS
 GROUPS = {
     "main": list(MAIN_JOBS),
     "everyday": list(EVERYDAY_JOBS),
     "formats": list(FORMAT_JOBS),
+    "archives": list(ARCHIVE_JOBS),
     "awkward": list(AWKWARD_JOBS),
     "mixed": list(MIXED_JOBS),
 }

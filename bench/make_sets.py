@@ -15,6 +15,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
+from multiprocessing.pool import Pool
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -22,6 +24,7 @@ from typing import Any, NamedTuple
 import cv2
 import display_p3
 import numpy as np
+import shards
 from jobs import GROUPS, JOBS
 from PIL import Image
 
@@ -136,10 +139,13 @@ class InputSet(NamedTuple):
     files: int
     distinct: int
     make: Callable[[Random, int], bytes]
+    archives: int = 0  # that hold its files, which are then those of "small"
 
 
 SETS = {
     "small": InputSet(100_000, 1024, small),
+    "shards": InputSet(100_000, 1024, small, archives=10),
+    "one-shard": InputSet(100_000, 1024, small, archives=1),
     "hd": InputSet(10_000, 128, lambda rng, _: encode(mosaic(HD, rng))),
     "camera": InputSet(2_000, 48, lambda rng, _: encode(mosaic(CAMERA, rng))),
     "png": InputSet(1_000, 48, lambda rng, _: encode(mosaic(HD, rng), "PNG")),
@@ -169,7 +175,7 @@ def suffix_of(data: bytes) -> str:
 def write_picture(folder: Path, index: int, files: int, link: bool) -> None:
     """Writes one of a set's distinct pictures, and its repeats."""
     spec = SETS[folder.name]
-    data = spec.make(Random(f"{folder.name}{index}"), index)
+    data = make_picture(folder.name, index)
     suffix = suffix_of(data)
     first, *repeats = (folder / f"{i:06d}{suffix}" for i in range(index, files, spec.distinct))
     first.write_bytes(data)
@@ -178,6 +184,19 @@ def write_picture(folder: Path, index: int, files: int, link: bool) -> None:
             os.link(first, path)
         else:
             path.write_bytes(data)
+
+
+def make_picture(name: str, index: int) -> bytes:
+    return SETS[name].make(Random(f"{name}{index}"), index)
+
+
+def write_shards(pool: Pool, folder: Path, files: int) -> None:
+    spec = SETS[folder.name]
+    for path in folder.glob("*.tar"):
+        path.unlink()
+    distinct = pool.map(partial(make_picture, "small"), range(min(files, spec.distinct)))
+    archives = [folder / name for name in shards.shard_names(files, spec.archives)]
+    pool.map(partial(shards.write_shard, distinct=distinct), archives, 1)
 
 
 def wanted_counts(words: list[str], scale: float) -> dict[str, int]:
@@ -201,23 +220,28 @@ def main() -> None:
     parser.add_argument("--link", action="store_true", help="make the repeats hard links")
     args = parser.parse_intermixed_args()
 
-    work = []
+    work, archived = [], []
     for name, files in wanted_counts(args.sets, args.scale).items():
         folder = args.out / name
         if folder.is_dir():
-            if len(os.listdir(folder)) == files:
+            if (shards.pictures_below(folder) or len(os.listdir(folder))) == files:
                 continue
             for path in folder.glob(f"{'[0-9]' * 6}.*"):
                 path.unlink()
         folder.mkdir(parents=True, exist_ok=True)
-        work += [(folder, i, files, args.link) for i in range(min(files, SETS[name].distinct))]
-    if not work:
+        if SETS[name].archives:
+            archived.append((folder, files))
+        else:
+            work += [(folder, i, files, args.link) for i in range(min(files, SETS[name].distinct))]
+    if not work and not archived:
         return
     photos.extend(Image.open(path).convert("RGB") for path in sorted(args.photos.glob("*.jpg")))
     if not photos:
         sys.exit(f"{args.photos} holds no .jpg photographs")
     with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
         pool.starmap(write_picture, work, chunksize=1)
+        for folder, files in archived:
+            write_shards(pool, folder, files)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from harness import PROGRAM, ROOT, picture, read_tree, run
+from archives import contents_of
+from harness import PROGRAM, ROOT, opened, picture, read_tree, run
 
 
 def script(name, *arguments, **options):
@@ -47,6 +48,20 @@ def test_the_scraped_set_is_mixed_and_the_peers_do_the_everyday_recipes(sets):
     assert {path.suffix for path in Path("sets/scraped").iterdir()} == {".jpg", ".png"}
     script("compare", *sets, "--jobs", "scraped,train", "--cores", 1, "--peers", "opencv,pillow")
     assert [row["files"] for row in results()] == [12] * 3 + [4] * 3
+
+
+def test_the_shards_hold_the_dataset_pictures_and_count_as_those(sets):
+    script("make_sets", ".", "sets", "shards=4")
+    assert (
+        contents_of("sets/shards/000003-000003.tar")["000003.jpg"]
+        == read_tree("sets/small")["000003.jpg"]
+    )
+    script("make_sets", ".", "sets", "one-shard=3")
+    script("compare", *sets, "--jobs", "one-shard", "--cores", 1, "--peers", "opencv")
+    assert [row["files"] for row in results()] == [3, 3]
+    script("tar_peers", "pillow", "shards", "sets/one-shard", "scratch")
+    contents = contents_of("scratch/000000-000002.tar")
+    assert len(contents) == 6 and opened(contents["000002.jpg"]).size == (224, 224)
 
 
 def test_a_tool_that_writes_too_little_gets_no_time(sets):
