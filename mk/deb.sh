@@ -16,6 +16,10 @@ mkdir "$root/DEBIAN"
 # dpkg-shlibdeps insists on a source package's control file, but needs nothing from it.
 touch "$work/debian/control"
 depends=$(cd "$work" && dpkg-shlibdeps -O debian/imgkiln/usr/bin/imgkiln)
+# It cannot see the libraries that the program loads on first use, by the names that it holds.
+loaded=$(grep -aoE 'lib(avif|heif|tiff|gif)\.so\.[0-9]+' "$root/usr/bin/imgkiln" | sort -u |
+    sed 's/\.so\.//; s/^libheif1$/&, libheif-plugin-libde265 | libheif1 (<< 1.16)/; s/^/, /' |
+    tr -d '\n')
 
 cat >"$root/DEBIAN/control" <<END
 Package: imgkiln
@@ -23,11 +27,11 @@ Version: $version
 Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $size
-Depends: ${depends#shlibs:Depends=}
+Depends: ${depends#shlibs:Depends=}$loaded
 Section: graphics
 Priority: optional
 Description: batch image filter for the CPU and NVIDIA GPUs
- imgkiln runs a pipeline of filters over folders of JPEG and PNG files,
+ imgkiln runs a pipeline of filters over folders of pictures,
  and writes the same bytes with a GPU as without one.
 END
 dpkg-deb --root-owner-group --build "$root" "$out"

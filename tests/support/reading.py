@@ -6,14 +6,26 @@ import numpy as np
 from harness import imgkiln, pixels, read_log
 
 
-def convert_all(files, *options, pipeline="copy", status=0, backend="cpu"):
-    """Gives the log. Nothing but the program's own lines may reach the terminal."""
+def convert_all(files, *options, pipeline="copy", to="png", status=0, backend="cpu"):
+    """Gives the log, whose lines gain their warnings as one text and a PNG's pixels. Nothing but
+    the program's own lines may reach the terminal."""
     for name, data in files.items():
         Path(name).write_bytes(data)
-    command = ["--log", "log", "-o", "out/{name}.png", *options, pipeline, *files]
+    command = ["--log", "log", "-o", f"out/{{name}}.{to}", *options, pipeline, *files]
     messages = imgkiln(*command, status=status, backend=backend).messages
     assert all(line.startswith("imgkiln: ") for line in messages.splitlines()), messages
-    return read_log("log")
+    log = read_log("log")
+    for line in log.values():
+        line["warned"] = " | ".join(line["warnings"])
+        if line["status"] == "ok" and to == "png":
+            line["pixels"] = pixels(line["output"])
+    return log
+
+
+def difference(ours, expected):
+    ours, expected = np.asarray(ours, int), np.asarray(expected, int)
+    assert ours.shape == expected.shape
+    return np.abs(ours - expected)
 
 
 def assert_read_as(cases, backend="cpu"):

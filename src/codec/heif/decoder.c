@@ -24,7 +24,6 @@ static bool decode_handle(struct heif_image_handle *handle, int channels, struct
     struct heif_decoding_options *options = libheif.heif_decoding_options_alloc();
     if (!options)
         return error_out_of_memory(err);
-    options->ignore_transformations = true;
     options->convert_hdr_to_8bit = true;
     enum heif_chroma layout =
         has_alpha(channels) ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB;
@@ -34,21 +33,32 @@ static bool decode_handle(struct heif_image_handle *handle, int channels, struct
     return ok;
 }
 
-static bool decode(const Probe *probe, struct heif_image **image, Error *err)
+static bool decode(Bytes file, int channels, struct heif_image **image, Error *err)
 {
     struct heif_context *context = libheif.heif_context_alloc();
     if (!context)
         return error_out_of_memory(err);
     libheif.heif_context_set_max_decoding_threads(context, 0);
     struct heif_image_handle *handle = NULL;
-    bool ok = heif_check(libheif.heif_context_read_from_memory_without_copy(
-                             context, probe->file.data, probe->file.size, NULL),
+    bool ok = heif_check(libheif.heif_context_read_from_memory_without_copy(context, file.data,
+                                                                            file.size, NULL),
                          err) &&
               heif_check(libheif.heif_context_get_primary_image_handle(context, &handle), err) &&
-              decode_handle(handle, probe->shape.channels, image, err);
+              decode_handle(handle, channels, image, err);
     if (handle)
         libheif.heif_image_handle_release(handle);
     libheif.heif_context_free(context);
+    return ok;
+}
+
+/* Asked to ignore the crop and the turn, libheif 1.15 still applies them to the alpha. So it gets a
+ * copy of the file that has neither. */
+static bool decode_as_stored(const Probe *probe, struct heif_image **image, Error *err)
+{
+    Buffer copy = {0};
+    bool ok = buffer_append_bytes(&copy, probe->file, err) && framing_remove(&copy, err) &&
+              decode(buffer_bytes(&copy), probe->shape.channels, image, err);
+    buffer_free(&copy);
     return ok;
 }
 
@@ -76,6 +86,18 @@ static bool select_shown(HeldPicture *held, const HeifContainer *container, Shap
     return true;
 }
 
+/* libheif does that only where it converts from YCbCr. */
+static void widen_grays(const Image *picture)
+{
+    enum { BLACK = 16, SPAN = 219 };
+    int channels = picture->shape.channels;
+    for (int y = 0; y < picture->shape.height; y++) {
+        uint8_t *pixel = image_row(picture, y);
+        for (int x = 0; x < picture->shape.width; x++, pixel += channels)
+            memset(pixel, clamp_byte(((pixel[0] - BLACK) * 255 + SPAN / 2) / SPAN), 3);
+    }
+}
+
 /* libheif leaves that to its caller. */
 static void unpremultiply(const Image *picture)
 {
@@ -94,12 +116,14 @@ static bool start_picture(void *state, const Decoding *decoding, Error *err)
     const Probe *probe = decoding->probe;
     HeifContainer container;
     release(decoder);
-    if (!container_read(probe, &container, err) || !decode(probe, &decoder->image, err))
+    if (!container_read(probe, &container, err) || !decode_as_stored(probe, &decoder->image, err))
         return false;
     held->rest = view_of(decoder->image, probe->shape);
     if (!select_shown(held, &container, probe->shape, err))
         return false;
     held_select(held, decoding->request->region);
+    if (!container.hevc.chroma_format && container.nclx.given && container.nclx.narrow_range)
+        widen_grays(&held->rest);
     if (container.has_alpha && container.is_premultiplied)
         unpremultiply(&held->rest);
     return true;

@@ -4,21 +4,19 @@
 #include "codec/held_picture.h"
 #include "codec/isobmff/container_probe.h"
 
-static bool read_configuration(const HeifContainer *container, CodedPicture *coded, Error *err)
+static bool describe_coding(const HeifContainer *container, CodedPicture *coded, Error *err)
 {
-    enum { CHROMA_AT = 16, DEPTH_AT = 17 };
     static const int chroma_halves[] = {0, 1, 2, 4};
-    Bytes configuration = container->configuration;
     if (!container->coding.size)
         return error_set(err, ERR_INPUT, "a HEIC sequence without a still is not supported");
     if (!bytes_equal(container->coding, LITERAL("hvc1")))
         return error_set(err, ERR_INPUT, "HEIF that is coded as '%.4s' is not supported",
                          (const char *)container->coding.data);
-    if (configuration.size <= DEPTH_AT || !shape_pixels(container->stored))
+    if (!container->hevc.depth || !shape_pixels(container->stored))
         return error_set(err, ERR_INPUT, "damaged HEIC: its picture is not described");
     *coded = (CodedPicture){.shape = container->stored,
-                            .depth = 8 + (configuration.data[DEPTH_AT] & 7),
-                            .chroma_halves = chroma_halves[configuration.data[CHROMA_AT] & 3],
+                            .depth = container->hevc.depth,
+                            .chroma_halves = chroma_halves[container->hevc.chroma_format],
                             .nclx = container->nclx,
                             .is_animated = container->is_sequence};
     coded->shape.channels = (coded->chroma_halves ? 3 : 1) + container->has_alpha;
@@ -44,11 +42,11 @@ bool heif_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     HeifContainer container;
     CodedPicture coded;
     if (!container_open(options, probe, &container, warnings, err) ||
-        !read_configuration(&container, &coded, err))
+        !describe_coding(&container, &coded, err))
         return false;
     if (!libheif.heif_have_decoder_for_format(heif_compression_HEVC))
         return error_set(err, ERR_INPUT, "the decoder for HEIC is missing: install the package %s",
                          "libheif-plugin-libde265");
-    probe->decode_memory = decode_memory(&container, &coded);
+    probe->decode_memory = size_add(decode_memory(&container, &coded), probe->file.size);
     return container_describe(&container, &coded, probe, warnings, err);
 }

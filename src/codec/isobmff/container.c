@@ -103,12 +103,13 @@ static void note_tile(const HeifItems *table, const HeifItem *item, Role role,
                       HeifContainer *container)
 {
     Shape size = stated_size(table, item);
-    container->tile.width = max_int(container->tile.width, size.width);
-    container->tile.height = max_int(container->tile.height, size.height);
+    HevcConfiguration hevc = hevc_configuration(heif_property(table, item, "hvcC"));
+    container->tile.width = max_int(container->tile.width, max_int(size.width, hevc.width));
+    container->tile.height = max_int(container->tile.height, max_int(size.height, hevc.height));
     container->tile_count++;
     if (role == ROLE_COLOUR && !container->coding.size) {
         container->coding = item->type;
-        container->configuration = heif_property(table, item, "hvcC");
+        container->hevc = hevc;
         note_colours(table, item, container);
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "codec/isobmff/framing.h"
+#include "codec/isobmff/hevc.h"
 #include "codec/metadata/plain_parts.h"
 
 /* It borrows the file, and owns nothing. */
@@ -12,8 +13,8 @@ typedef struct {
     Shape stored; /* without its channels */
     Shape tile;   /* bounds each coded piece of the picture and of its alpha */
     size_t tile_count;
-    Bytes coding;        /* the type of those pieces, such as "hvc1" */
-    Bytes configuration; /* their "hvcC" */
+    Bytes coding; /* the type of those pieces, such as "hvc1" */
+    HevcConfiguration hevc;
     Framing framing;
     bool has_alpha, is_premultiplied;
     CodePoints nclx; /* its range is that of the YCbCr */

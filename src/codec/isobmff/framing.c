@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "codec/isobmff/items.h"
 #include "codec/metadata/mapping.h"
 
 enum { ORIENTATION_COUNT = 8 };
@@ -71,4 +72,26 @@ Rect framing_crop(const Framing *framing, int width, int height)
     crop_side(width, framing->width, framing->dx, &crop.x, &crop.width);
     crop_side(height, framing->height, framing->dy, &crop.y, &crop.height);
     return crop;
+}
+
+/* A property whose number is 0 is none. */
+static void remove_steps(const HeifItems *table, const HeifItem *item, Buffer *file)
+{
+    size_t index = 0, size = item->association_size;
+    for (IsoBox property; heif_next_property(table, item, &index, &property);)
+        if (box_is(&property, "clap") || box_is(&property, "irot") || box_is(&property, "imir"))
+            memset(file->data + (item->associations.data - file->data) + (index - 1) * size, 0,
+                   size);
+}
+
+bool framing_remove(Buffer *file, Error *err)
+{
+    HeifItems table = {0};
+    Bytes bytes = buffer_bytes(file);
+    bool ok = heif_items_read(bytes, box_find(bytes, "meta"), &table, err);
+    for (size_t i = 0; ok && table.primary && i < table.count; i++)
+        if (&table.items[i] == table.primary || table.items[i].auxiliary_to == table.primary)
+            remove_steps(&table, &table.items[i], file);
+    heif_items_free(&table);
+    return ok;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/isobmff/box.h"
+#include "core/buffer.h"
 #include "core/image.h"
 
 /* The crop is in the stored picture, whichever order the file gave the steps in. */
@@ -15,3 +16,6 @@ typedef struct {
 void framing_add(Framing *framing, const IsoBox *property);
 /* What is shown of a stored picture. A crop that reaches beyond the picture is cut to it. */
 Rect framing_crop(const Framing *framing, int width, int height);
+
+/* Takes these steps off the primary picture and its alpha, in the file's own bytes. */
+bool framing_remove(Buffer *file, Error *err);

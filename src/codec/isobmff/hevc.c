@@ -1,0 +1,90 @@
+/* The box is defined in ISO/IEC 14496-15, and the sequence parameter set in ITU-T H.265. */
+#include "codec/isobmff/hevc.h"
+
+#include "codec/isobmff/box.h"
+
+/* Past the end it gives zeros. */
+typedef struct {
+    Bytes bytes;
+    size_t position;
+} Bits;
+
+static unsigned read_bits(Bits *bits, int count)
+{
+    unsigned value = 0;
+    for (; count > 0; count--, bits->position++) {
+        size_t at = bits->position / 8;
+        unsigned byte = at < bits->bytes.size ? bits->bytes.data[at] : 0;
+        value = value << 1 | (byte >> (7 - bits->position % 8) & 1);
+    }
+    return value;
+}
+
+static int read_exp_golomb(Bits *bits)
+{
+    enum { LONGEST = 29 };
+    int zeros = 0;
+    while (zeros < LONGEST && !read_bits(bits, 1))
+        zeros++;
+    return (int)((1U << zeros) - 1 + read_bits(bits, zeros));
+}
+
+/* A 3 after two zeros is there only to keep them from looking like a start code. */
+static size_t unescape(Bytes unit, uint8_t *out, size_t room)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < unit.size && size < room; i++)
+        if (i < 2 || unit.data[i] != 3 || unit.data[i - 1] || unit.data[i - 2])
+            out[size++] = unit.data[i];
+    return size;
+}
+
+static void skip_profiles(Bits *bits, int sub_layers)
+{
+    enum { PROFILE_BITS = 88, LEVEL_BITS = 8, MOST_LAYERS = 8 };
+    bits->position += PROFILE_BITS + LEVEL_BITS;
+    size_t more = sub_layers ? 2 * (size_t)(MOST_LAYERS - sub_layers) : 0;
+    for (int i = 0; i < sub_layers; i++) {
+        more += read_bits(bits, 1) ? PROFILE_BITS : 0;
+        more += read_bits(bits, 1) ? LEVEL_BITS : 0;
+    }
+    bits->position += more;
+}
+
+static void note_sequence(Bytes unit, HevcConfiguration *configuration)
+{
+    enum { SUB_LAYERS_AT = 20, FULL_CHROMA = 3 };
+    uint8_t start[128]; /* reaches past the size */
+    Bits bits = {{start, unescape(unit, start, sizeof start)}, SUB_LAYERS_AT};
+    int sub_layers = (int)read_bits(&bits, 3);
+    bits.position++;
+    skip_profiles(&bits, sub_layers);
+    read_exp_golomb(&bits); /* its id */
+    if (read_exp_golomb(&bits) == FULL_CHROMA)
+        bits.position++;
+    configuration->width = max_int(configuration->width, read_exp_golomb(&bits));
+    configuration->height = max_int(configuration->height, read_exp_golomb(&bits));
+}
+
+HevcConfiguration hevc_configuration(Bytes body)
+{
+    enum { CHROMA_AT = 16, DEPTH_AT = 17, ARRAYS_AT = 22, SEQUENCE_PARAMETERS = 33 };
+    /* A file could make each of its tiles lead to one very long list. */
+    enum { MOST_UNITS = 64 };
+    if (body.size <= ARRAYS_AT)
+        return (HevcConfiguration){0};
+    HevcConfiguration configuration = {.depth = 8 + (body.data[DEPTH_AT] & 7),
+                                       .chroma_format = body.data[CHROMA_AT] & 3};
+    Fields fields = {.rest = bytes_after(body, ARRAYS_AT)};
+    int units = 0;
+    for (uint64_t arrays = fields_number(&fields, 1); arrays > 0; arrays--) {
+        fields_number(&fields, 1); /* a type, which each unit repeats */
+        for (uint64_t left = fields_number(&fields, 2); left > 0 && units++ < MOST_UNITS; left--) {
+            Bytes unit = fields_bytes(&fields, (size_t)fields_number(&fields, 2));
+            /* Other layers than the base are not decoded, and have another syntax. */
+            if (unit.size >= 2 && unit.data[0] == SEQUENCE_PARAMETERS << 1 && unit.data[1] < 8)
+                note_sequence(unit, &configuration);
+        }
+    }
+    return configuration;
+}
