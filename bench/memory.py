@@ -1,28 +1,33 @@
 #!/usr/bin/env python3
-"""Measures the CPU back end's peak resident memory on the camera set, in all and for a worker.
+"""Measures the CPU back end's peak resident memory, in all and for a worker.
 
 The kernel gives a child no less than its parent's peak, so about 15 MB means that much or less.
 """
 
 import timing
+from jobs import JOBS
 
 FILES_A_WORKER = 12
 
 
 def main() -> None:
-    args = timing.parse_arguments(timing.make_parser(__doc__, runs=1))
-    camera = args.sets / "camera"
+    parser = timing.make_parser(__doc__, runs=1)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=["thumbs", "filter"])
+    parser.add_argument("--workers", nargs="+", type=int, help="1, and one for each core")
+    parser.add_argument("--max-memory", metavar="SIZE", help="imgkiln's budget")
+    args = timing.parse_arguments(parser)
+    budget = ["--max-memory", args.max_memory] if args.max_memory else []
     with timing.recording(args) as results:
-        for job in ("thumbs", "filter"):
-            for workers in sorted({1, args.cores}):
-                files = min(workers * FILES_A_WORKER, timing.set_size(camera))
-                with timing.first_files(camera, files) as source:
-                    flags = ["-b", "cpu", "-j", str(workers)]
-                    ours = timing.imgkiln(args.program, flags, job, source)
+        for job in args.jobs:
+            folder = args.sets / JOBS[job].input_set
+            for workers in args.workers or sorted({1, args.cores}):
+                with timing.first_files(folder, workers * FILES_A_WORKER) as source:
+                    flags = ["-b", "cpu", "-j", str(workers), *budget]
+                    ours = timing.imgkiln(args.program, flags, JOBS[job].recipe, source)
                     runs = [timing.time_once(ours, args.out) for _ in range(args.runs)]
                 peak = max(run.peak_bytes for run in runs)
                 print(
-                    f"{job:7} -j {workers:<3} {peak / 1e6:7.1f} MB"
+                    f"{job:9} -j {workers:<3} {peak / 1e6:7.1f} MB"
                     f" {peak / workers / 1e6:7.1f} MB a worker",
                     flush=True,
                 )

@@ -61,7 +61,8 @@ def test_summary_counts_every_kind_of_file():
     assert done.stdout == b""
     assert done.messages.startswith("imgkiln: photos/bad.jpg: ")
     assert len(done.messages.splitlines()) == 2
-    assert_summary(done, "1 written, 1 skipped, 1 failed", "; ignored 2 .heic, 1 .mov, 1 other")
+    ignored = "; ignored 2 .heic, 1 .mov, 1 other (see -a)"
+    assert_summary(done, "1 written, 1 skipped, 1 failed", ignored)
 
 
 def test_summary_counts_files_that_were_not_reached():
@@ -75,14 +76,14 @@ def test_a_directory_without_pictures_says_what_it_held():
     Path("phone/1.heic").touch()
     os.mkdir("phone/older")
     done = imgkiln("--quiet", "-o", "out/", "copy", "phone", status=1)
-    assert "no JPEG or PNG files; ignored 1 .heic; passed over 1 subdirectory" in done.messages
+    assert "JPEG or PNG files; ignored 1 .heic (see -a); passed over 1 subdir" in done.messages
 
 
 def test_a_directory_beside_a_single_file_is_accounted_for():
     os.mkdir("phone")
     Path("phone/1.HEIC").touch()
     done = imgkiln("-o", "out/", "copy", "phone", "photos/a.jpg")
-    assert_summary(done, "1 written", "; ignored 1 .heic")
+    assert_summary(done, "1 written", "; ignored 1 .heic (see -a)")
 
 
 def test_an_empty_list_is_no_failure():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import CORPUS, imgkiln, needs_corpus, read_log, run
+from harness import CORPUS, imgkiln, needs_corpus, read_log, run_tool
 from PIL import Image, ImageOps
 from reading import difference
 
@@ -29,13 +29,13 @@ def by_pillow(path):
 
 
 def by_avifdec(path):
-    run(["avifdec", "--depth", 8, "--png-compress", 0, path, "theirs.png"])
+    run_tool(["avifdec", "--ignore-icc", "--depth", 8, "--png-compress", 0, path, "theirs.png"])
     stored = np.asarray(Image.open("theirs.png"))
     return Image.fromarray(FRAMING.get(path.stem, np.asarray)(stored))
 
 
 def by_libvips(path):
-    run(["vips", "colourspace", path, "theirs.png[compression=0,strip]", "srgb"])
+    run_tool(["vips", "colourspace", path, "theirs.png[compression=0,strip]", "srgb"])
     return Image.open("theirs.png")
 
 
@@ -45,7 +45,6 @@ def by_libvips(path):
         ("webp/*", by_pillow, 0),
         ("avif/*", by_avifdec, 1),
         ("heic/[1mt]*", by_libvips, 1),
-        ("heic/iphone-grid*", by_libvips, 0),
     ],
 )
 def test_the_picture_is_the_one_that_others_see(pattern, decode, mean_error):
@@ -61,6 +60,15 @@ def test_the_picture_is_the_one_that_others_see(pattern, decode, mean_error):
         assert all(
             text in warning for text, warning in zip(expected, line["warnings"], strict=True)
         )
+
+
+def test_an_iphones_picture_is_turned_once():
+    path = CORPUS / "heic/iphone-grid-turned-p3.heic"
+    imgkiln("--keep", "exif", "-o", "ours.png", "crop:600x500+1200+700", path)
+    run_tool(["vips", "crop", path, "theirs.png[compression=0]", 1200, 700, 600, 500])
+    ours, theirs = Image.open("ours.png"), Image.open("theirs.png")
+    assert difference(ours, theirs).max() == 0
+    assert ours.getexif()[0x112] == 1 and ours.info["icc_profile"] == theirs.info["icc_profile"]
 
 
 def test_the_headers_of_the_largest_files():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import encoded, imgkiln, picture, read_log, read_tree, run
+from harness import encoded, imgkiln, picture, read_log, read_tree, run_tool
 from jpeg_files import CAMERA_XMP, LATITUDE_BYTES, camera_exif, gray_profile, wide_profile
 from metadata_runs import copied, jpeg_with, replaced
 from PIL import Image
@@ -23,12 +23,12 @@ def kind(request):
 def shown(path):
     path = Path(path)
     decoder = {".webp": ["dwebp", path, "-o"], ".avif": ["avifdec", path]}[path.suffix]
-    run([*decoder, "shown.png"])
+    run_tool([*decoder, "shown.png"])
     return Image.open("shown.png")
 
 
 def tags(path):
-    return json.loads(run(["exiftool", "-json", "-n", path]).stdout)[0]
+    return json.loads(run_tool(["exiftool", "-json", "-n", path]).stdout)[0]
 
 
 def test_every_layout_of_channels_is_written(kind):
@@ -43,7 +43,9 @@ def test_every_layout_of_channels_is_written(kind):
 def test_avif_takes_a_quality_an_effort_and_a_subsampling():
     def written(*options):
         data, _ = copied(encoded(PHOTO, "PNG"), *options, to="avif")
-        return data, re.search(rb"YUV(4\d\d)", run(["avifdec", "--info", "out.avif"]).stdout)[1]
+        return data, re.search(rb"YUV(4\d\d)", run_tool(["avifdec", "--info", "out.avif"]).stdout)[
+            1
+        ]
 
     usual, poor, fine = written(), written("-q", "95,avif=30"), written("-q", "95")
     assert usual == written("-q", "81", "--compression", "1") != written("--compression", "3")

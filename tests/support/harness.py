@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -43,6 +44,13 @@ def run(command, *, status=0, env=None, timeout=300, **options):
     assert "Sanitizer" not in done.messages and "runtime error" not in done.messages, done.messages
     assert status is None or done.returncode == status, f"{command}\n{done.messages}{output}"
     return done
+
+
+def run_tool(command, **options):
+    """Runs another project's program, and skips the test if that is not installed."""
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is absent")
+    return run(command, **options)
 
 
 def imgkiln(*arguments, backend="cpu", **options):

@@ -3,12 +3,12 @@
 import functools
 import re
 import struct
-import subprocess
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from harness import run_tool
 from PIL import Image
 
 ALPHA = {
@@ -125,7 +125,7 @@ def output_of(command, files):
     with tempfile.TemporaryDirectory() as folder:
         for name, data in files.items():
             Path(folder, name).write_bytes(data)
-        subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=60)
+        run_tool(command, cwd=folder)
         return Path(folder, "out").read_bytes()
 
 

@@ -35,13 +35,17 @@ static avifPixelFormat pixel_format(const Target *target)
     return encode_subsamples(target->options) ? AVIF_PIXEL_FORMAT_YUV420 : AVIF_PIXEL_FORMAT_YUV444;
 }
 
-/* The peaks that noise reaches. Alpha has an encoder of its own, which is held at the same time. */
+/* A fifth more than aom 3.6 has been seen to take. From speed 6 down it searches more widely. */
 static size_t memory_needed(const Target *target)
 {
-    enum { SUBSAMPLED = 48, FULL_CHROMA = 80, ALPHA = 40, TABLES = 16 << 20, BORDERS = 256 };
+    enum { QUICK = 26, THOROUGH = 44, FIRST_THOROUGH = 3, TABLES = 12 << 20, BORDERS = 128 };
     Shape shape = target->shape;
-    size_t per_pixel = pixel_format(target) == AVIF_PIXEL_FORMAT_YUV444 ? FULL_CHROMA : SUBSAMPLED;
-    per_pixel += has_alpha(shape.channels) ? ALPHA : 0;
+    size_t subsampled = target->options->compression < FIRST_THOROUGH ? QUICK : THOROUGH;
+    size_t per_pixel = subsampled;
+    if (pixel_format(target) == AVIF_PIXEL_FORMAT_YUV444)
+        per_pixel += subsampled * 2 / 3;
+    if (has_alpha(shape.channels)) /* it has an encoder of its own, held at the same time */
+        per_pixel += subsampled * 2 / 3;
     Shape padded = {shape.width + BORDERS, shape.height + BORDERS, 0};
     return size_add(size_mul(shape_pixels(padded), per_pixel), TABLES);
 }

@@ -23,17 +23,17 @@ static bool describe_coding(const HeifContainer *container, CodedPicture *coded,
     return true;
 }
 
-/* libheif holds the picture as planes of RGB at its own depth, and again as it is given to us.
- * libde265 holds one tile at a time, in a few copies and with its motion and block data. */
+/* libheif holds the picture as planes of RGB at its own depth, and again as it is given to us. Of
+ * the YCbCr it holds one tile at a time, and libde265 another copy. */
 static size_t decode_memory(const HeifContainer *container, const CodedPicture *coded)
 {
-    enum { TABLES = 4 << 20, BLOCK_DATA = 2 };
+    enum { TABLES = 4 << 20 };
     size_t channels = (size_t)shape_in_colour(coded->shape).channels;
     size_t per_pixel = channels * (coded->depth > 8 ? 4 : 2);
-    Shape tile = padded_to_blocks(container->tile);
-    size_t decoder = size_add(size_mul(coded_planes_size(coded, tile), 3),
-                              size_mul(shape_pixels(tile), BLOCK_DATA));
-    return size_add(size_mul(shape_pixels(padded_to_blocks(coded->shape)), per_pixel),
+    Shape whole = {max_int(coded->shape.width, container->tile.width),
+                   max_int(coded->shape.height, container->tile.height), 0};
+    size_t decoder = size_mul(coded_planes_size(coded, container->tile), 2);
+    return size_add(size_mul(shape_pixels(padded_to_blocks(whole)), per_pixel),
                     size_add(decoder, TABLES));
 }
 

@@ -23,14 +23,17 @@ static void release(void *state)
     buffer_free(&encoder->file);
 }
 
-/* The peaks that noise reaches, with the held picture and the copies of the output. */
+/* The peaks that noise reaches, with the held picture and the copies of the output. Alpha is coded
+ * as a lossless picture is, with a histogram for each of up to some thousands of tiles. */
 static size_t memory_needed(const Target *target)
 {
-    enum { LOSSY = 28, LOSSLESS = 56, TABLES = 4 << 20 };
-    size_t per_pixel = LOSSY;
-    if (target_is_lossless(target) || has_alpha(target->shape.channels))
-        per_pixel = LOSSLESS; /* alpha is coded without loss */
-    return size_add(size_mul(shape_pixels(target->shape), per_pixel), TABLES);
+    enum { LOSSY = 28, LOSSLESS = 48, TABLES = 4 << 20 };
+    enum { HISTOGRAMS_PER_PIXEL = 320, ALL_HISTOGRAMS = 48 << 20 };
+    size_t pixels = shape_pixels(target->shape);
+    if (!target_is_lossless(target) && !has_alpha(target->shape.channels))
+        return size_add(size_mul(pixels, LOSSY), TABLES);
+    size_t histograms = min_size(size_mul(pixels, HISTOGRAMS_PER_PIXEL), ALL_HISTOGRAMS);
+    return size_add(size_mul(pixels, LOSSLESS), histograms + TABLES);
 }
 
 static bool configure(WebPConfig *config, const Target *target)
