@@ -11,7 +11,9 @@ struct CodedSpan {
 struct EncodeWork {
     Image in; /* laid out as by recorder_take_image */
     Encoding encoding;
-    CodedSpan *span; /* on the card */
+    CodedSpan *span; /* on the card, like the next */
+    /* Set if the span holds the picture's rows instead, end to end, for the host to code. */
+    uint32_t *gave_pixels = nullptr;
 };
 
 /* The coded data of a whole batch, which is fetched with one copy. */

@@ -2,6 +2,7 @@
 
 #include "jpeg/encode.cuh"
 #include "jpeg_optimal/encode.cuh"
+#include "png/encode.cuh"
 
 const LaneEncoder *lane_encoder(EncodingKind kind)
 {
@@ -11,6 +12,9 @@ const LaneEncoder *lane_encoder(EncodingKind kind)
     case ENCODING_OPTIMISED_JPEG:
     case ENCODING_PROGRESSIVE_JPEG:
         return &optimal_jpeg_encoder;
+    case ENCODING_PNG:
+    case ENCODING_BILEVEL_PNG:
+        return &png_lane_encoder;
     default:
         return nullptr;
     }

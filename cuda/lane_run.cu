@@ -197,7 +197,11 @@ int collect(Lane *lane, const BatchPart *part)
             if (part->layout.coded_at + span.end > outbox.size)
                 return i;
             size = span.end - span.begin;
-            task->coded = {outbox.host + part->layout.coded_at + span.begin, size};
+            uint8_t *bytes = outbox.host + part->layout.coded_at + span.begin;
+            if (outcomes_of(lane)[i].gave_pixels)
+                task->result = {bytes, static_cast<size_t>(shape_row_bytes(shape)), shape};
+            else
+                task->coded = {bytes, size};
         } else {
             task->result = {outbox.host + part->layout.pixels_at[i], lane_stride(shape), shape};
         }

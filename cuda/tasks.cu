@@ -260,7 +260,8 @@ bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *
                                        outbox + group->layout->thumbnail_at[i], THUMBNAIL_BYTES};
         const Image &picture = progress[i].picture;
         if (task->encoding.kind != ENCODING_NONE)
-            works[work_count++] = {picture, task->encoding, &outcomes[i].coded};
+            works[work_count++] = {picture, task->encoding, &outcomes[i].coded,
+                                   &outcomes[i].gave_pixels};
         else if (task_sends_pixels(group->tasks, i))
             parcels[parcel_count++] = {picture.pixels, outbox + group->layout->pixels_at[i],
                                        lane_bytes(picture.shape)};

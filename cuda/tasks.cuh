@@ -7,7 +7,8 @@
 /* What the card reports of one task. The outbox starts with one for each task. */
 struct Outcome {
     CodedSpan coded;
-    uint32_t declined; /* by the decoder */
+    uint32_t declined;    /* by the decoder */
+    uint32_t gave_pixels; /* the encoder did, in place of coded data */
     ChannelSums sums;
 };
 

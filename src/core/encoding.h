@@ -8,6 +8,9 @@ typedef enum {
     ENCODING_BASELINE_JPEG,
     ENCODING_OPTIMISED_JPEG, /* baseline, with Huffman tables made for the picture */
     ENCODING_PROGRESSIVE_JPEG,
+    ENCODING_PNG,         /* at the default effort */
+    ENCODING_BILEVEL_PNG, /* the same with a bit to a pixel, for pure black and white in one channel
+                           */
     ENCODING_KIND_COUNT,
 } EncodingKind;
 
@@ -16,3 +19,9 @@ typedef struct {
     int quality;
     bool subsample; /* 4:2:0 */
 } Encoding;
+
+/* These kinds suit only some pictures. For the others a lane gives the pixels. */
+static inline bool encoding_may_give_pixels(const Encoding *encoding)
+{
+    return encoding->kind == ENCODING_PNG || encoding->kind == ENCODING_BILEVEL_PNG;
+}

@@ -74,7 +74,7 @@ typedef struct {
     /* Set by lane_run, and valid until the lane's next run or reset. */
     bool declined; /* the CPU has to do it, as with a doubtful scan or too large a picture */
     Bytes coded;   /* the rest of the file, after the head that its format writes */
-    Image result;
+    Image result;  /* without an encoding, or if that does not suit the picture */
     const ChannelSums *sums;
     const uint8_t *thumbnail;
 } LaneTask;

@@ -80,7 +80,9 @@ static void measure_lane_needs(Job *job, Outputs rest)
         const Output *output = rest.at[i];
         if (output->target.format == &format_none)
             continue;
-        size_t divisor = route_encodes_on_gpu(&output->route) ? USUAL_COMPRESSION : 1;
+        const Route *route = &output->route;
+        bool shrinks = route_encodes_on_gpu(route) && !encoding_may_give_pixels(&route->encoding);
+        size_t divisor = shrinks ? USUAL_COMPRESSION : 1;
         job->lane_results = size_add(job->lane_results, lane_bytes(output->plan->result) / divisor);
     }
     while (rest.count > 0) {

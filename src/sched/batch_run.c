@@ -15,7 +15,8 @@ static void finish_task(Worker *worker, TaskOwner owner, const LaneTask *task)
         sink_deliver(worker, owner.job, owner.output, (FileParts){0});
         return;
     }
-    if (!route_encodes_on_gpu(&owner.output->route)) {
+    if (task->result.pixels) {
+        owner.output->route.encoding.kind = ENCODING_NONE;
         host_encode(worker, owner.job, owner.output, &task->result);
         return;
     }

@@ -14,11 +14,17 @@ static bool holds_at(Bytes whole, size_t offset, Bytes part)
 
 static bool same_file(Bytes existing, FileParts file, bool *same, Error *err)
 {
-    if (file.head.size == 0)
-        return codec_same_picture(existing, file.body, same, err);
     *same = existing.size == file.head.size + file.body.size && holds_at(existing, 0, file.head) &&
             holds_at(existing, file.head.size, file.body);
-    return true;
+    if (*same || file.head.size == 0)
+        return *same || codec_same_picture(existing, file.body, same, err);
+    /* A lane's file is in two parts, and a format can only look through a whole one. */
+    Buffer whole = {0};
+    bool ok = buffer_append_bytes(&whole, file.head, err) &&
+              buffer_append_bytes(&whole, file.body, err) &&
+              codec_same_picture(existing, buffer_bytes(&whole), same, err);
+    buffer_free(&whole);
+    return ok;
 }
 
 static Verdict check_file(Worker *worker, Job *job, Output *output, FileParts file, Error *err)

@@ -54,11 +54,11 @@ def test_the_log_says_who_did_what(mixed):
     outcome = convert("-j1", PIPELINE, mixed, backend="cuda")
     assert outcome.places("420-0.jpg") == outcome.places("gray-0.jpg") == ON_GPU
     assert outcome.places("progressive-0.jpg") == ("cpu", "cuda", "cuda")
-    assert outcome.places("alpha-0.png") == ("cpu", "cuda", "cpu")
+    assert outcome.places("alpha-0.png") == ("cpu", "cuda", "cuda")
 
 
 def test_a_file_with_nothing_for_the_gpu_stays_on_the_cpu(mixed):
-    outcome = convert("-j1", "-f", "png", "copy", mixed, backend="cuda")
+    outcome = convert("-j1", "-f", "png", "--compression", 2, "copy", mixed, backend="cuda")
     assert outcome.places("plain-0.png") == outcome.places("progressive-0.jpg") == ON_CPU
     assert outcome.places("444-0.jpg") == ("cuda", "cuda", "cpu")
 

@@ -134,6 +134,28 @@ static bool finish_picture(void *state, Bytes *file, Error *err)
     return ok;
 }
 
+/* Only the pixels can tell whether limited colours come to black and white. A gray picture's may.
+ */
+static Encoding describe(const Target *target)
+{
+    const WriteOptions *options = target->options;
+    if (options->compression != QUICK_EFFORT || (options->colors && target->shape.channels > 1))
+        return (Encoding){.kind = ENCODING_NONE};
+    return (Encoding){.kind = options->colors ? ENCODING_BILEVEL_PNG : ENCODING_PNG};
+}
+
+static bool write_head(void *state, const Target *target, const Metadata *metadata, Bytes *head,
+                       Error *err)
+{
+    Buffer *file = &((PngEncoder *)state)->file;
+    Shape shape = target->shape;
+    IndexedPicture bilevel = {.width = shape.width, .height = shape.height, .depth = 1};
+    bool ok = target->options->colors ? head_write_indexed(file, &bilevel, metadata, err)
+                                      : head_write(file, shape, metadata, err);
+    *head = buffer_bytes(file);
+    return ok;
+}
+
 const FormatEncoder png_encoder = {
     .state = {sizeof(PngEncoder), release},
     .metadata_room = &png_metadata_room,
@@ -141,4 +163,6 @@ const FormatEncoder png_encoder = {
     .start = start_picture,
     .rows = take_rows,
     .finish = finish_picture,
+    .describe = describe,
+    .head = write_head,
 };
