@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import imgkiln, picture, pixels, read_log, read_tree
-from PIL import Image, ImageOps
+from pages import crooked, text_page
+from PIL import Image, ImageOps, ImageSequence
 from recipes import PAGE, follow, shell
 
 PHOTOS = {"cats/wide.jpg": (600, 400), "cats/tall one.png": (260, 300), "dogs/side.jpg": (450, 300)}
@@ -54,14 +55,33 @@ def test_training_set(photos):
         assert np.array_equal(written, wanted[top : top + 224, left : left + 224])
 
 
-def test_scans():
+def test_a_box_of_scans():
+    upright = text_page()
+    ink = np.asarray(upright) == 0
+    between_lines = [y for y in range(35, 300) if not ink[y - 2 : y + 3].any()]
+    shaded = Image.fromarray((upright * np.linspace(0.5, 0.9, upright.width) + 20).astype("u1"))
+    os.mkdir("scans")
+    crooked(shaded, 4, fill=255).convert("RGB").save("scans/letter.jpg", quality=90)
+    sheets = [crooked(upright, degrees) for degrees in (0, -6, 2.5)]
+    sheets[0].save("scans/book.tif", save_all=True, append_images=sheets[1:])
+    follow("A box of scans")
+    for name, count in {"letter": 1, "book": 3}.items():
+        with Image.open(f"pages/{name}.tif") as file:
+            assert file.n_frames == count
+            for page in ImageSequence.Iterator(file):
+                assert page.mode == "1" and page.info["compression"] == "group4"
+                paper = np.asarray(page)
+                assert paper[ink].mean() < 0.02 and paper[between_lines, 35:-35].all()
+
+
+def test_cleaning_up_for_ocr():
     ink = np.zeros((80, 200), bool)
     ink[30:36] = True
     page = np.linspace(110, 240, 200) - 80 * ink
     page[60, 100] = 0
     os.mkdir("scans")
     Image.fromarray(page.astype(np.uint8)).convert("RGB").save("scans/1.png")
-    follow("Scans for OCR")
+    follow("Cleaning up for OCR")
     assert np.array_equal(pixels("pages/1.png"), np.where(ink, 0, 255))
     assert round(Image.open("pages/1.png").info["dpi"][0]) == 300
 

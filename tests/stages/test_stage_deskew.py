@@ -1,11 +1,14 @@
 """deskew levels crooked pages, and leaves other pictures as they are."""
 
 import difflib
+import json
 import shutil
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import CORPUS, imgkiln, needs_corpus, picture, read_log, run, static
+from harness import CORPUS, PROGRAM, ROOT, imgkiln, needs_corpus, picture, read_log, run, static
 from pages import crooked, text_page, turn_of
 from PIL import Image, ImageOps
 from stage_tools import assert_close, check, pictures, save_all, through, through_one
@@ -106,3 +109,11 @@ def test_tesseract_reads_a_straightened_page_as_it_does_the_upright_one():
     wanted, got = read_text("upright.png"), read_text("level.png")
     assert len(wanted) > 250
     assert difflib.SequenceMatcher(None, wanted, got, autojunk=False).ratio() > 0.98
+
+
+def test_the_benchmark_runs_both_tools():
+    folder = save_all([text_page(200, 160)])[0].parent
+    options = ["--program", PROGRAM, "--out", "scratch", "--runs", 1, "--json", "out.json"]
+    run([sys.executable, "-B", ROOT / "bench" / "deskew.py", folder, *options])
+    results = json.loads(Path("out.json").read_text())["results"]
+    assert [row["tool"] for row in results] == ["imgkiln", "mogrify"]
