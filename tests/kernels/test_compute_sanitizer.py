@@ -10,12 +10,9 @@ RUNS = {
     "ops": [helper_program("gpu_kernels"), "cuda", "all", 0, 12],
     "intact-jpegs": [helper_program("gpu_jpeg"), "intact", 1200, 0, 5],
     "damaged-jpegs": [helper_program("gpu_jpeg"), "damaged", 300, 0, 30],
-<<<<<<< Updated upstream
     "encoded-jpegs": [helper_program("gpu_jpeg"), "pixels", 700, 0, 5],
-=======
     "png": [PROGRAM, "-bcuda", "-oout/", "-fpng", "resize:700x700", ROOT / "samples"],
     "bilevel-png": [PROGRAM, "-bcuda", "-oout/", "-fpng", "--colors=2", PAGE, ROOT / "samples"],
->>>>>>> Stashed changes
     "main-job": [PROGRAM, "-bcuda", "-oout/", "gray|blur:5,1.5|resize:512x512", ROOT / "samples"],
 }
 
