@@ -4,7 +4,8 @@ BUILD_PACKAGES := build-essential libavif-dev libdeflate-dev libexpat1-dev libgi
     libheif-dev libjpeg-dev liblcms2-dev libpng-dev libtiff-dev libutf8proc-dev libwebp-dev \
     libxxhash-dev
 TEST_PACKAGES := python3-numpy python3-opencv python3-pil python3-pytest python3-pytest-xdist \
-    fish imagemagick jq libavif-bin libimage-exiftool-perl libvips-tools mandoc parallel pngcheck pngquant strace webp x265 zsh
+    fish imagemagick jq libavif-bin libimage-exiftool-perl libvips-tools mandoc parallel pngcheck \
+    pngquant strace tesseract-ocr webp x265 zsh
 LINT_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc mypy python3-venv shellcheck
 RUFF_VERSION := 0.17.8
 
