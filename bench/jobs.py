@@ -33,6 +33,7 @@ RECIPES = {
     "to-avif": Recipe("fit:1600x1600", "-f avif"),
     "from-heic": Recipe("fit:512x512", "-a"),
     "from-webp": Recipe("cover:224x224", "-a -f jpg"),
+    "fax": Recipe("copy", "-a"),
 }
 
 
@@ -61,6 +62,7 @@ FORMAT_JOBS = {
     "to-avif": Job("album", "to-avif"),
     "from-heic": Job("heic", "from-heic"),
     "from-webp": Job("webp", "from-webp"),
+    "fax": Job("fax", "fax"),
 }
 # The pictures of dataset, each with a caption, in ten archives and in one.
 ARCHIVE_JOBS = {

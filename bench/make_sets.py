@@ -32,7 +32,7 @@ Size = tuple[int, int]
 
 HD, CAMERA, A4_AT_300_DPI = (1920, 1080), (4032, 3024), (2480, 3508)
 TILE = 1100
-MARKS = {".png": b"\x89PNG", ".webp": b"WEBP", ".heic": b"ftyp"}
+MARKS = {".png": b"\x89PNG", ".webp": b"WEBP", ".heic": b"ftyp", ".tif": b"II*\0"}
 ORIENTATION_TAG, TURNED_CLOCKWISE = 0x0112, 6
 
 photos: list[Image.Image] = []  # loaded once, before the workers fork
@@ -54,7 +54,8 @@ def mosaic(size: Size, rng: Random) -> Image.Image:
 
 def encode(image: Image.Image, kind: str = "JPEG", **options: Any) -> bytes:
     file = io.BytesIO()
-    image.save(file, kind, **{"quality": 90, "subsampling": "4:2:0", **options})
+    defaults = {} if kind == "TIFF" else {"quality": 90, "subsampling": "4:2:0"}
+    image.save(file, kind, **(defaults | options))
     return file.getvalue()
 
 
@@ -129,6 +130,13 @@ def full_page(rng: Random, _: int) -> bytes:
     return encode(Image.fromarray(page.clip(0, 255).astype(np.uint8)), quality=83)
 
 
+def fax(rng: Random, index: int) -> bytes:
+    """The same in black and white, as a scanner saves it."""
+    page = Image.open(io.BytesIO(full_page(rng, index))).convert("L")
+    bilevel = page.convert("1", dither=Image.Dither.NONE)
+    return encode(bilevel, "TIFF", compression="group4", dpi=(300, 300))
+
+
 def hd_or_flat(rng: Random, index: int) -> bytes:
     if index % 100 != 50:
         return encode(mosaic(HD, rng))
@@ -154,6 +162,7 @@ SETS = {
     ),
     "scraped": InputSet(100_000, 1000, scraped),
     "pages": InputSet(2_000, 16, full_page),
+    "fax": InputSet(2_000, 16, fax),
     "album": InputSet(400, 8, lambda rng, _: encode(mosaic(CAMERA, rng))),
     "heic": InputSet(200, 4, heic),
     "webp": InputSet(20_000, 256, lambda rng, _: encode(small_picture(rng), "WEBP", quality=80)),
