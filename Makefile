@@ -25,7 +25,8 @@ LINK = $(call step,LINK,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 
 CLI_SOURCES := $(wildcard src/cli/*.c)
-HOST_SOURCES := $(filter-out $(CLI_SOURCES) src/ops/gpu_absent.c,$(wildcard src/*/*.c src/*/*/*.c))
+HOST_SOURCES := $(filter-out $(CLI_SOURCES) src/ops/gpu_absent.c, \
+    $(wildcard src/*/*.c src/*/*/*.c src/*/*/*/*.c))
 CLI_OBJECTS := $(call objects,$(CLI_SOURCES))
 HOST_LIBRARY := $(BUILD)/libhost.a
 PROGRAM := $(BUILD)/imgkiln

@@ -1,6 +1,9 @@
 /* Reading and writing the integers of file formats, in either byte order. */
 #pragma once
 
+#include <endian.h>
+#include <string.h>
+
 #include "core/base.h"
 
 static inline unsigned load_be16(const uint8_t *at)
@@ -11,6 +14,13 @@ static inline unsigned load_be16(const uint8_t *at)
 static inline uint32_t load_be32(const uint8_t *at)
 {
     return (uint32_t)load_be16(at) << 16 | load_be16(at + 2);
+}
+
+static inline uint64_t load_be64(const uint8_t *at)
+{
+    uint64_t stored = 0;
+    memcpy(&stored, at, sizeof stored);
+    return be64toh(stored);
 }
 
 PORTABLE void store_be16(uint8_t *at, unsigned value)
