@@ -171,6 +171,7 @@ UNREADABLE = {
     "signature": (b"II*\0", "truncated TIFF"),
     "no-directory": (encoded(PHOTO, "TIFF", compression="tiff_lzw")[:-400], "truncated TIFF"),
     "zero-directory": (zero_tail(encoded(PHOTO, "TIFF", compression="tiff_lzw")), "damaged TIFF"),
+    "no-palette": (encoded(PHOTO.quantize(), "TIFF", compression="packbits")[:-9], "no palette"),
     "no-width": (with_tags({t.WIDTH: [0]}), "damaged TIFF"),
     "huge": (with_tags({t.WIDTH: [100000], t.HEIGHT: [100000]}), "100000x100000 is over the limit"),
     "signed": (with_tags({t.SAMPLE_FORMAT: [2]}, 1, 16), "signed"),

@@ -1,5 +1,7 @@
 #include "codec/gif/reader.h"
 
+#include <errno.h>
+
 #include "codec/gif/gif_codec.h"
 #include "core/bytes.h"
 
@@ -32,7 +34,7 @@ static bool explain(const GifReader *reader, int code, Error *err)
 {
     if (reader->ran_out)
         return error_set(err, ERR_INPUT, "truncated GIF: picture data is missing");
-    if (code == D_GIF_ERR_NOT_ENOUGH_MEM)
+    if (code == D_GIF_ERR_NOT_ENOUGH_MEM || errno == ENOMEM)
         return error_out_of_memory(err);
     const char *cause = giflib.GifErrorString(code);
     return error_set(err, ERR_INPUT, "damaged GIF: %s", cause ? cause : "it cannot be decoded");
@@ -105,6 +107,7 @@ bool gif_open(GifReader *reader, Bytes file, Error *err)
 {
     int code = 0;
     *reader = (GifReader){.rest = file};
+    errno = 0; /* giflib reports some lack of memory as damage */
     reader->gif = giflib.DGifOpen(reader, give_bytes, &code);
     if (!reader->gif)
         return explain(reader, code, err);

@@ -1,7 +1,5 @@
 #include "codec/tiff/layout.h"
 
-#include "codec/metadata/ifd.h"
-
 static int short_field(const TiffFile *file, uint32_t tag)
 {
     uint16_t value = 0;
@@ -35,8 +33,12 @@ static bool read_sample_format(const TiffFile *file, TiffLayout *layout, Error *
                      layout->is_float ? " floating-point" : "");
 }
 
+/* libtiff calls a picture gray if it cannot read its palette. */
 static int photometric_of(const TiffFile *file, const TiffLayout *layout)
 {
+    IfdEntry given = ifd_find(&file->tags, file->directory, TIFFTAG_PHOTOMETRIC);
+    if (ifd_number(&file->tags, given, 0) == PHOTOMETRIC_PALETTE && layout->samples < 3)
+        return PHOTOMETRIC_PALETTE;
     uint16_t photometric = layout->samples >= 3 ? PHOTOMETRIC_RGB
                            : layout->depth == 1 ? PHOTOMETRIC_MINISWHITE
                                                 : PHOTOMETRIC_MINISBLACK;
@@ -121,7 +123,7 @@ static int kind_of_extra(const IfdFile *file, IfdEntry kinds, int index, int cou
     return (int)min_size((size_t)ifd_number(file, kinds, (size_t)index), UINT16_MAX);
 }
 
-static bool choose_samples(Bytes bytes, size_t directory, TiffLayout *layout, Error *err)
+static bool choose_samples(const TiffFile *file, TiffLayout *layout, Error *err)
 {
     int colours = layout->model == MODEL_CMYK ? 4 : layout->model == MODEL_RGB ? 3 : 1;
     if (layout->samples < colours)
@@ -130,11 +132,9 @@ static bool choose_samples(Bytes bytes, size_t directory, TiffLayout *layout, Er
         layout->used[layout->used_count] = layout->used_count;
     layout->shape.channels = layout->model == MODEL_GRAY ? 1 : 3;
 
-    IfdFile file;
-    ifd_open_tiff(bytes, &file);
-    IfdEntry kinds = ifd_find(&file, directory, TIFFTAG_EXTRASAMPLES);
+    IfdEntry kinds = ifd_find(&file->tags, file->directory, TIFFTAG_EXTRASAMPLES);
     for (int i = 0, extras = layout->samples - colours; i < extras; i++) {
-        int kind = kind_of_extra(&file, kinds, i, extras);
+        int kind = kind_of_extra(&file->tags, kinds, i, extras);
         if (kind == EXTRASAMPLE_ASSOCALPHA || kind == EXTRASAMPLE_UNASSALPHA) {
             layout->is_premultiplied =
                 kind == EXTRASAMPLE_ASSOCALPHA && layout->model != MODEL_PALETTE;
@@ -197,5 +197,5 @@ bool tiff_open_layout(TiffFile *file, Bytes bytes, size_t directory, TiffLayout 
     if (long_field(file, TIFFTAG_IMAGEDEPTH) > 1)
         return unsupported(err, "a volume of slices");
     return read_sample_format(file, layout, err) && read_model(file, layout, err) &&
-           choose_samples(bytes, directory, layout, err) && read_blocks(file, layout, err);
+           choose_samples(file, layout, err) && read_blocks(file, layout, err);
 }

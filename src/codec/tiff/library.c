@@ -1,5 +1,6 @@
 #include "codec/tiff/library.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "codec/tiff/tiff_codec.h"
@@ -73,7 +74,7 @@ note_error(TIFF *tiff, void *handle, const char *module, const char *format, va_
     (void)tiff, (void)module;
     Error *fault = &((TiffFile *)handle)->fault;
     if (fault->kind == ERR_NONE) {
-        fault->kind = ERR_INPUT;
+        fault->kind = errno == ENOMEM ? ERR_MEMORY : ERR_INPUT;
         vsnprintf(fault->message, sizeof fault->message, format, arguments);
     }
     return 1;
@@ -84,13 +85,14 @@ __attribute__((format(printf, 4, 0))) static int
 note_warning(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments)
 {
     bool is_damage = module && (strstr(module, "Fax") || strcmp(module, "JPEGLib") == 0);
-    return !is_damage || note_error(tiff, handle, module, format, arguments);
+    return (!is_damage && errno != ENOMEM) || note_error(tiff, handle, module, format, arguments);
 }
 
 static bool open_file(TiffFile *file, Bytes bytes, const char *mode, Error *err)
 {
     tiff_close(file);
     *file = (TiffFile){.bytes = bytes};
+    errno = 0; /* only this tells a lack of memory from damage */
     TIFFOpenOptions *options = libtiff.TIFFOpenOptionsAlloc();
     if (!options)
         return error_out_of_memory(err);
@@ -107,7 +109,9 @@ bool tiff_open_page(TiffFile *file, Bytes bytes, size_t directory, Error *err)
     const char *header_only = "rh";
     if (!open_file(file, bytes, header_only, err))
         return false;
-    if (!libtiff.TIFFSetSubDirectory(file->tiff, directory))
+    ifd_open_tiff(bytes, &file->tags);
+    file->directory = directory;
+    if (!libtiff.TIFFSetSubDirectory(file->tiff, directory) || file->fault.kind == ERR_MEMORY)
         return tiff_explain(file, err);
     file->fault.kind = ERR_NONE; /* it was about a tag that can be done without */
     return true;

@@ -3,6 +3,7 @@
 
 #include <tiffio.h>
 
+#include "codec/metadata/ifd.h"
 #include "codec/shared_library.h"
 #include "core/buffer.h"
 
@@ -26,7 +27,9 @@ extern TiffFunctions libtiff;
 /* All zeros is closed. It may not move while it is open. */
 typedef struct {
     TIFF *tiff;
-    Bytes bytes;     /* what is read */
+    Bytes bytes;  /* what is read */
+    IfdFile tags; /* the same, for the tags as they are stored */
+    size_t directory;
     Buffer *written; /* gets what is written; NULL drops it */
     uint64_t position;
     Error fault; /* the first error, or warning of damaged pixels; ERR_NONE if there was none */

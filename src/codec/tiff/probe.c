@@ -44,24 +44,22 @@ static void note_layout(const TiffLayout *layout, Probe *probe, Warnings *warnin
         probe->loss = layout->depth == 16 ? "16-bit depth" : "depth of over 8 bits";
 }
 
-static bool note_tags(Probe *probe, Warnings *warnings, Error *err)
+static bool note_tags(const IfdFile *file, Probe *probe, Warnings *warnings, Error *err)
 {
-    IfdFile file;
-    ifd_open_tiff(probe->file, &file);
     size_t page = probe->page.at;
-    double orientation = ifd_number(&file, ifd_find(&file, page, TIFFTAG_ORIENTATION), 0);
+    double orientation = ifd_number(file, ifd_find(file, page, TIFFTAG_ORIENTATION), 0);
     probe->orientation = orientation >= 1 && orientation <= 8 ? (int)orientation : 1;
-    probe->colour.has_profile = ifd_find(&file, page, TIFFTAG_ICCPROFILE).at;
-    if (ifd_find(&file, page, TAG_PHOTOSHOP_LAYERS).at)
+    probe->colour.has_profile = ifd_find(file, page, TIFFTAG_ICCPROFILE).at;
+    if (ifd_find(file, page, TAG_PHOTOSHOP_LAYERS).at)
         note_lost(probe, warnings, "Photoshop layers");
 
     ExifFields exif;
-    exif_gather(&file, page, &exif);
+    exif_gather(file, page, &exif);
     probe->metadata_size = exif.size;
     static const unsigned parts[] = {TIFFTAG_ICCPROFILE, TIFFTAG_XMLPACKET, TIFFTAG_PHOTOSHOP,
                                      TIFFTAG_RICHTIFFIPTC};
     for (size_t i = 0; i < COUNT(parts); i++)
-        probe->metadata_size += ifd_find(&file, page, parts[i]).value.size;
+        probe->metadata_size += ifd_find(file, page, parts[i]).value.size;
     return probe->metadata_size <= MAX_METADATA_BYTES || metadata_over_limit(err);
 }
 
@@ -75,5 +73,5 @@ bool tiff_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     tiff_close(&file);
     if (ok)
         note_layout(&layout, probe, warnings);
-    return ok && note_tags(probe, warnings, err);
+    return ok && note_tags(&file.tags, probe, warnings, err);
 }
