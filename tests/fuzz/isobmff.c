@@ -14,19 +14,19 @@ static void check_crop(const HeifContainer *container)
 {
     Shape stored = container->stored;
     Rect crop = framing_crop(&container->framing, stored.width, stored.height);
-    REQUIRE(crop.x >= 0 && crop.width > 0 && crop.x + crop.width <= stored.width);
-    REQUIRE(crop.y >= 0 && crop.height > 0 && crop.y + crop.height <= stored.height);
+    require(crop.x >= 0 && crop.width > 0 && crop.x + crop.width <= stored.width);
+    require(crop.y >= 0 && crop.height > 0 && crop.y + crop.height <= stored.height);
 }
 
 static void remove_framing(Bytes file)
 {
     Buffer copy = {0};
     Error err;
-    REQUIRE(buffer_append_bytes(&copy, file, &err) && framing_remove(&copy, &err));
+    require(buffer_append_bytes(&copy, file, &err) && framing_remove(&copy, &err));
     Probe probe = {.file = buffer_bytes(&copy), .format = &format_heif};
     HeifContainer container;
     if (container_read(&probe, &container, &err))
-        REQUIRE(container.framing.orientation == 1 && container.framing.width == 0);
+        require(container.framing.orientation == 1 && container.framing.width == 0);
     buffer_free(&copy);
 }
 
@@ -41,14 +41,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         !container_open(&options, &probe, &container, &warnings, &err))
         return 0;
     const PlainParts *parts = &container.parts;
-    REQUIRE(lies_in(parts->profile, probe.file) && lies_in(parts->exif, probe.file) &&
+    require(lies_in(parts->profile, probe.file) && lies_in(parts->exif, probe.file) &&
             lies_in(parts->xmp, probe.file));
     if (shape_pixels(container.stored))
         check_crop(&container);
     remove_framing(probe.file);
 
     Metadata metadata = {.omissions.warnings = &warnings};
-    REQUIRE(container_read_metadata(&probe, KEEP_ALL, &metadata, &warnings, &err));
+    require(container_read_metadata(&probe, KEEP_ALL, &metadata, &warnings, &err));
     metadata_free(&metadata);
     return 0;
 }

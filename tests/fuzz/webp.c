@@ -20,9 +20,9 @@ static void amend(Buffer *exif)
     size_t directory = ifd_open(buffer_bytes(exif), &file);
     if (exif->size && !ifd_exists(&file, directory))
         return;
-    REQUIRE(exif_set_density(exif, (Density){DENSITY_PER_INCH, 300, 200}, &err));
-    REQUIRE(exif_set_orientation(exif, 7, &err));
-    REQUIRE(exif_density(buffer_bytes(exif)).y == 200 && exif_orientation(buffer_bytes(exif)) == 7);
+    require(exif_set_density(exif, (Density){DENSITY_PER_INCH, 300, 200}, &err));
+    require(exif_set_orientation(exif, 7, &err));
+    require(exif_density(buffer_bytes(exif)).y == 200 && exif_orientation(buffer_bytes(exif)) == 7);
 }
 
 /* The metadata must come back from a file that is written with it. */
@@ -33,13 +33,13 @@ static void rewrap(const Probe *probe, const WebpLayout *layout)
     Buffer file = {0};
     WebpLayout again;
     Error err;
-    REQUIRE(read_metadata(probe, KEEP_ALL, &metadata, &(Warnings){0}, &err));
+    require(read_metadata(probe, KEEP_ALL, &metadata, &(Warnings){0}, &err));
     amend(&metadata.exif);
     if (!layout->frame_count && !layout->lacks_end) {
-        REQUIRE(webp_wrapping_make(&metadata, &wrapping, &err));
-        REQUIRE(webp_wrap(probe->file, &wrapping, &file, &err));
-        REQUIRE(webp_layout_read(buffer_bytes(&file), &again, &err));
-        REQUIRE(bytes_equal(again.frame, layout->frame) && !again.lacks_end);
+        require(webp_wrapping_make(&metadata, &wrapping, &err));
+        require(webp_wrap(probe->file, &wrapping, &file, &err));
+        require(webp_layout_read(buffer_bytes(&file), &again, &err));
+        require(bytes_equal(again.frame, layout->frame) && !again.lacks_end);
     }
     buffer_free(&file);
     buffer_free(&wrapping.before);
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error err;
     if (!format_webp.sniff(probe.file) || !format_webp.probe(&options, &probe, &warnings, &err))
         return 0;
-    REQUIRE(webp_layout_read(probe.file, &layout, &err));
+    require(webp_layout_read(probe.file, &layout, &err));
     rewrap(&probe, &layout);
     if (shape_pixels(probe.shape) > MAX_FUZZED_PIXELS)
         return 0;
@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Decoding decoding = {
         .probe = &probe, .request = &whole, .options = &options, .warnings = &warnings};
     if (format_webp.decoder->start(&held, &decoding, &err))
-        REQUIRE(shape_equal(held.rest.shape, probe.shape));
+        require(shape_equal(held.rest.shape, probe.shape));
     held_release(&held);
     return 0;
 }
