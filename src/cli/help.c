@@ -143,7 +143,7 @@ static void print_overview(void)
     puts("\n"
          "  imgkiln -o out/ 'gray|blur:5,1.5|resize:512x512' photos/\n"
          "  imgkiln -o thumb.jpg fit:512x512 IMG_0042.JPG\n"
-         "  imgkiln -r --incremental -o 'site/{dir}/{name}-800.{ext}' fit:800x assets/\n"
+         "  imgkiln --each w=400,800 -f webp,jpg -o 'site/{w}/' 'fit:{w}x' assets/\n"
          "  imgkiln -o - -f png sobel - <in.jpg >edges.png\n"
          "\n"
          "Usage: imgkiln [OPTION]... PIPELINE INPUT...\n"

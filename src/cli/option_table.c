@@ -234,7 +234,7 @@ const Option option_table[OPTION_COUNT] = {
         .name = "keep", .type = VALUE_CHOICES, .value_name = "LIST", .choices = metadata,
         .only_once = true, .is_common = true,
         .changes_bytes = true,
-        .summary = "metadata to keep, as in exif,gps or copyright; or all",
+        .summary = "metadata to keep: exif,gps, copyright, all, ...",
         .manual = "The metadata to keep, with commas between: `exif`, `xmp`, `text` (IPTC and "
                   "comments) and `gps`; or `all` or `none`, the default. Without `gps` the "
                   "position leaves EXIF and XMP alike; by itself, `gps` keeps the position alone. "

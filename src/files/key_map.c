@@ -64,10 +64,16 @@ bool key_map_reserve(KeyMap *map, size_t count, Error *err)
     return true;
 }
 
-size_t key_map_find(const KeyMap *map, Key key)
+size_t *key_map_place(const KeyMap *map, Key key)
 {
     uint32_t slot = map->count ? *probe(map, key) : 0;
-    return slot ? pair_in(map, slot)->value : KEY_ABSENT;
+    return slot ? &pair_in(map, slot)->value : NULL;
+}
+
+size_t key_map_find(const KeyMap *map, Key key)
+{
+    const size_t *value = key_map_place(map, key);
+    return value ? *value : KEY_ABSENT;
 }
 
 size_t *key_map_enter(KeyMap *map, Key key, Error *err)

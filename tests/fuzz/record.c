@@ -14,8 +14,6 @@ static void check_line(RecordIndex *index, Bytes line)
     if (!record_line_parse(line, &parsed, &output))
         return;
     require(record_index_add(index, line, &(Error){0}));
-    require(record_index_take(index, line, &again, &output_again));
-    require(!record_index_take(index, line, &again, &output_again));
     require(memcmp(&parsed, &record_index_find(index, &output)->provenance, sizeof parsed) == 0);
 
     RecordLine written;
@@ -27,15 +25,28 @@ static void check_line(RecordIndex *index, Bytes line)
     require(strcmp(output.text, output_again.text) == 0);
 }
 
+static Bytes take_line(Bytes *text)
+{
+    const uint8_t *end = memchr(text->data, '\n', text->size);
+    Bytes line = {text->data, end ? (size_t)(end - text->data) + 1 : text->size};
+    *text = (Bytes){text->data + line.size, text->size - line.size};
+    return line;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     require(record_text_version((Bytes){data, size}) <= RECORD_VERSION);
     RecordIndex index = {0};
-    for (size_t at = 0, length; at < size; at += length) {
-        const uint8_t *end = memchr(data + at, '\n', size - at);
-        length = end ? (size_t)(end - data) + 1 - at : size - at;
-        check_line(&index, (Bytes){data + at, length});
-    }
+    for (Bytes text = {data, size}; text.size;)
+        check_line(&index, take_line(&text));
+
+    /* Exactly one line counts for each output. */
+    size_t left = record_index_shrink(&index);
+    Provenance provenance;
+    Path output;
+    for (Bytes text = {data, size}; text.size;)
+        left -= record_index_take(&index, take_line(&text), &provenance, &output);
+    require(left == 0);
     record_index_free(&index);
     return 0;
 }

@@ -63,6 +63,7 @@ static void rewrite(Compaction *compaction, OutputWriter *writer, Error *err)
         !buffer_append(&compaction->pending, RECORD_HEADER "\n", strlen(RECORD_HEADER "\n"), err) ||
         output_begin(writer, path, &compaction->fd, err) != OUTPUT_WRITTEN)
         return;
+    record_index_shrink(&compaction->index);
     if (read_whole(path, copy_line, compaction, err) && write_pending(compaction, err))
         output_commit(writer, path, &(WrittenFile){0}, err);
     else

@@ -43,14 +43,33 @@ RecordEntry *record_index_find(const RecordIndex *index, const Path *output)
     return place == KEY_ABSENT ? NULL : &index->entries[place];
 }
 
+/* It is never KEY_ABSENT. */
+static size_t digest_of(const Provenance *provenance)
+{
+    return (size_t)hash_bytes(provenance, sizeof *provenance, 0) >> 1;
+}
+
+size_t record_index_shrink(RecordIndex *index)
+{
+    size_t untaken = 0;
+    for (size_t i = 0; i < index->places.count; i++) {
+        const RecordEntry *entry = &index->entries[i];
+        index->places.pairs[i].value = entry->is_taken ? KEY_ABSENT : digest_of(&entry->provenance);
+        untaken += !entry->is_taken;
+    }
+    free(index->entries);
+    index->entries = NULL;
+    return untaken;
+}
+
 bool record_index_take(RecordIndex *index, Bytes line, Provenance *provenance, Path *output)
 {
-    RecordEntry *entry =
-        record_line_parse(line, provenance, output) ? record_index_find(index, output) : NULL;
-    if (!entry || entry->is_taken ||
-        memcmp(&entry->provenance, provenance, sizeof *provenance) != 0)
+    if (!record_line_parse(line, provenance, output))
         return false;
-    entry->is_taken = true;
+    size_t *digest = key_map_place(&index->places, key_of_text(output->text, output->length));
+    if (!digest || *digest != digest_of(provenance))
+        return false;
+    *digest = KEY_ABSENT;
     return true;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 
 /* All zeros is an empty index. */
 typedef struct {
-    KeyMap places; /* in `entries`, by the output's path */
+    KeyMap places; /* in `entries`, by the output's path; once shrunk, digests */
     RecordEntry *entries;
     size_t capacity;
     size_t line_count; /* the damaged and the superseded included */
@@ -21,7 +21,10 @@ typedef struct {
 bool record_index_add(void *index, Bytes line, Error *err);
 /* NULL if the output has no line. */
 RecordEntry *record_index_find(const RecordIndex *index, const Path *output);
-/* For going through the lines again: true, once, for each entry's own line, unless the entry has
- * been taken. It then gives what the line says. */
+
+/* For going through the lines again. The first frees the entries, and keeps just enough to know the
+ * lines of those that are not taken, whose number it gives. The second is then true, once, for each
+ * such line, and gives what it says. */
+size_t record_index_shrink(RecordIndex *index);
 bool record_index_take(RecordIndex *index, Bytes line, Provenance *provenance, Path *output);
 void record_index_free(RecordIndex *index);

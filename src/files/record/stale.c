@@ -96,14 +96,6 @@ static bool consider_line(void *context, Bytes line, Error *err)
            add_if_there(search, below, provenance.output, err);
 }
 
-static bool has_named_all(const RecordIndex *index)
-{
-    for (size_t i = 0; i < index->places.count; i++)
-        if (!index->entries[i].is_taken)
-            return false;
-    return true;
-}
-
 bool stale_find(StaleFiles *stale, Record *record, Error *err)
 {
     *stale = (StaleFiles){0};
@@ -111,7 +103,7 @@ bool stale_find(StaleFiles *stale, Record *record, Error *err)
     Path whole;
     file_list_output_pattern(record->list, &whole);
     record_join_below(record, whole.text, &search.pattern);
-    bool done = whole.too_long || has_named_all(&record->index) ||
+    bool done = whole.too_long || record_index_shrink(&record->index) == 0 ||
                 (spare_inputs(&search, err) &&
                  record_file_read(&record->file, record->borrowed, consider_line, &search, err));
     key_map_free(&search.spared);
