@@ -200,8 +200,7 @@ static bool may_be_lossless(const FileList *files, size_t output)
     FileEntry entry;
     size_t variants = file_list_output_count(files) / file_list_count(files);
     file_list_entry(files, output / variants, (int)(output % variants), &entry, &(Error){0});
-    const ImageFormat *format =
-        entry.format ? entry.format : format_of_suffix(path_suffix(entry.input));
+    const ImageFormat *format = entry.format ? entry.format : entry.input_named_as;
     return !format || (format->takes & TAKES_LOSSLESS);
 }
 

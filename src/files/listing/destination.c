@@ -127,8 +127,7 @@ bool destination_admit(const Destination *destination, ListedFile *file, Error *
                                                        : "-o has to name a file, or be -");
     bool is_regular = file->input_stamp != NO_STAMP;
     bool needs_content = destination->template.uses_extension && !destination->format &&
-                         !destination->names_archives && is_regular &&
-                         !format_of_suffix(path_suffix(file->path));
+                         !destination->names_archives && is_regular && !format_list[file->named_as];
     if (needs_content && file->content == FORMAT_COUNT)
         file->content = (uint8_t)format_index(format_of_file(file->path));
     return true;
@@ -139,7 +138,7 @@ bool destination_renames(const Destination *destination, const ListedFile *file)
     if (destination->format || destination->names_archives ||
         (destination->kind != TO_DIRECTORY && destination->kind != TO_TEMPLATE))
         return false;
-    const ImageFormat *named = format_of_suffix(path_suffix(file->path));
+    const ImageFormat *named = format_list[file->named_as];
     return named && named->written_as;
 }
 
@@ -147,7 +146,7 @@ bool destination_renames(const Destination *destination, const ListedFile *file)
 static const ImageFormat *new_format(const Destination *destination, const ListedFile *file)
 {
     if (destination_renames(destination, file))
-        return format_of_suffix(path_suffix(file->path))->written_as;
+        return format_list[file->named_as]->written_as;
     return destination->format;
 }
 

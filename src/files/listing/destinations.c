@@ -30,7 +30,7 @@ static bool refuse_twins(const FileListParams *params, size_t first, size_t seco
 static bool check_names_differ(const Destinations *destinations, const FileListParams *params,
                                Error *err)
 {
-    const ListedFile sample = {.path = "sample", .content = FORMAT_COUNT};
+    const ListedFile sample = {.path = "sample", .named_as = FORMAT_COUNT, .content = FORMAT_COUNT};
     KeyMap names = {0};
     bool differ = true;
     for (size_t i = 0; differ && i < destinations->count; i++) {

@@ -158,7 +158,7 @@ const char *file_list_gap(const FileList *list)
         const ListedFile *file = &list->listing.files[i];
         if (file->kind == LISTED_UNREADABLE_DIRECTORY ||
             (file->kind == LISTED_BY_NAME && file->listing_errno > 0 &&
-             !format_of_suffix(path_suffix(file->path))))
+             !format_list[file->named_as]))
             return file->path;
     }
     return NULL;
@@ -219,6 +219,7 @@ bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry 
     entry->listing_errno = file->listing_errno;
     memcpy(entry->output, output.text, output.length + 1);
     entry->format = destination_format(destination, file, output.text);
+    entry->input_named_as = format_list[file->named_as];
     entry->input_stamp = file->input_stamp;
     entry->output_stamp = list->output_stamps ? list->output_stamps[writer] : NO_STAMP;
     return !too_long || error_from_errno(err, ERR_OUTPUT, ENAMETOOLONG, "cannot name its output");

@@ -48,6 +48,7 @@ typedef struct {
     bool was_listed;           /* the output was among the inputs, and was set aside */
     char output[PATH_MAX];     /* "-" for standard output; empty if the input cannot have one */
     const ImageFormat *format; /* NULL: the input's */
+    const ImageFormat *input_named_as;  /* by its extension; or NULL */
     uint64_t input_stamp, output_stamp; /* if the listing came by them: see stamp.h */
 } FileEntry;
 

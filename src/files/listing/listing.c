@@ -44,7 +44,10 @@ ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory
     if (!path)
         return NULL;
     ListedFile *file = &listing->files[listing->count++];
-    *file = (ListedFile){.path = path, .kind = (uint8_t)kind, .content = FORMAT_COUNT};
+    *file = (ListedFile){.path = path,
+                         .kind = (uint8_t)kind,
+                         .named_as = (uint8_t)format_index(format_of_suffix(path_suffix(path))),
+                         .content = FORMAT_COUNT};
     return file;
 }
 

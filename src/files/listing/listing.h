@@ -21,10 +21,11 @@ typedef struct {
     uint64_t input_stamp;
     uint16_t kept_from; /* where the part of the path that the output keeps begins */
     int16_t listing_errno;
-    uint8_t kind;    /* a ListedKind */
-    uint8_t content; /* a format_index, where the output's name depends on it */
-    bool is_link;    /* known once it has been walked or looked at */
-    bool is_in_list; /* -T named it */
+    uint8_t kind;        /* a ListedKind */
+    uint8_t named_as;    /* the format_index that its extension gives */
+    uint8_t content;     /* a format_index, where the output's name depends on it */
+    bool is_link : 1;    /* known once it has been walked or looked at */
+    bool is_in_list : 1; /* -T named it */
 } ListedFile;
 
 static inline const char *listed_kept_path(const ListedFile *file)

@@ -75,10 +75,9 @@ static bool name_in_record(const Record *record, const FileEntry *entry, Path *n
 
 static uint64_t recipe_for(const Record *record, const FileEntry *entry)
 {
-    const ImageFormat *read = entry->input ? format_of_suffix(path_suffix(entry->input)) : NULL;
     int format = format_index(entry->format);
     uint64_t facts[] = {htole64((uint64_t)format), htole64(format_library_version(entry->format)),
-                        htole64(format_library_version(read))};
+                        htole64(format_library_version(entry->input_named_as))};
     return hash_bytes(facts, sizeof facts,
                       record->params.recipes[entry->variant].of_format[format]);
 }
