@@ -136,9 +136,7 @@ static void print_short_options(void)
 static void print_overview(void)
 {
     char opening[2 * sizeof(FormatNames)];
-    snprintf(opening, sizeof opening,
-             "Filter %s pictures in batches, on the GPU or the CPU. Examples:",
-             format_names("and").text);
+    snprintf(opening, sizeof opening, "Filter %s in batches. Examples:", format_names("and").text);
     put_text(&(Paragraph){0}, opening);
     puts("\n"
          "  imgkiln -o out/ 'gray|blur:5,1.5|resize:512x512' photos/\n"

@@ -253,6 +253,14 @@ static void show_caret(const Diagnostic *diagnostic)
     console_detail("  %*s^%s", escaped_columns(line, at), "", tail);
 }
 
+static void hint_at_each(const Diagnostic *diagnostic)
+{
+    const char *open = strchr(diagnostic->line, '{'), *close = open ? strchr(open, '}') : NULL;
+    if (close)
+        console_detail("%.*s needs values, as in --each %.*s=400,800", (int)(close + 1 - open),
+                       open, (int)(close - open - 1), open + 1);
+}
+
 void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic)
 {
     const char *first = options->operands[0];
@@ -269,10 +277,14 @@ void usage_explain_pipeline(const Options *options, const Diagnostic *diagnostic
         console_message("no pipeline was given before the input '%s'; to convert only, use 'copy', "
                         "and to read a pipeline from a file, @FILE",
                         first);
+    } else if (options->operand_count == 1 && !strpbrk(first, ":|@") &&
+               format_of_suffix(path_suffix(first))) {
+        console_message("%s: no such file", first);
     } else {
         console_message("%s", diagnostic->error.message);
         if (diagnostic->line[0])
             show_caret(diagnostic);
+        hint_at_each(diagnostic);
         if (diagnostic->usage[0])
             console_detail("usage: %s", diagnostic->usage);
     }

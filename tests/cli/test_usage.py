@@ -198,3 +198,4 @@ def test_copy_is_implied_by_an_input_that_is_no_pipeline():
     assert "@FILE" in refused("-o", "x/", "job.txt", "in")
     assert "no pipeline was given" in refused("--in-place", "in")
     assert "no input was given" in refused("-o", "x/", "flip")
+    assert "in/typo.jpg: no such file" in refused("in/typo.jpg", "-o", "x.png")

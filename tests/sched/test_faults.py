@@ -95,6 +95,28 @@ def test_allocations_of_little_cms_fail(words):
     fail_each_host_allocation([PROGRAM, "-b", "cpu", "-j1", "-f", "jpg", *words, "in.png"], step=19)
 
 
+def test_each_host_allocation_fails_while_pruning_beside_the_sources():
+    """The first run leaves a stale output to delete, and another that a failed input keeps."""
+    write_folder("start", {f"{name}.jpg": encoded(picture(8, 8)) for name in "abc"})
+    options = ["-b", "cpu", "-j1", "--incremental", "--prune", "--exclude", "*-2.*"]
+    command = [PROGRAM, *options, "--max-bytes", "640", "-o", "{name}-{w}.jpg", "fit:{w}x", "."]
+    run([*command, "--each", "w=2,4"], cwd="start")
+    Path("start/c.jpg").write_text("broken")
+
+    def pictures_left(**env):
+        shutil.rmtree("out", ignore_errors=True)
+        shutil.copytree("start", "out")
+        done = run([*command, "--each", "w=4,8"], cwd="out", env=PRELOAD | env, status=None)
+        assert done.returncode in (1, 3), done.messages
+        return {name: data for name, data in read_tree("out").items() if name[0] != "."}
+
+    before, wanted = read_tree("start"), pictures_left(FAULT_COUNT="../count")
+    assert before.keys() - wanted.keys() == {".imgkiln-record", "a-2.jpg", "b-2.jpg"}
+    for number in range(1, Path("count").stat().st_size + 1, 3):
+        left = pictures_left(FAULT_ALLOCATION=str(number)).items()
+        assert before.items() & wanted.items() <= left <= before.items() | wanted.items(), number
+
+
 def test_each_host_allocation_fails_beside_a_lane(inputs):
     fail_each_host_allocation([EMULATED_PROGRAM, "-b", "cuda", "-j1", PIPELINE, inputs])
 

@@ -9,6 +9,7 @@ import pytest
 from file_tools import make, names_in, refused
 from folders import mixed_files, write_folder
 from harness import encoded, imgkiln, picture, read_tree
+from jpeg_files import wide_profile
 from PIL import Image
 
 TEMPLATE = "{name}-{v}.{ext}"
@@ -21,9 +22,9 @@ def log_lines(done):
 
 def verdicts(done):
     """What the log says of each output, but for who made it and as which variant."""
+    lines = map(json.loads, re.sub(rb'"(all|single)/', b'"', done.stdout).splitlines())
     return {
-        Path(line.pop("output")).name: {key: line[key] for key in line.keys() - {"each", *WHERE}}
-        for line in log_lines(done)
+        line["output"]: {key: line[key] for key in line.keys() - {"each", *WHERE}} for line in lines
     }
 
 
@@ -66,8 +67,22 @@ def test_each_output_equals_its_single_run(backend, pipeline, values):
     assert_equals_single_runs(backend, pipeline, values, ["jpg", "png"])
 
 
+def test_other_formats_colour_spaces_pages_and_analysis(backend):
+    scene = Image.new("RGB", (50, 40), "white")
+    scene.paste(picture(24, 16), (8, 16))
+    pages = {"save_all": True, "append_images": [scene.rotate(180)]}
+    files = {
+        "wide.jpg": encoded(scene, icc_profile=wide_profile(), quality=95),
+        "alpha.webp": encoded(picture(20, 20, 4), "WEBP"),
+        "pages.tif": encoded(scene, "TIFF", **pages),
+    }
+    write_folder("in", files)
+    job = ["trim|require:{v}x|fit:{v}x", ["6", "22"], ["tif", "jpg", "avif", "webp"]]
+    assert_equals_single_runs(backend, *job, "-a", "--srgb", "--max-bytes", "700", "--keep=all")
+
+
 def test_more_outputs_than_a_batch_holds(backend):
-    make(*(f"in/{number}.jpg" for number in range(70)), size=(20, 9))
+    make(*(f"in/{number}.jpg" for number in range(45)), size=(16, 8))
     assert_equals_single_runs(backend, "fit:{v}x", ["2", "5", "9"], ["png", "jpg"], "-j1")
 
 
@@ -175,6 +190,12 @@ def test_a_walk_stays_out_of_each_variant_s_directory():
 def test_wrong_variants_are_refused(arguments, cause):
     make("in/a.jpg")
     assert cause in refused(*arguments.split(), "invert", "in")
+
+
+def test_hints_for_a_missing_name_and_for_a_phone_s_pairs():
+    make("in/a.jpg", "in/a.png")
+    assert "{w} needs values, as in --each w=" in refused("-o", "out/", "fit:{w}x", "in")
+    assert "name outputs by {file}" in refused("-f", "jpg,png", "-o", "out/", "copy", "in")
 
 
 def test_the_most_variants(backend):

@@ -24,8 +24,7 @@ static bool refuse_pair(const Claims *claims, size_t first, size_t second, Error
         error_hint(err, "%s is the same file", output_label(&other));
     else if (second != THE_LOG &&
              differ_in_suffix(claims_input(claims, first), claims_input(claims, second)))
-        error_hint(err, "to keep both, use {file}, as in -o 'out/{dir}/{file}.{ext}', or else "
-                        "--exclude one");
+        error_hint(err, "--exclude one, or name outputs by {file}, as in -o 'out/{file}.{ext}'");
     return false;
 }
 
