@@ -131,7 +131,7 @@ UNREADABLE_FILES = {
     "svg": (b'\xef\xbb\xbf<?xml version="1.0"?>\n<svg/>', "SVG"),
     "html": (b"\n<!DOCTYPE html><title>404</title><svg/>", "HTML"),
     "lfs": (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
-    "text": (b"hello", "not a JPEG or PNG"),
+    "text": (b"hello", "not a JPEG, PNG, "),
 }
 
 

@@ -63,6 +63,8 @@ static bool read_palette(const TiffFile *file, TiffLayout *layout, Error *err)
         return unsupported(err, "a palette of over 256 colours");
     if (!libtiff.TIFFGetField(file->tiff, TIFFTAG_COLORMAP, &maps[0], &maps[1], &maps[2]))
         return error_set(err, ERR_INPUT, "damaged TIFF: it has no palette");
+    if (!maps[0] || !maps[1] || !maps[2])
+        return error_out_of_memory(err);
     int count = layout->palette.count = 1 << layout->depth, shift = 0;
     for (int i = 0; i < count; i++)
         shift = (maps[0][i] | maps[1][i] | maps[2][i]) > 255 ? 8 : shift;
