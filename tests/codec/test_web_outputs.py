@@ -53,6 +53,16 @@ def test_avif_takes_a_quality_an_effort_and_a_subsampling():
     assert (usual[1], fine[1], written("--subsampling", "444")[1]) == (b"420", b"444", b"444")
 
 
+def test_in_place_a_lossless_avif_stays_so():
+    PHOTO.save("a.png")
+    run_tool(["avifenc", "-s", 10, "--lossless", "a.png", "a.avif"])
+    imgkiln("--in-place", "flip", "a.avif")
+    assert np.array_equal(shown("a.avif"), np.asarray(PHOTO)[::-1])
+    size = Path("a.avif").stat().st_size
+    imgkiln("--in-place", "-q", 60, "flip", "a.avif")
+    assert Path("a.avif").stat().st_size < size / 4
+
+
 def test_metadata_goes_there_and_back(kind):
     source = jpeg_with(camera_exif(6), CAMERA_XMP)
     assert LATITUDE_BYTES not in copied(source, "--keep", "exif,xmp", to=kind)[0]

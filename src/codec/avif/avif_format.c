@@ -14,7 +14,7 @@ const ImageFormat format_avif = {
     .takes = TAKES_QUALITY | TAKES_SUBSAMPLING | TAKES_COMPRESSION,
     .default_quality = 81,
     .default_compression = 1,
-    .costs = {.decode_per_byte = 80, .decode_per_sample = 2, .encode_per_sample = 85},
+    .costs = {.decode_per_byte = 140, .decode_per_sample = 1.6, .encode_per_sample = 130},
     .sniff = sniff,
 #ifdef WITHOUT_LIBRARY
     .library = &(SharedLibrary){.package = "libavif-dev"},

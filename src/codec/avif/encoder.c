@@ -32,7 +32,8 @@ static avifPixelFormat pixel_format(const Target *target)
 {
     if (colour_count(target->shape.channels) == 1)
         return AVIF_PIXEL_FORMAT_YUV400;
-    return encode_subsamples(target->options) ? AVIF_PIXEL_FORMAT_YUV420 : AVIF_PIXEL_FORMAT_YUV444;
+    bool subsamples = !target_is_lossless(target) && encode_subsamples(target->options);
+    return subsamples ? AVIF_PIXEL_FORMAT_YUV420 : AVIF_PIXEL_FORMAT_YUV444;
 }
 
 /* A fifth more than aom 3.6 has been seen to take. From speed 6 down it searches more widely. */
@@ -50,12 +51,22 @@ static size_t memory_needed(const Target *target)
     return size_add(size_mul(shape_pixels(padded), per_pixel), TABLES);
 }
 
+/* The scale of avifenc and libheif, which libavif 0.11 lacks. */
+static int quantizer_for(const Target *target)
+{
+    if (target_is_lossless(target))
+        return AVIF_QUANTIZER_LOSSLESS;
+    return ((100 - target->options->quality) * AVIF_QUANTIZER_WORST_QUALITY + 50) / 100;
+}
+
 /* An orientation in the EXIF, which --no-orient leaves there, becomes the file's own. */
-static bool describe_image(avifImage *image, const Metadata *metadata, Error *err)
+static bool describe_image(avifImage *image, bool is_lossless, const Metadata *metadata, Error *err)
 {
     const Buffer *profile = &metadata->profile, *exif = &metadata->exif, *xmp = &metadata->xmp;
     image->yuvRange = AVIF_RANGE_FULL;
-    image->matrixCoefficients = AVIF_MATRIX_COEFFICIENTS_BT601;
+    bool keeps_rgb = is_lossless && image->yuvFormat == AVIF_PIXEL_FORMAT_YUV444;
+    image->matrixCoefficients =
+        keeps_rgb ? AVIF_MATRIX_COEFFICIENTS_IDENTITY : AVIF_MATRIX_COEFFICIENTS_BT601;
     if (!profile->size) {
         image->colorPrimaries = AVIF_COLOR_PRIMARIES_BT709;
         image->transferCharacteristics = AVIF_TRANSFER_CHARACTERISTICS_SRGB;
@@ -77,16 +88,14 @@ static bool start_picture(void *state, const Target *target, const Metadata *met
                          "%dx%d is over AVIF's limit of %d pixels a side, or %d in all",
                          shape.width, shape.height, AVIF_DEFAULT_IMAGE_DIMENSION_LIMIT,
                          AVIF_DEFAULT_IMAGE_SIZE_LIMIT);
-    /* The scale of avifenc and libheif, which libavif 0.11 lacks. */
-    encoder->quantizer =
-        ((100 - target->options->quality) * AVIF_QUANTIZER_WORST_QUALITY + 50) / 100;
+    encoder->quantizer = quantizer_for(target);
     encoder->speed = FASTEST_SPEED - target->options->compression;
     drop_image(encoder);
     encoder->image = libavif.avifImageCreate((uint32_t)shape.width, (uint32_t)shape.height, 8,
                                              pixel_format(target));
     if (!encoder->image)
         return error_out_of_memory(err);
-    return describe_image(encoder->image, metadata, err) &&
+    return describe_image(encoder->image, target_is_lossless(target), metadata, err) &&
            held_reset(&encoder->held, shape_in_colour(shape), err);
 }
 
@@ -102,7 +111,8 @@ static bool encode(AvifEncoder *encoder, avifEncoder *library, Error *err)
     library->minQuantizer = library->maxQuantizer = encoder->quantizer;
     library->minQuantizerAlpha = library->maxQuantizerAlpha = AVIF_QUANTIZER_LOSSLESS;
     /* The default tuning, and with it the scale of quality, differs between versions. */
-    if (!AVIF_SUCCEEDS(libavif.avifEncoderSetCodecSpecificOption(library, "color:tune", "ssim")))
+    if (encoder->quantizer != AVIF_QUANTIZER_LOSSLESS &&
+        !AVIF_SUCCEEDS(libavif.avifEncoderSetCodecSpecificOption(library, "color:tune", "ssim")))
         return error_out_of_memory(err);
     libavif.avifRWDataFree(&encoder->file);
     return avif_check(libavif.avifEncoderWrite(library, encoder->image, &encoder->file),

@@ -77,6 +77,8 @@ bool avif_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     if (!decoder)
         return false;
     CodedPicture coded = coded_picture(decoder);
+    /* Nothing says so, but RGB is stored as it is only for that purpose. */
+    probe->is_lossless = decoder->image->matrixCoefficients == AVIF_MATRIX_COEFFICIENTS_IDENTITY;
     if (!container.parts.profile.size)
         probe->metadata_size = decoder->image->icc.size;
     libavif.avifDecoderDestroy(decoder);

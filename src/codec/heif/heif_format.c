@@ -16,7 +16,7 @@ const ImageFormat format_heif = {
     .name = "HEIC",
     .suffixes = {".heic", ".heif", ".hif"},
     .written_as = &format_jpeg,
-    .costs = {.decode_per_byte = 150, .decode_per_sample = 10},
+    .costs = {.decode_per_byte = 150, .decode_per_sample = 16},
     .sniff = sniff,
 #ifdef WITHOUT_LIBRARY
     .library = &(SharedLibrary){.package = "libheif-dev"},

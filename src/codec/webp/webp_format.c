@@ -23,7 +23,7 @@ const ImageFormat format_webp = {
     .takes = TAKES_QUALITY | TAKES_COMPRESSION | TAKES_LOSSLESS,
     .default_quality = 90,
     .default_compression = 4,
-    .costs = {.decode_per_byte = 50, .decode_per_sample = 1.5, .encode_per_sample = 35},
+    .costs = {.decode_per_byte = 55, .decode_per_sample = 3, .encode_per_sample = 55},
     .library_version = library_version,
     .sniff = sniff,
     .probe = webp_probe,
