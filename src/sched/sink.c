@@ -87,8 +87,9 @@ static Verdict write_file(Worker *worker, Job *job, Output *output, FileParts fi
 
 static Verdict store_member(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
 {
-    (void)worker, (void)output;
-    return (Verdict){.status = member_store(job->item.member, file, err) ? FILE_OK : FILE_FAILED};
+    (void)output;
+    return (Verdict){.status =
+                         member_store(worker, job->item.member, file, err) ? FILE_OK : FILE_FAILED};
 }
 
 static Verdict discard(Worker *worker, Job *job, Output *output, FileParts file, Error *err)

@@ -102,6 +102,7 @@ void worker_free_scratch(Worker *worker)
 void worker_release(Worker *worker)
 {
     buffer_free(&worker->contents);
+    buffer_free(&worker->spare_results);
     size_t total = footprint_total(worker->share);
     if (total == 0)
         return;

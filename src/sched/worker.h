@@ -49,6 +49,7 @@ typedef struct {
 
     /* Under --tar. */
     struct Stretch *stretch; /* NULL unless it has one with pictures to claim */
+    Buffer spare_results;    /* from the last one that it wrote, and so still in its cache */
     size_t archive_index;    /* where it had its last one from */
 
     /* What lane_choice.c remembers. */

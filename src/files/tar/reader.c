@@ -4,8 +4,7 @@
 
 #include "core/bytes.h"
 
-/* One read then brings a picture's captions, and the headers of the next picture. */
-enum { READ_AHEAD = 8 << 10, ZEROS_AT_ONCE = 256 << 10 };
+enum { READ_AHEAD = 8 << 10, MAX_USUAL_RUN = 64 << 10, ZEROS_AT_ONCE = 256 << 10 };
 /* Where GNU tar says that a sparse file's map goes on in another block. */
 enum { MAP_GOES_ON_IN_HEADER = 482, MAP_GOES_ON_IN_BLOCK = 504 };
 
@@ -21,14 +20,30 @@ static uint64_t bytes_from(const TarReader *reader, uint64_t at)
     return reader->input->size - at;
 }
 
+/* Samples are alike, so a read that is as long as the latest runs brings a picture's captions and
+ * the next picture's headers, and no more. Says whether this look starts a run. */
+static bool note_look(TarReader *reader, uint64_t at, size_t size)
+{
+    bool starts_run = at < reader->run_at || at > reader->run_end;
+    if (starts_run) {
+        size_t last_run = min_size(reader->run_end - reader->run_at, MAX_USUAL_RUN);
+        reader->usual_run = max_size(last_run, reader->usual_run - reader->usual_run / 32);
+        reader->run_at = at;
+    }
+    reader->run_end = at + size;
+    return starts_run;
+}
+
 /* The archive has that many bytes at `at`. */
 static const uint8_t *view(TarReader *reader, uint64_t at, size_t size, Error *err)
 {
     Buffer *window = &reader->window;
+    bool starts_run = note_look(reader, at, size);
     if (at >= reader->window_at && at + size <= reader->window_at + window->size)
         return window->data + (at - reader->window_at);
     /* Doubling keeps a long run of extensions from being read over and over. */
-    size_t wanted = min_size(max_size(2 * size, READ_AHEAD), bytes_from(reader, at));
+    size_t wanted = starts_run ? max_size(size, reader->usual_run) : max_size(2 * size, READ_AHEAD);
+    wanted = min_size(wanted, bytes_from(reader, at));
     Input part = input_part(reader->input, at, wanted);
     reader->window_at = at;
     if (buffer_reset(window, wanted, err) && input_read(&part, window->data, err))

@@ -22,6 +22,8 @@ typedef struct {
     bool has_ended;
     Buffer window; /* the bytes that were read last */
     uint64_t window_at;
+    uint64_t run_at, run_end; /* what has been looked at since the last step over content */
+    size_t usual_run;
     Buffer name, link;
 } TarReader;
 

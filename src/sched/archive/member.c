@@ -66,13 +66,19 @@ static bool append_result(Stretch *stretch, FileParts file, Error *err)
     size_t total = size_add(results->size, (size_t)tar_padded(file.head.size + file.body.size));
     if (!budget_allows(&stretch->archive->run->budget, total, err))
         return error_prefix(err, "one sample's pictures");
-    return buffer_reserve(results, total, err) && buffer_append_bytes(results, file.head, err) &&
+    size_t room = max_size(total, stretch->expected_results);
+    return buffer_reserve(results, room, err) && buffer_append_bytes(results, file.head, err) &&
            buffer_append_bytes(results, file.body, err) && tar_pad(results, err);
 }
 
-bool member_store(Member *member, FileParts file, Error *err)
+bool member_store(Worker *worker, Member *member, FileParts file, Error *err)
 {
     Stretch *stretch = member->stretch;
+    if (stretch->results.size == 0 && worker->spare_results.data) {
+        Buffer cold = stretch->results;
+        stretch->results = worker->spare_results;
+        worker->spare_results = cold;
+    }
     member->result.at = stretch->results.size;
     if (!append_result(stretch, file, err)) {
         archive_fail(stretch->archive, err);

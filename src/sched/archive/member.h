@@ -18,7 +18,7 @@ void member_entry(const Member *member, FileEntry *entry);
 bool member_open(const Member *member, Input *input, Error *err);
 
 /* Copies the result to its stretch. If that cannot be done, the archive fails too. */
-bool member_store(Member *member, FileParts file, Error *err);
+bool member_store(Worker *worker, Member *member, FileParts file, Error *err);
 /* Ends it. A good picture's report waits for the rest of its sample, and shares its fate. `report`
  * is NULL for one that the run no longer wants. */
 void member_finish(Worker *worker, Member *member, const FileReport *report);

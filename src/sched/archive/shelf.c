@@ -63,14 +63,14 @@ void shelf_destroy(Shelf *shelf)
 
 static void count_memory(Shelf *shelf, Stretch *stretch)
 {
-    shelf->held_bytes += stretch_memory(stretch) - stretch->counted_bytes;
+    shelf->held_bytes = shelf->held_bytes - stretch->counted_bytes + stretch_memory(stretch);
     stretch->counted_bytes = stretch_memory(stretch);
 }
 
 static void retire(Shelf *shelf, Stretch *stretch)
 {
-    size_t bytes = stretch->counted_bytes;
-    shelf->held_bytes -= bytes;
+    shelf->held_bytes -= stretch->counted_bytes;
+    size_t bytes = stretch->counted_bytes = stretch_memory(stretch);
     pthread_cond_broadcast(&shelf->changed);
     if (shelf->held_bytes + shelf->spare_bytes + bytes > shelf->window) {
         stretch_destroy(stretch);
@@ -98,14 +98,30 @@ static void leave(Shelf *shelf, Archive *archive)
         archive_close(archive);
 }
 
+/* What a stretch should hold at most. */
+static size_t stretch_bytes(const Shelf *shelf)
+{
+    return shelf->window / (size_t)shelf->run->jobs / STRETCHES_PER_JOB;
+}
+
+static void keep_results_buffer(const Shelf *shelf, Worker *worker, Stretch *stretch)
+{
+    Buffer written = stretch->results;
+    if (written.capacity > 2 * stretch_bytes(shelf))
+        buffer_free(&written);
+    stretch->results = worker->spare_results;
+    worker->spare_results = (Buffer){written.data, 0, written.capacity};
+}
+
 /* It lets go of the lock meanwhile. */
-static void write_first(Shelf *shelf, Archive *archive)
+static void write_first(Shelf *shelf, Worker *worker, Archive *archive)
 {
     Stretch *stretch = archive->first;
     archive->first = stretch->next;
     archive->is_being_written = true;
     pthread_mutex_unlock(&shelf->lock);
     archive_write(archive, stretch);
+    keep_results_buffer(shelf, worker, stretch);
     pthread_mutex_lock(&shelf->lock);
     archive->is_being_written = false;
     archive->stretch_count--;
@@ -123,7 +139,7 @@ void shelf_complete(Worker *worker, Stretch *stretch)
     if (stretch->pictures > 0)
         shelf->large_result = max_size(stretch->largest_result, shelf->large_result / 8 * 7) + 1;
     while (!archive->is_being_written && archive->first && archive->first->is_complete)
-        write_first(shelf, archive);
+        write_first(shelf, worker, archive);
     leave(shelf, archive);
     phase_end(phase);
 }
@@ -141,7 +157,7 @@ static double bytes_left(const Shelf *shelf)
 
 static StretchLimits stretch_limits(const Shelf *shelf)
 {
-    size_t jobs = (size_t)shelf->run->jobs, held = shelf->window / jobs / STRETCHES_PER_JOB;
+    size_t jobs = (size_t)shelf->run->jobs, held = stretch_bytes(shelf);
     double fair_part = bytes_left(shelf) / (double)(jobs * LAST_STRETCHES);
     return (StretchLimits){
         .pictures = shelf->large_result ? min_size(held / shelf->large_result, MAX_PICTURES) : 1,
@@ -167,6 +183,8 @@ static void enqueue(Shelf *shelf, Archive *archive, Stretch *stretch)
 {
     *(archive->first ? &archive->last->next : &archive->first) = stretch;
     archive->last = stretch;
+    stretch->expected_results =
+        min_size(stretch->pictures * shelf->large_result, stretch_bytes(shelf));
     count_memory(shelf, stretch);
 }
 

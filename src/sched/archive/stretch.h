@@ -32,9 +32,9 @@ typedef struct {
 typedef struct Stretch {
     struct Archive *archive;
     Buffer members, samples, names, heads, results;
-    size_t pictures, unclaimed, pending; /* counts of pictures */
-    size_t cursor;                       /* no member before this is unclaimed */
-    size_t largest_result;
+    size_t pictures, unclaimed, pending;     /* counts of pictures */
+    size_t cursor;                           /* no member before this is unclaimed */
+    size_t expected_results, largest_result; /* in bytes */
 
     /* For the shelf, under its lock. */
     struct Stretch *next;
