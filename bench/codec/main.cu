@@ -55,7 +55,7 @@ Sample load_sample(Codec *codec, const char *path)
     require(codec_probe(codec, {sample.file.data(), sample.file.size()}, &probe, &warnings, &err),
             err.message);
     require(probe.has_scan && probe.shape.channels == 3,
-            "the files have to be baseline and in colour");
+            "the files have to be in colour, and of a kind that the GPU decodes");
 
     Shape shape = sample.shape = probe.shape;
     sample.pixels.resize(lane_bytes(shape));

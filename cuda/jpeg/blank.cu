@@ -14,20 +14,21 @@ Codeword code_of_zero(HuffmanSpec spec)
 
 } // namespace
 
-BlankCycle blank_cycle(const JpegScan *scan, const ScanJob &job)
+BlankCycle blank_cycle(const HuffmanSpec *codes, const ScanJob &job)
 {
-    Codeword codes[CODES_IN_SCAN] = {code_of_zero(scan->dc[0]), code_of_zero(scan->ac[0])};
-    if (job.table_period > 1) {
-        codes[CHROMA_DC] = code_of_zero(scan->dc[1]);
-        codes[CHROMA_AC] = code_of_zero(scan->ac[1]);
-    }
+    bool has_ac = job.kind == SCAN_SEQUENTIAL;
+    Codeword zeros[CODES_IN_SCAN] = {};
+    for (int which = 0; which < (has_ac ? CODES_IN_SCAN : job.last_dc_table + 1); which++)
+        zeros[which] = code_of_zero(codes[which]);
 
     BlankCycle cycle = {};
     uint64_t bits = 0;
     for (uint32_t symbol = 0; symbol < 2 * job.table_period; symbol++) {
-        Codeword code = codes[(symbol / 2 < job.luma_blocks ? LUMA_DC : CHROMA_DC) + symbol % 2];
+        bool is_dc = symbol % 2 == 0, is_coded = is_dc || has_ac;
+        uint32_t which = dc_table_at(job, symbol / 2) + (is_dc ? LUMA_DC : LUMA_AC);
+        Codeword code = is_coded ? zeros[which] : Codeword{};
         cycle.length += code.length;
-        if (!code.length || cycle.length > BlankCycle::MAX_LENGTH)
+        if ((is_coded && !code.length) || cycle.length > BlankCycle::MAX_LENGTH)
             return {};
         bits = bits << code.length | code.bits;
         cycle.symbol_starts[symbol + 1] = static_cast<uint8_t>(cycle.length);

@@ -26,6 +26,8 @@ DEVICE State state_at_phase(const BlankCycle &cycle, uint32_t phase)
     uint32_t overshoot = cycle.symbol_starts[symbol] - phase;
     if (cycle.symbol_starts[symbol] == cycle.length)
         symbol = 0;
+    else if (cycle.symbol_starts[symbol + 1] == cycle.symbol_starts[symbol])
+        symbol++;
     return {overshoot, symbol % 2, symbol / 2};
 }
 

@@ -26,7 +26,7 @@ DEVICE uint32_t mcu_start(const ScanJob &job, uint32_t mcu)
 {
     if (mcu % job.mcus_in_interval)
         return job.block_ends[mcu * job.blocks_in_mcu - 1];
-    return mcu ? job.interval_ends[mcu / job.mcus_in_interval - 1] : 0;
+    return interval_start(job, mcu / job.mcus_in_interval);
 }
 
 /* An interval's last block has to end in its last byte. Skimming counts on the rest of that byte
@@ -60,14 +60,21 @@ DEVICE bool read_heads(const ScanJob &job, uint32_t mcu, BlockHead *heads)
     for (uint32_t place = 0; place < MAX_BLOCKS_IN_MCU; place++) {
         if (place >= job.blocks_in_mcu)
             continue;
-        int which = place < job.luma_blocks ? LUMA_DC : CHROMA_DC;
-        uint32_t step = next_step(&job.huffman.tables->tables[which].one, windows[place],
-                                  [&] { return &job.huffman.codes->codes[which]; });
+        uint32_t which = dc_table_at(job, place);
+        uint32_t step = next_step(&job.huffman.tables[which], windows[place],
+                                  [&] { return &job.huffman.codes[which]; });
         is_sound &= step != BAD_DC_STEP && step_value_bits(step) <= MAX_DC_BITS;
         heads[place].ac_start += step_bits(step);
         heads[place].dc_sum = static_cast<uint16_t>(step_value(step, windows[place]));
     }
     return is_sound;
+}
+
+/* libjpeg-turbo fails a progressive scan whose sums overflow 32 bits, which takes more blocks than
+ * lie between restarts. A sum cannot get there without passing through these values. */
+DEVICE bool may_overflow(const ScanJob &job, uint32_t sum)
+{
+    return job.kind == SCAN_FIRST_DC && job.interval_count == 1 && (sum ^ sum << 1) & 0x8000;
 }
 
 __global__ void __launch_bounds__(THREADS) sum_dc(ScanParams params)
@@ -101,6 +108,8 @@ __global__ void __launch_bounds__(THREADS) sum_dc(ScanParams params)
         int field = field_of(job, place);
         sums += Link{heads[place].dc_sum} << field;
         out[place] = {heads[place].ac_start, static_cast<uint16_t>(sums >> field)};
+        if (may_overflow(job, static_cast<uint32_t>(sums >> field)))
+            *job.declined = 1;
     }
 }
 
@@ -111,11 +120,11 @@ uint32_t tiles_of(const ScanJob &job)
 
 } // namespace
 
-bool dc_record(Recorder *recorder, Staged<ScanJob> jobs, int count)
+bool dc_record(Recorder *recorder, ScanJobs jobs)
 {
-    for (int i = 0; i < count; i++)
-        jobs.host[i].heads = recorder_take<BlockHead>(recorder, jobs.host[i].block_count);
+    for (ScanJob &job : jobs)
+        job.heads = recorder_take<BlockHead>(recorder, job.block_count);
     ScanParams params;
-    return scan_params(recorder, jobs, count, tiles_of, &params) &&
+    return scan_params(recorder, jobs, tiles_of, &params) &&
            recorder_launch(recorder, sum_dc, {params.map.blocks, THREADS}, params);
 }

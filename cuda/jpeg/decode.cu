@@ -1,16 +1,27 @@
-/* Describes a batch's scans and planes, and records the decoder's passes over them. */
+/* Describes a batch's planes, and records the decoder's passes. */
 #include "jpeg/decode.cuh"
 
 #include "jpeg/dct.cuh"
-#include "jpeg/planes.cuh"
+#include "jpeg/scan_list.cuh"
 
 namespace {
 
-/* The batch's planes and conversions, as they are listed. */
+/* A table in staging, as it is filled. */
+template <class T>
+struct Listed {
+    Staged<T> at;
+    int count;
+
+    T &add()
+    {
+        return at.host[count++];
+    }
+};
+
 struct PlaneList {
-    Staged<PlaneJob> planes;
-    Staged<ColourJob> colours;
-    int plane_count, colour_count;
+    Listed<PlaneJob> sequential, progressive;
+    Listed<ComponentScan> later_scans;
+    Listed<ColourJob> colours;
 };
 
 /* How libjpeg decodes chroma: reduced less than luma where that spares upsampling both ways. */
@@ -22,35 +33,6 @@ struct ChromaLayout {
 int round_down(int value, int step)
 {
     return value - value % step;
-}
-
-uint32_t mcu_count(const JpegScan *scan)
-{
-    return ceil_div(scan->width, BLOCK_SIDE * scan->h_factor) *
-           ceil_div(scan->height, BLOCK_SIDE * scan->v_factor);
-}
-
-void describe_scan(const DecodeWork &work, Huffman huffman, ScanJob *job)
-{
-    const JpegScan *scan = work.scan;
-    job->coded_begin = reinterpret_cast<uintptr_t>(work.data) % sizeof(uint4);
-    job->coded = work.data - job->coded_begin;
-    job->coded_end = job->coded_begin + static_cast<uint32_t>(scan->data.size);
-    job->huffman = huffman;
-    job->declined = work.declined;
-
-    job->mcus_across = ceil_div(scan->width, BLOCK_SIDE * scan->h_factor);
-    job->mcu_count = mcu_count(scan);
-    job->mcus_in_interval = scan->restart_interval ? scan->restart_interval : job->mcu_count;
-    job->interval_count = (job->mcu_count + job->mcus_in_interval - 1) / job->mcus_in_interval;
-    job->luma_blocks = scan->h_factor * scan->v_factor;
-    job->blocks_in_mcu = job->luma_blocks + scan->components - 1;
-    job->block_count = job->mcu_count * job->blocks_in_mcu;
-
-    bool shares_tables = scan->components == 1 || (same_spec(scan->dc[0], scan->dc[1]) &&
-                                                   same_spec(scan->ac[0], scan->ac[1]));
-    job->table_period = shares_tables ? 1 : job->blocks_in_mcu;
-    job->blank = blank_cycle(scan, *job);
 }
 
 ChromaLayout chroma_layout(const JpegScan *scan, int reduction)
@@ -84,21 +66,24 @@ Rect chroma_rect(const ChromaLayout &layout, Rect rect)
 }
 
 /* `plane` comes filled in, except for the fields that depend on the component. */
-void add_plane(PlaneList *list, const JpegScan *scan, int component, PlaneJob plane)
+void add_plane(PlaneList *list, const ScanList &scans, int picture, int component, PlaneJob plane)
 {
-    plane.first_in_mcu = component ? scan->h_factor * scan->v_factor + component - 1 : 0;
-    plane.h_factor = component ? 1 : scan->h_factor;
-    plane.v_factor = component ? 1 : scan->v_factor;
+    const JpegScan *scan = scans.works[picture].scan;
+    ComponentScan found[MAX_PROGRESSIVE_SCANS];
+    plane.rest_count = scans_of_component(scans, picture, component, found) - 1;
+    plane.head = found[0];
+    plane.rest = list->later_scans.at.device + list->later_scans.count;
+    for (int i = 1; i <= plane.rest_count; i++)
+        list->later_scans.add() = found[i];
     for (int zigzag = 0; zigzag < BLOCK_SIZE; zigzag++)
         plane.slots[zigzag] = {static_cast<uint8_t>(natural_index(zigzag)),
                                scan->quantisers[component][zigzag]};
-    list->planes.host[list->plane_count++] = plane;
+    (scan->progressive_count ? list->progressive : list->sequential).add() = plane;
 }
 
-PlaneJob plane_at(const ScanJob *job, int block_side, Rect rect, Image out)
+PlaneJob plane_at(int block_side, Rect rect, Image out)
 {
     PlaneJob plane = {};
-    plane.scan = job;
     plane.block_side = block_side;
     plane.first_column = rect.x / block_side;
     plane.first_row = rect.y / block_side;
@@ -113,22 +98,23 @@ Image take_plane(Recorder *recorder, Rect rect)
     return recorder_take_image(recorder, {rect.width, rect.height, 1});
 }
 
-void list_planes(Recorder *recorder, const DecodeWork &work, const ScanJob *job, PlaneList *list)
+void list_planes(Recorder *recorder, const ScanList &scans, int picture, PlaneList *list)
 {
+    const DecodeWork &work = scans.works[picture];
     Rect rect = jpeg_decoded_rect(work.request);
     bool is_gray = work.out.shape.channels == 1;
     Image luma = is_gray ? work.out : take_plane(recorder, rect);
-    add_plane(list, work.scan, 0, plane_at(job, BLOCK_SIDE / work.request->reduction, rect, luma));
+    add_plane(list, scans, picture, 0, plane_at(BLOCK_SIDE / work.request->reduction, rect, luma));
     if (is_gray)
         return;
 
     ChromaLayout layout = chroma_layout(work.scan, work.request->reduction);
     Rect part = chroma_rect(layout, rect);
     Image cb = take_plane(recorder, part), cr = take_plane(recorder, part);
-    add_plane(list, work.scan, 1, plane_at(job, layout.block_side, part, cb));
-    add_plane(list, work.scan, 2, plane_at(job, layout.block_side, part, cr));
+    add_plane(list, scans, picture, 1, plane_at(layout.block_side, part, cb));
+    add_plane(list, scans, picture, 2, plane_at(layout.block_side, part, cr));
 
-    ColourJob &colour = list->colours.host[list->colour_count++];
+    ColourJob &colour = list->colours.add();
     colour.luma = luma;
     colour.cb = cb;
     colour.cr = cr;
@@ -139,32 +125,38 @@ void list_planes(Recorder *recorder, const DecodeWork &work, const ScanJob *job,
     colour.halves_rows = layout.y_step == 2;
 }
 
-bool record_planes(Recorder *recorder, const DecodeWork *works, const ScanJob *jobs, int count)
+bool record_planes(Recorder *recorder, const ScanList &scans)
 {
-    PlaneList list = {recorder_stage<PlaneJob>(recorder, size_t{3} * count),
-                      recorder_stage<ColourJob>(recorder, count), 0, 0};
-    if (!list.planes.host || !list.colours.host)
+    size_t sequential = scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_SEQUENTIAL).count;
+    size_t progressive = scans.work_count - sequential;
+    PlaneList list = {
+        {recorder_stage<PlaneJob>(recorder, 3 * sequential), 0},
+        {recorder_stage<PlaneJob>(recorder, 3 * progressive), 0},
+        {recorder_stage<ComponentScan>(recorder, 3 * (scans.all.count - sequential)), 0},
+        {recorder_stage<ColourJob>(recorder, scans.work_count), 0}};
+    if (!list.sequential.at.host || !list.progressive.at.host || !list.later_scans.at.host ||
+        !list.colours.at.host)
         return false;
-    for (int i = 0; i < count; i++)
-        list_planes(recorder, works[i], &jobs[i], &list);
-    return idct_record(recorder, list.planes, list.plane_count) &&
-           colour_record(recorder, list.colours, list.colour_count);
+    for (int i = 0; i < scans.work_count; i++)
+        list_planes(recorder, scans, i, &list);
+    return idct_record(recorder, list.sequential.at, list.sequential.count) &&
+           progressive_idct_record(recorder, list.progressive.at, list.progressive.count) &&
+           colour_record(recorder, list.colours.at, list.colours.count);
+}
+
+/* Finds where each block lies in each scan. */
+bool record_scans(Recorder *recorder, const ScanList &scans)
+{
+    bool ok = unstuff_record(recorder, scans.all) &&
+              sync_record(recorder, scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_SEQUENTIAL)) &&
+              first_scans_record(recorder, scans_of_kinds(scans, SCAN_FIRST_DC, SCAN_FIRST_AC)) &&
+              dc_record(recorder, scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_FIRST_DC));
+    for (int round = 1; ok && scans_of_round(scans, round).count; round++)
+        ok = refine_record(recorder, scans_of_round(scans, round));
+    return ok;
 }
 
 } // namespace
-
-bool scan_params(Recorder *recorder, Staged<ScanJob> jobs, int count,
-                 uint32_t (*tiles_of)(const ScanJob &), ScanParams *params)
-{
-    uint32_t tiles[LANE_MAX_TASKS];
-    for (int i = 0; i < count; i++)
-        tiles[i] = tiles_of(jobs.host[i]);
-    if (!recorder_map_tiles(recorder, tiles, count, &params->map))
-        return false;
-    params->jobs = jobs.device;
-    params->links = recorder_stage<Link>(recorder, params->map.blocks).device;
-    return params->links != nullptr;
-}
 
 Rect jpeg_decoded_rect(const DecodeRequest *request)
 {
@@ -176,23 +168,13 @@ Rect jpeg_decoded_rect(const DecodeRequest *request)
 
 size_t jpeg_decode_footprint(const JpegScan *scan, const DecodeRequest *request)
 {
-    size_t blocks = size_t{mcu_count(scan)} * (scan->h_factor * scan->v_factor + 2);
     size_t samples = size_mul(request->region.width, request->region.height) * 3;
-    return scan->data.size + sizeof(ScanTables) + blocks * (sizeof(BlockHead) + sizeof(uint32_t)) +
-           (request->luma ? 0 : samples);
+    return scans_footprint(scan) + (request->luma ? 0 : samples);
 }
 
 bool jpeg_decode_record(Recorder *recorder, const DecodeWork *works, int count)
 {
-    const JpegScan *scans[LANE_MAX_TASKS] = {};
-    Huffman huffman[LANE_MAX_TASKS];
-    for (int i = 0; i < count; i++)
-        scans[i] = works[i].scan;
-    Staged<ScanJob> jobs = recorder_stage<ScanJob>(recorder, count);
-    if (!jobs.host || !huffman_record(recorder, scans, count, huffman))
-        return false;
-    for (int i = 0; i < count; i++)
-        describe_scan(works[i], huffman[i], &jobs.host[i]);
-    return unstuff_record(recorder, jobs, count) && sync_record(recorder, jobs, count) &&
-           dc_record(recorder, jobs, count) && record_planes(recorder, works, jobs.device, count);
+    ScanList scans;
+    return scans_list(recorder, works, count, &scans) && record_scans(recorder, scans) &&
+           record_planes(recorder, scans);
 }

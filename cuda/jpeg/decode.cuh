@@ -1,23 +1,18 @@
-/* Baseline JPEG decoding, equal to libjpeg-turbo's in every byte. The passes, in order:
- *   unstuff.cu  strips stuffed zeros and restart markers, leaving a plain stream of bits
- *   sync.cu     finds where each 8x8 block's bits end, in parallel
- *   dc.cu       sums the DC differences, and checks the stream's structure
- *   idct.cu     decodes and transforms the blocks that are wanted, one to a thread
- *   colour.cu   upsamples chroma and converts to RGB
+/* JPEG decoding, equal to libjpeg-turbo's in every byte. The passes, in order:
+ *   unstuff.cu           strips stuffed zeros and restart markers, leaving plain streams of bits
+ *   sync.cu              finds where each 8x8 block's bits lie in a sequential scan, in parallel
+ *   first_scans.cu       does the same for the first scan of each progressive band
+ *   dc.cu                sums the DC differences, and checks the stream's structure
+ *   refine.cu            finds the blocks in the refinement scans, round by round
+ *   idct.cu              decodes and transforms the blocks that are wanted, one to a thread
+ *   progressive_idct.cu  does the same, from all of a block's scans
+ *   colour.cu            upsamples chroma and converts to RGB
  * Coefficients never reach device memory. The kernels never guess: at any doubt they decline the
  * picture, and libjpeg-turbo gives the verdict. */
 #pragma once
 
-#include "codec/jpeg/jpeg_scan.h"
+#include "jpeg/decode_work.cuh"
 #include "recorder.cuh"
-
-struct DecodeWork {
-    const JpegScan *scan;
-    const uint8_t *data; /* scan->data on the card, readable to a multiple of 16 at both ends */
-    const DecodeRequest *request;
-    Image out;          /* of the size of jpeg_decoded_rect */
-    uint32_t *declined; /* on the card; set to 1 at a doubt */
-};
 
 /* The request's region, grown to the left and upwards so that no thread straddles its edge. */
 Rect jpeg_decoded_rect(const DecodeRequest *request);

@@ -8,10 +8,30 @@ namespace {
 
 constexpr int BUILD_THREADS = 256;
 
+constexpr int MAX_VALUE_BITS = 15;
+/* A larger coefficient could overflow libjpeg's 16 bits as it is refined. */
+constexpr int MAX_COEFFICIENT_BITS = 14;
+
+template <class Tables>
 struct BuildParams {
-    const ScanCodes *codes;
-    ScanTables *tables;
+    const HuffmanCode *codes;
+    Tables *tables;
 };
+
+/* The bits that a table's entry stands for, and the step that they begin with. */
+struct Entry {
+    uint32_t window;
+    uint16_t step;
+};
+
+DEVICE Entry entry_at(const HuffmanCode *code, uint32_t index)
+{
+    bool is_quick = index < QUICK_ENTRIES;
+    uint32_t window = is_quick ? index << (32 - QUICK_BITS)
+                               : (index - QUICK_ENTRIES + FIRST_HIGH_PATTERN) << MAX_CODE_BITS;
+    uint32_t step = search_step(code, window, is_quick ? QUICK_BITS : MAX_CODE_BITS);
+    return {window, static_cast<uint16_t>(step)};
+}
 
 /* Extends `step` by the AC symbols whose codes still end within QUICK_BITS. */
 DEVICE uint16_t extend_step(uint32_t step, const HuffmanCode *ac, uint32_t window)
@@ -27,48 +47,64 @@ DEVICE uint16_t extend_step(uint32_t step, const HuffmanCode *ac, uint32_t windo
     return make_step(bits, 0, advance);
 }
 
-/* One block builds one table. */
-__global__ void __launch_bounds__(BUILD_THREADS) build_step_tables(BuildParams params)
+/* One block builds one code's tables. */
+__global__ void __launch_bounds__(BUILD_THREADS)
+    build_sequential_tables(BuildParams<SequentialTables> params)
 {
     unsigned set = blockIdx.x / CODES_IN_SCAN, which = blockIdx.x % CODES_IN_SCAN;
-    const HuffmanCode *codes = params.codes[set].codes;
-    StepTable *table = &params.tables[set].tables[which];
+    const HuffmanCode *codes = params.codes + size_t{set} * CODES_IN_SCAN;
+    SequentialTables *tables = &params.tables[set];
     for (uint32_t index = threadIdx.x; index < TABLE_ENTRIES; index += BUILD_THREADS) {
-        bool is_quick = index < QUICK_ENTRIES;
-        uint32_t window = is_quick ? index << (32 - QUICK_BITS)
-                                   : (index - QUICK_ENTRIES + FIRST_HIGH_PATTERN) << MAX_CODE_BITS;
-        uint32_t one = search_step(&codes[which], window, is_quick ? QUICK_BITS : MAX_CODE_BITS);
-        table->one.steps[index] = static_cast<uint16_t>(one);
-        table->several.steps[index] = one ? extend_step(one, &codes[which | LUMA_AC], window) : 0;
+        Entry one = entry_at(&codes[which], index);
+        tables->one[which].steps[index] = one.step;
+        tables->several[which].steps[index] =
+            one.step ? extend_step(one.step, &codes[which | LUMA_AC], one.window) : 0;
     }
 }
 
-HuffmanSpec spec_of(const JpegScan *scan, int which)
+__global__ void __launch_bounds__(BUILD_THREADS) build_progressive_tables(BuildParams<Steps> params)
 {
-    int chroma = scan->components > 1 && which >= CHROMA_DC;
-    return which % 2 ? scan->ac[chroma] : scan->dc[chroma];
+    for (uint32_t index = threadIdx.x; index < TABLE_ENTRIES; index += BUILD_THREADS)
+        params.tables[blockIdx.x].steps[index] = entry_at(&params.codes[blockIdx.x], index).step;
 }
 
 bool same_codes(const JpegScan *a, const JpegScan *b)
 {
     for (int which = 0; which < CODES_IN_SCAN; which++)
-        if (!same_spec(spec_of(a, which), spec_of(b, which)))
+        if (!same_spec(sequential_spec(a, which), sequential_spec(b, which)))
             return false;
     return true;
 }
 
-void copy_codes(const JpegScan *scan, ScanCodes *to)
+void copy_code(HuffmanSpec spec, bool is_ac, HuffmanCode *code)
 {
-    for (int which = 0; which < CODES_IN_SCAN; which++) {
-        HuffmanSpec spec = spec_of(scan, which);
-        HuffmanCode *code = &to->codes[which];
-        memcpy(code->counts, spec.data, MAX_CODE_BITS);
-        memcpy(code->symbols, spec.data + MAX_CODE_BITS, spec.size - MAX_CODE_BITS);
-        code->is_ac = which % 2;
-    }
+    memcpy(code->counts, spec.data, MAX_CODE_BITS);
+    memcpy(code->symbols, spec.data + MAX_CODE_BITS, spec.size - MAX_CODE_BITS);
+    code->is_ac = is_ac;
+    code->max_value_bits = MAX_VALUE_BITS;
+}
+
+int code_count(const ProgressiveScan &scan)
+{
+    return scan.codes[0].size ? scan.component_count : 0;
+}
+
+void copy_progressive_codes(const ProgressiveScan &scan, HuffmanCode *codes)
+{
+    for (int i = 0; i < code_count(scan); i++)
+        copy_code(scan.codes[i], scan.first > 0, &codes[i]);
+    if (scan.first == 0)
+        return;
+    codes->has_runs = true;
+    codes->max_value_bits = scan.round ? 1 : MAX_COEFFICIENT_BITS - scan.low_bit;
 }
 
 } // namespace
+
+HuffmanSpec sequential_spec(const JpegScan *scan, int which)
+{
+    return which < LUMA_AC ? scan->dc[which] : scan->ac[which - LUMA_AC];
+}
 
 bool same_spec(HuffmanSpec a, HuffmanSpec b)
 {
@@ -98,15 +134,39 @@ bool huffman_record(Recorder *recorder, const JpegScan *const *scans, int count,
         set_of[i] = set;
     }
 
-    Staged<ScanCodes> codes = recorder_stage<ScanCodes>(recorder, sets);
+    uint32_t total = sets * CODES_IN_SCAN;
+    Staged<HuffmanCode> codes = recorder_stage<HuffmanCode>(recorder, total);
     if (!codes.host)
         return false;
+    HuffmanCode *next = codes.host;
     for (int set = 0; set < sets; set++)
-        copy_codes(distinct[set], &codes.host[set]);
-    ScanTables *tables = recorder_take<ScanTables>(recorder, sets);
+        for (int which = 0; which < CODES_IN_SCAN; which++)
+            copy_code(sequential_spec(distinct[set], which), which >= LUMA_AC, next++);
+    auto *tables = recorder_take<SequentialTables>(recorder, sets);
     for (int i = 0; i < count; i++)
-        results[i] = {codes.device + set_of[i], tables + set_of[i]};
+        results[i] = {codes.device + ptrdiff_t{set_of[i]} * CODES_IN_SCAN, tables[set_of[i]].one};
+    return recorder_launch(recorder, build_sequential_tables, {total, BUILD_THREADS},
+                           {codes.device, tables});
+}
 
-    Grid grid = {static_cast<uint32_t>(sets) * CODES_IN_SCAN, BUILD_THREADS};
-    return recorder_launch(recorder, build_step_tables, grid, BuildParams{codes.device, tables});
+bool huffman_record_progressive(Recorder *recorder, const JpegScan *const *files, int count,
+                                Huffman *results)
+{
+    uint32_t total = 0;
+    for (int i = 0; i < count; i++)
+        for (int scan = 0; scan < files[i]->progressive_count; scan++)
+            total += code_count(files[i]->progressive[scan]);
+    Staged<HuffmanCode> codes = recorder_stage<HuffmanCode>(recorder, total);
+    if (!codes.host)
+        return false;
+    auto *tables = recorder_take<Steps>(recorder, total);
+    for (int i = 0, next = 0; i < count; i++) {
+        for (int scan = 0; scan < files[i]->progressive_count; scan++) {
+            copy_progressive_codes(files[i]->progressive[scan], codes.host + next);
+            *results++ = {codes.device + next, tables + next};
+            next += code_count(files[i]->progressive[scan]);
+        }
+    }
+    return recorder_launch(recorder, build_progressive_tables, {total, BUILD_THREADS},
+                           {codes.device, tables});
 }

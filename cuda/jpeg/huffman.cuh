@@ -43,10 +43,35 @@ DEVICE int step_value(uint32_t step, uint32_t window)
     return value > range >> 1 ? value : value - range;
 }
 
+DEVICE bool is_end_of_band(uint32_t step)
+{
+    return step_advance(step) == BLOCK_SIZE;
+}
+
+/* How many blocks of a progressive scan an end of band ends. */
+DEVICE uint32_t step_run(uint32_t step, uint32_t window)
+{
+    uint32_t least = 1U << step_value_bits(step);
+    return least | (__funnelshift_l(window, 0, step) & (least - 1));
+}
+
 struct HuffmanCode {
     uint8_t counts[MAX_CODE_BITS], symbols[256];
     bool is_ac;
+    bool has_runs;          /* an end of band is followed by a count of blocks */
+    uint8_t max_value_bits; /* an AC symbol with more counts as a bad code */
 };
+
+DEVICE uint32_t step_of_symbol(const HuffmanCode *code, uint32_t length, uint32_t symbol)
+{
+    uint32_t size = symbol & 15, zeros = symbol >> 4;
+    if (size > code->max_value_bits)
+        return BAD_AC_STEP;
+    if (!code->is_ac || size || symbol == SIXTEEN_ZEROS)
+        return make_step(length + size, size, zeros + 1);
+    uint32_t run_bits = code->has_runs ? zeros : 0;
+    return make_step(length + run_bits, run_bits, BLOCK_SIZE);
+}
 
 /* The step for the symbol at the top of `window`, or 0 if its code is longer than `known_bits`. */
 DEVICE uint32_t search_step(const HuffmanCode *code, uint32_t window, int known_bits)
@@ -56,11 +81,8 @@ DEVICE uint32_t search_step(const HuffmanCode *code, uint32_t window, int known_
     for (int length = 1; length <= known_bits; length++) {
         uint32_t count = code->counts[length - 1];
         uint32_t rank = (window >> (32 - length)) - first_code;
-        if (rank < count) {
-            uint32_t symbol = code->symbols[first_symbol + rank], size = symbol & 15;
-            bool ends_block = code->is_ac && size == 0 && symbol != SIXTEEN_ZEROS;
-            return make_step(length + size, size, ends_block ? BLOCK_SIZE : (symbol >> 4) + 1);
-        }
+        if (rank < count)
+            return step_of_symbol(code, length, code->symbols[first_symbol + rank]);
         first_symbol += count;
         first_code = (first_code + count) * 2;
     }
@@ -84,41 +106,45 @@ struct alignas(16) Steps {
 /* In a step over several symbols, all but the last move this far together at most. */
 constexpr uint32_t MAX_LEADING_ADVANCE = 15;
 
-struct StepTable {
-    Steps one;
-    Steps several; /* all the symbols whose codes end within QUICK_BITS, without their values */
-};
+DEVICE uint32_t listed_step(const Steps *table, uint32_t window)
+{
+    int quick = static_cast<int>(window >> (32 - QUICK_BITS));
+    int high = static_cast<int>(window >> MAX_CODE_BITS) - FIRST_HIGH_PATTERN + QUICK_ENTRIES;
+    return table->steps[max(quick, high)];
+}
 
 /* `find_code` is only called for the few codes that the table leaves out. */
 template <class CodeFinder>
 DEVICE uint32_t next_step(const Steps *table, uint32_t window, CodeFinder find_code)
 {
-    int quick = static_cast<int>(window >> (32 - QUICK_BITS));
-    int high = static_cast<int>(window >> MAX_CODE_BITS) - FIRST_HIGH_PATTERN + QUICK_ENTRIES;
-    uint32_t step = table->steps[max(quick, high)];
+    uint32_t step = listed_step(table, window);
     return step ? step : search_step(find_code(), window, MAX_CODE_BITS);
 }
 
-/* A scan's four codes, and their tables, in this order. */
-enum { LUMA_DC, LUMA_AC, CHROMA_DC, CHROMA_AC, CODES_IN_SCAN };
+/* A sequential scan's four codes, and their tables, in this order. */
+enum { LUMA_DC, CHROMA_DC, LUMA_AC, CHROMA_AC, CODES_IN_SCAN };
 
-struct ScanCodes {
-    HuffmanCode codes[CODES_IN_SCAN];
+struct SequentialTables {
+    Steps one[CODES_IN_SCAN];
+    /* All the symbols whose codes end within QUICK_BITS, without their values. */
+    Steps several[CODES_IN_SCAN];
 };
 
-struct ScanTables {
-    StepTable tables[CODES_IN_SCAN];
-};
-
-/* On the card. */
+/* On the card. A sequential scan's tables are SequentialTables. A progressive scan has a code and a
+ * table for each of its components. */
 struct Huffman {
-    const ScanCodes *codes;
-    const ScanTables *tables;
+    const HuffmanCode *codes;
+    const Steps *tables;
 };
 
-/* Records the building of tables, which scans with the same codes share. False: no room. */
+/* Records the building of tables, which sequential scans with the same codes share. Both of these
+ * return false if there is no room. */
 bool huffman_record(Recorder *recorder, const JpegScan *const *scans, int count, Huffman *results);
+/* `results` gets one for each progressive scan of each file. */
+bool huffman_record_progressive(Recorder *recorder, const JpegScan *const *files, int count,
+                                Huffman *results);
 
+HuffmanSpec sequential_spec(const JpegScan *scan, int which);
 bool same_spec(HuffmanSpec a, HuffmanSpec b);
 
 struct Codeword {

@@ -8,10 +8,17 @@ constexpr int MAX_PLANES = 3 * LANE_MAX_TASKS;
 /* A thread of colour.cu converts this many pixels, so planes and pictures start at a multiple. */
 constexpr int COLOUR_RUN = 16;
 
-/* A part of one component, made of whole blocks at its top left. */
-struct PlaneJob {
+/* A scan, and where one component's blocks lie in its MCUs. */
+struct ComponentScan {
     const ScanJob *scan;
     int first_in_mcu, h_factor, v_factor;
+};
+
+/* A part of one component, made of whole blocks at its top left. */
+struct PlaneJob {
+    ComponentScan head;        /* the scan with its DC differences */
+    const ComponentScan *rest; /* its other progressive scans, in the file's order */
+    int rest_count;
     int block_side; /* samples that a block gives each way: 8, 4, 2 or 1 */
     uint32_t first_column, first_row, columns, block_count; /* in blocks */
     Image out;
@@ -37,4 +44,5 @@ struct ColourJob {
 
 /* False: no room. */
 bool idct_record(Recorder *recorder, Staged<PlaneJob> jobs, int count);
+bool progressive_idct_record(Recorder *recorder, Staged<PlaneJob> jobs, int count);
 bool colour_record(Recorder *recorder, Staged<ColourJob> jobs, int count);

@@ -37,38 +37,21 @@ DEVICE uint32_t interval_reaching(const ScanJob &job, uint32_t position)
     return low;
 }
 
-/* Takes the symbols that start before `limit`, and calls block_ended(position, zigzag). */
-template <class Visitor>
-DEVICE void skim_to(const ScanJob &job, const ScanTables &tables, uint32_t limit, BitReader &reader,
-                    State &state, Visitor &block_ended)
-{
-    const uint32_t luma_blocks = job.luma_blocks, period = job.table_period;
-    const int last_for_several = static_cast<int>(limit) - QUICK_BITS;
-    while (reader.position < limit) {
-        int which = (state.block < luma_blocks ? LUMA_DC : CHROMA_DC) + (state.zigzag != 0);
-        const StepTable *table = &tables.tables[which];
-        /* Near a block's end or the limit, several symbols could pass it. */
-        bool takes_several = state.zigzag + MAX_LEADING_ADVANCE < BLOCK_SIZE &&
-                             static_cast<int>(reader.position) <= last_for_several;
-        uint32_t step =
-            next_step(takes_several ? &table->several : &table->one, reader_peek(reader),
-                      [&] { return &job.huffman.codes->codes[which]; });
-        reader_skip(reader, step_bits(step));
-        state.zigzag += step_advance(step);
-        if (state.zigzag >= BLOCK_SIZE) {
-            block_ended(reader.position, state.zigzag);
-            state.zigzag = 0;
-            state.block++;
-        }
-        state.block = state.block == period ? 0 : state.block;
-    }
-}
+/* What a skim tells its visitor of a symbol. */
+struct Symbol {
+    uint32_t interval, start, end;
+    uint32_t step;
+    uint32_t zigzag; /* how far along its block or band it gets */
+    uint32_t blocks_ended;
+};
 
-/* Skims subsequence `index` and returns the state that it leaves in. The 1 bits that pad a restart
- * interval are no code, so they read as part of a DC symbol, which the restart then forgets. */
-template <class Visitor>
-DEVICE uint16_t skim(const ScanJob &job, const ScanTables &tables, uint32_t index, uint32_t entry,
-                     Visitor block_ended)
+/* Skims subsequence `index` and returns the state that it leaves in. The Grammar of the scan's kind
+ * takes the symbols that start before a limit, and calls `visit` at least for those that end
+ * blocks.
+ */
+template <class Grammar, class Visitor>
+DEVICE uint16_t skim(const ScanJob &job, const Grammar &grammar, uint32_t index, uint32_t entry,
+                     Visitor visit)
 {
     uint32_t from = index * SUBSEQUENCE_BITS, to = min(from + SUBSEQUENCE_BITS, job.bit_count);
     /* Without prefetching, some thread of the warp would miss the cache at nearly every step. */
@@ -79,7 +62,7 @@ DEVICE uint16_t skim(const ScanJob &job, const ScanTables &tables, uint32_t inde
     for (uint32_t interval = interval_reaching(job, from);; interval++) {
         uint32_t limit = min(job.interval_ends[interval], to);
         BitReader reader = reader_at(job.stream, position);
-        skim_to(job, tables, limit, reader, state, block_ended);
+        grammar.skim_to(job, interval, limit, reader, state, visit);
         if (limit == to)
             return pack_state({reader.position - to, state.zigzag, state.block});
         position = limit;

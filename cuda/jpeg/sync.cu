@@ -1,252 +1,55 @@
-/* Finds where each block ends, after Weissenberger and Schmidt (arXiv 2111.09219). A Huffman
- * decoder that starts in the wrong state soon falls into step with the right one. So each thread
- * skims a run of subsequences from a guess. Then a subsequence is skimmed again whenever the one
- * before it is left in another state than it assumed. The first starts right, so when nothing
- * changes any more, all are right.
- *
- * A thread block settles one section of subsequences. A second kernel mends the few seams between
- * sections that are wrong, and a third skims once more to write the positions down. */
-#include "jpeg/blank.cuh"
+/* Finds the blocks of sequential scans. */
+#include "jpeg/sync.cuh"
 
 namespace {
 
-/* Longer runs mean fewer guesses to put right, but fewer threads. */
-constexpr uint32_t THREADS = 256, RUN = 4, MAX_SPAN = THREADS * RUN;
+struct Sequential {
+    static constexpr uint32_t RUN = 4;
+    SequentialTables tables;
 
-/* A section starts by skimming the end of the one before, so that most seams come out right. */
-constexpr uint32_t LEAD_IN = 8, SECTION = MAX_SPAN - LEAD_IN;
-
-constexpr uint32_t INDEX_THREADS = 256;
-
-/* Mending is serial at worst, at some 10 us a round. No section is begun after this many, since the
- * CPU is then the better choice. One section never takes more rounds than it has subsequences. */
-constexpr uint32_t MAX_MENDING_ROUNDS = 1024;
-
-/* A span of subsequences, in shared memory. */
-struct Workspace {
-    Subsequence subsequences[MAX_SPAN];
-    uint32_t repeating[MAX_SPAN / WARP];
-    /* The first of the unbroken run of repeating subsequences that ends just before each. */
-    uint16_t blank_starts[MAX_SPAN];
-    uint16_t queue[MAX_SPAN];
-    uint32_t ever_queued;
-};
-
-struct Span {
-    uint32_t first, count;
-};
-
-DEVICE uint32_t subsequence_count(const ScanJob &job)
-{
-    return (job.bit_count + SUBSEQUENCE_BITS - 1) / SUBSEQUENCE_BITS;
-}
-
-/* Subsequences are dealt out `size` to a part. The last parts may get none. */
-DEVICE Span span_of(const ScanJob &job, uint32_t part, uint32_t size)
-{
-    uint32_t first = part * size, total = subsequence_count(job);
-    return {first, first < total ? min(total - first, size) : 0};
-}
-
-DEVICE void find_blank_starts(const ScanJob &job, Span span, Workspace &work)
-{
-    for (uint32_t i = threadIdx.x; i < MAX_SPAN; i += THREADS) {
-        uint32_t votes =
-            __ballot_sync(WHOLE_WARP, i < span.count && repeats_cycle(job, span.first + i));
-        if (i % WARP == 0)
-            work.repeating[i / WARP] = votes;
+    __device__ __forceinline__ void load(const ScanJob &job)
+    {
+        block_copy(&tables, reinterpret_cast<const SequentialTables *>(job.huffman.tables));
     }
-    __syncthreads();
-    for (uint32_t i = threadIdx.x; i < span.count; i += THREADS) {
-        uint32_t word = i / WARP, breaks = ~work.repeating[word] & ((1U << i % WARP) - 1);
-        while (!breaks && word > 0)
-            breaks = ~work.repeating[--word];
-        work.blank_starts[i] =
-            static_cast<uint16_t>((word + 1) * WARP - __clz(static_cast<int>(breaks)));
-    }
-}
 
-/* The entry to the span's subsequence `i`, going by what is known of those before it. */
-DEVICE uint16_t expected_entry(const ScanJob &job, Span span, const Workspace &work, uint32_t i)
-{
-    if (i == 0)
-        return work.subsequences[0].entry;
-    uint32_t blank_start = work.blank_starts[i];
-    if (blank_start < i) {
-        State state = unpack_state(blank_start ? work.subsequences[blank_start - 1].exit
-                                               : work.subsequences[0].entry);
-        if (is_on_cycle(job, span.first + blank_start, state))
-            return pack_state(follow_cycle(job.blank, state, i - blank_start));
-    }
-    return work.subsequences[i - 1].exit;
-}
-
-DEVICE Subsequence skim_and_count(const ScanJob &job, const ScanTables &tables, uint32_t index,
-                                  uint16_t entry)
-{
-    uint32_t blocks = 0;
-    uint16_t exit = skim(job, tables, index, entry, [&](uint32_t, uint32_t) { blocks++; });
-    return {entry, exit, blocks};
-}
-
-/* Skims stale subsequences until none is left, and returns the number of rounds. They are queued,
- * so that the few of the later rounds keep only one warp busy. */
-DEVICE uint32_t settle(const ScanJob &job, const ScanTables &tables, Span span, Workspace &work)
-{
-    if (threadIdx.x == 0)
-        work.ever_queued = 0;
-    find_blank_starts(job, span, work);
-    for (uint32_t rounds = 0, queued_before = 0;; rounds++) {
-        for (uint32_t i = threadIdx.x; i < span.count; i += THREADS) {
-            uint16_t entry = expected_entry(job, span, work, i);
-            if (entry == work.subsequences[i].entry)
-                continue;
-            work.subsequences[i].entry = entry;
-            work.queue[atomicAdd(&work.ever_queued, 1) - queued_before] = static_cast<uint16_t>(i);
+    /* The 1 bits that pad a restart interval are no code, so they read as part of a DC symbol,
+     * which the restart then forgets. */
+    template <class Visitor>
+    __device__ __forceinline__ void skim_to(const ScanJob &job, uint32_t /*interval*/,
+                                            uint32_t limit, BitReader &reader, State &state,
+                                            Visitor &visit) const
+    {
+        const uint32_t luma_blocks = job.luma_blocks, period = job.table_period;
+        const int last_for_several = static_cast<int>(limit) - QUICK_BITS;
+        while (reader.position < limit) {
+            int which = (state.zigzag ? LUMA_AC : LUMA_DC) + (state.block >= luma_blocks);
+            /* Near a block's end or the limit, several symbols could pass it. */
+            bool takes_several = state.zigzag + MAX_LEADING_ADVANCE < BLOCK_SIZE &&
+                                 static_cast<int>(reader.position) <= last_for_several;
+            uint32_t step =
+                next_step(takes_several ? &tables.several[which] : &tables.one[which],
+                          reader_peek(reader), [&] { return &job.huffman.codes[which]; });
+            reader_skip(reader, step_bits(step));
+            state.zigzag += step_advance(step);
+            if (state.zigzag >= BLOCK_SIZE) {
+                visit(Symbol{0, 0, reader.position, step, state.zigzag, 1});
+                state.zigzag = 0;
+                state.block++;
+            }
+            state.block = state.block == period ? 0 : state.block;
         }
-        __syncthreads();
-        uint32_t queued = work.ever_queued - queued_before;
-        if (!queued)
-            return rounds;
-        queued_before += queued;
-        for (uint32_t turn = threadIdx.x; turn < queued; turn += THREADS) {
-            uint32_t i = work.queue[turn];
-            work.subsequences[i] =
-                skim_and_count(job, tables, span.first + i, work.subsequences[i].entry);
-        }
-        __syncthreads();
     }
-}
 
-DEVICE void copy_subsequences(Subsequence *to, const Subsequence *from, uint32_t count)
-{
-    for (uint32_t i = threadIdx.x; i < count; i += THREADS)
-        to[i] = from[i];
-}
-
-__global__ void __launch_bounds__(THREADS) settle_sections(ScanParams params)
-{
-    __shared__ ScanTables tables;
-    __shared__ Workspace work;
-    Tile tile = this_tile(params.map);
-    const ScanJob &job = params.jobs[tile.picture];
-    Span own = span_of(job, tile.index, SECTION);
-    if (!own.count)
-        return;
-    block_copy(&tables, job.huffman.tables);
-    __syncthreads();
-
-    uint32_t lead_in = tile.index ? LEAD_IN : 0, run_start = threadIdx.x * RUN;
-    Span span = {own.first - lead_in, own.count + lead_in};
-    bool starts_blank = run_start == 0 && repeats_cycle(job, span.first);
-    uint16_t state = starts_blank ? pack_state(guess_on_cycle(job, span.first)) : 0;
-#pragma unroll 1
-    for (uint32_t i = run_start; i < min(run_start + RUN, span.count); i++) {
-        work.subsequences[i] = skim_and_count(job, tables, span.first + i, state);
-        state = work.subsequences[i].exit;
+    __device__ __forceinline__ uint32_t index(const ScanJob &job, uint32_t subsequence,
+                                              uint32_t entry, uint32_t block) const
+    {
+        return list_block_ends(job, *this, subsequence, entry, block);
     }
-    settle(job, tables, span, work);
-    copy_subsequences(job.subsequences + own.first, work.subsequences + lead_in, own.count);
-}
-
-/* The first section from `from` on that does not start as its predecessor ends; 0 for none. */
-DEVICE uint32_t find_wrong_seam(const ScanJob &job, uint32_t from)
-{
-    __shared__ uint32_t first_wrong;
-    __syncthreads();
-    if (threadIdx.x == 0)
-        first_wrong = UINT32_MAX;
-    __syncthreads();
-    uint32_t total = subsequence_count(job);
-    for (; from * SECTION < total; from += THREADS) {
-        uint32_t section = from + threadIdx.x, first = section * SECTION;
-        bool is_wrong =
-            first < total && job.subsequences[first].entry != job.subsequences[first - 1].exit;
-        if (is_wrong)
-            atomicMin(&first_wrong, section);
-        if (__syncthreads_or(is_wrong))
-            return first_wrong;
-    }
-    return 0;
-}
-
-/* One block to a scan. */
-__global__ void __launch_bounds__(THREADS) mend_seams(ScanParams params)
-{
-    __shared__ ScanTables tables;
-    __shared__ Workspace work;
-    ScanJob &job = params.jobs[blockIdx.x];
-    uint32_t rounds = 0, section = find_wrong_seam(job, 1);
-    if (section)
-        block_copy(&tables, job.huffman.tables);
-    for (; section && rounds < MAX_MENDING_ROUNDS; section = find_wrong_seam(job, section + 1)) {
-        Span span = span_of(job, section, SECTION);
-        copy_subsequences(work.subsequences, job.subsequences + span.first, span.count);
-        __syncthreads();
-        if (threadIdx.x == 0)
-            work.subsequences[0] =
-                skim_and_count(job, tables, span.first, job.subsequences[span.first - 1].exit);
-        rounds += 1 + settle(job, tables, span, work);
-        copy_subsequences(job.subsequences + span.first, work.subsequences, span.count);
-    }
-    if (section && threadIdx.x == 0)
-        job.bit_count = 0; /* no block is then found, and dc.cu declines the scan */
-}
-
-__global__ void __launch_bounds__(INDEX_THREADS) index_blocks(ScanParams params)
-{
-    __shared__ ScanTables tables;
-    Tile tile = this_tile(params.map);
-    ScanJob &job = params.jobs[tile.picture];
-    Span span = span_of(job, tile.index, INDEX_THREADS);
-    if (!span.count)
-        return;
-    block_copy(&tables, job.huffman.tables);
-
-    bool is_live = threadIdx.x < span.count;
-    uint32_t index = span.first + threadIdx.x;
-    Subsequence piece = is_live ? job.subsequences[index] : Subsequence{};
-    Scanned<uint32_t> in_span = block_scan<INDEX_THREADS>(piece.blocks_ended);
-    Link before_span = chained_scan(picture_links(params, tile), tile.index, in_span.total);
-    if (!is_live)
-        return;
-
-    uint32_t *const ends = job.block_ends;
-    const uint32_t block_count = job.block_count;
-    uint32_t block = static_cast<uint32_t>(before_span) + in_span.before, furthest = 0;
-    skim(job, tables, index, piece.entry, [&](uint32_t position, uint32_t zigzag) {
-        ends[min(block++, block_count)] = position;
-        furthest = max(furthest, zigzag);
-    });
-    if (furthest >= ZIGZAG_AFTER_BAD_AC)
-        *job.declined = 1;
-    if (index + 1 == subsequence_count(job))
-        job.blocks_found = block;
-}
-
-/* At most, since the stream is no longer than the file. */
-template <uint32_t SIZE>
-uint32_t spans_of(const ScanJob &job)
-{
-    constexpr uint32_t BYTES = SIZE * SUBSEQUENCE_BITS / 8;
-    return (job.coded_end + BYTES - 1) / BYTES;
-}
+};
 
 } // namespace
 
-bool sync_record(Recorder *recorder, Staged<ScanJob> jobs, int count)
+bool sync_record(Recorder *recorder, ScanJobs sequential)
 {
-    for (int i = 0; i < count; i++) {
-        ScanJob &job = jobs.host[i];
-        job.subsequences = recorder_take<Subsequence>(recorder, spans_of<1>(job));
-        /* A spare entry takes the ends of any surplus blocks in a damaged scan. */
-        job.block_ends = recorder_take<uint32_t>(recorder, size_t{job.block_count} + 1);
-    }
-    ScanParams sections, spans;
-    return scan_params(recorder, jobs, count, spans_of<SECTION>, &sections) &&
-           scan_params(recorder, jobs, count, spans_of<INDEX_THREADS>, &spans) &&
-           recorder_launch(recorder, settle_sections, {sections.map.blocks, THREADS}, sections) &&
-           recorder_launch(recorder, mend_seams, {static_cast<uint32_t>(count), THREADS},
-                           sections) &&
-           recorder_launch(recorder, index_blocks, {spans.map.blocks, INDEX_THREADS}, spans);
+    return record_skims<Sequential>(recorder, sequential);
 }

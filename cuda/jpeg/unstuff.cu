@@ -1,13 +1,13 @@
 /* Compacts a scan's bytes into a plain stream, in one pass: each thread sorts 16 bytes into data
  * and markers, and a chained scan tells it where they go. It also notes where each restart interval
- * ends, and accepts the scan only if its markers are in order and the last is EOI. */
+ * ends, and accepts the scan only if its markers are in order and the last is the right one. */
 #include "jpeg/scan_job.cuh"
 #include "ops/words.cuh"
 
 namespace {
 
 constexpr int THREADS = 256, THREAD_BYTES = 16, TILE_BYTES = THREADS * THREAD_BYTES;
-constexpr uint32_t MARKER_PREFIX = 0xff, FIRST_RESTART = 0xd0, RESTART_CYCLE = 8, EOI = 0xd9;
+constexpr uint32_t MARKER_PREFIX = 0xff, FIRST_RESTART = 0xd0, RESTART_CYCLE = 8;
 
 /* A block that starts at the stream's end is read for 64 symbols of 31 bits at most. */
 constexpr size_t STREAM_SLACK = 288;
@@ -105,6 +105,14 @@ DEVICE Piece sort_bytes(const ScanJob &job, uint32_t at)
     return piece;
 }
 
+/* Where an interval of a DC refinement has to end. */
+DEVICE uint32_t end_of_plain_bits(const ScanJob &job, uint32_t interval)
+{
+    uint32_t whole = job.mcus_in_interval * job.blocks_in_mcu;
+    uint32_t own = blocks_through(job, interval) - interval * whole;
+    return (interval * ((whole + 7) / 8) + (own + 7) / 8) * 8;
+}
+
 /* `before` is the tally of the whole scan up to this piece. */
 DEVICE void note_markers(ScanJob &job, const Piece &piece, Tally before, uint32_t marker_at)
 {
@@ -116,9 +124,13 @@ DEVICE void note_markers(ScanJob &job, const Piece &piece, Tally before, uint32_
         uint32_t interval = tally.restarts, end = tally.bytes * 8;
         if (interval < job.interval_count)
             job.interval_ends[interval] = end;
-        if (at < marker_at && job.coded[at] != FIRST_RESTART + interval % RESTART_CYCLE)
+        bool is_sound = at < marker_at ? job.coded[at] == FIRST_RESTART + interval % RESTART_CYCLE
+                                       : job.coded[at] == job.end_marker &&
+                                             interval + 1 == job.interval_count && end > 0;
+        if (!is_sound ||
+            (job.kind == SCAN_DC_REFINEMENT && end != end_of_plain_bits(job, interval)))
             *job.declined = 1;
-        if (at == marker_at && job.coded[at] == EOI && interval + 1 == job.interval_count)
+        else if (at == marker_at)
             job.bit_count = end;
     }
 }
@@ -191,15 +203,14 @@ uint32_t chunks_of(const ScanJob &job)
 
 } // namespace
 
-bool unstuff_record(Recorder *recorder, Staged<ScanJob> jobs, int count)
+bool unstuff_record(Recorder *recorder, ScanJobs jobs)
 {
-    for (int i = 0; i < count; i++) {
-        ScanJob &job = jobs.host[i];
+    for (ScanJob &job : jobs) {
         job.marker_at = UINT32_MAX;
         job.stream = recorder_take<uint32_t>(recorder, (job.coded_end + STREAM_SLACK) / 4);
         job.interval_ends = recorder_take<uint32_t>(recorder, job.interval_count);
     }
     ScanParams params;
-    return scan_params(recorder, jobs, count, chunks_of, &params) &&
+    return scan_params(recorder, jobs, chunks_of, &params) &&
            recorder_launch(recorder, unstuff_scans, {params.map.blocks, THREADS}, params);
 }

@@ -45,7 +45,7 @@ typedef struct {
     size_t decode_memory; /* what the decoder needs beside the file and the rows it is given */
     Bytes exif;           /* from the TIFF header on; empty if there is none */
     size_t metadata_size; /* no less than the metadata takes once it is unpacked */
-    bool has_scan;        /* the whole picture is one baseline scan, which `scan` describes */
+    bool has_scan;        /* it is a JPEG that the GPU may try, and `scan` describes it */
     JpegScan scan;
     JpegLayout jpeg;
 } Probe;

@@ -8,6 +8,8 @@
 static const double FILE_SECONDS = 30e-6;
 static const double READ_PER_BYTE = 0.3e-9;
 static const double BASELINE_ENCODE_PER_SAMPLE = 1.4e-9;
+/* Beside the format's figure, which is a sequential file's. */
+static const double PROGRESSIVE_DECODE_PER_BYTE = 27e-9;
 static const double NANOSECOND = 1e-9;
 
 /* One lane among many on a card. A picture that the host decodes seldom shares its batch, so it
@@ -39,6 +41,8 @@ void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gp
     FormatCosts costs = probe->format ? probe->format->costs : (FormatCosts){0};
     double seconds = NANOSECOND * ((double)probe->file.size * costs.decode_per_byte +
                                    samples(decoded) * costs.decode_per_sample);
+    if (probe->has_scan && probe->scan.progressive_count)
+        seconds += (double)probe->file.size * PROGRESSIVE_DECODE_PER_BYTE;
     cost->moves_decoding &= on_gpu;
     if (on_gpu) {
         add_movable(cost, seconds);

@@ -1,5 +1,6 @@
 /* Any bytes go through the probe, the metadata's readers and writers, and the decoder. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "codec/codec.h"
 #include "codec/formats.h"
@@ -30,6 +31,25 @@ static void check_head(Codec *codec, const Probe *source, const WriteOptions *op
     require(shape_equal(written.shape, shape) && warnings.count == 0);
 }
 
+/* The GPU reads what a progressive file's description points to, without asking the library. */
+static void check_progression(const Probe *probe)
+{
+    const JpegScan *file = &probe->scan;
+    for (int i = 0; i < file->progressive_count; i++) {
+        const ProgressiveScan *scan = &file->progressive[i];
+        size_t end = (size_t)scan->at + scan->size;
+        require(scan->size >= 2 && end <= file->data.size && file->data.data[end - 2] == 0xff);
+        require(scan->first_component + scan->component_count <= file->components);
+        require(scan->first <= scan->last && scan->last < 64 && scan->round <= i);
+    }
+}
+
+/* The library reads all of a progressive file's scans as it starts. */
+static bool blames_coded_data(const Probe *probe, const Error *err)
+{
+    return probe->scan.progressive_count && strstr(err->message, "damaged JPEG: ");
+}
+
 static void decode(Codec *codec, const Probe *probe, int reduction)
 {
     static uint8_t row[MAX_ROW_BYTES];
@@ -40,7 +60,7 @@ static void decode(Codec *codec, const Probe *probe, int reduction)
     Error err;
     bool ok = decode_start(codec, probe, &request, &warnings, &err);
     /* The GPU trusts such a header without asking the library. */
-    require(ok || !probe->has_scan);
+    require(ok || !probe->has_scan || blames_coded_data(probe, &err));
     for (int y = 0; ok && y < height; y++)
         ok = decode_rows(codec, &(Image){row, sizeof row, shape}, &err);
     if (ok)
@@ -63,6 +83,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (codec_probe(codec, (Bytes){data, size}, &probe, &warnings, &err) &&
         probe.format == &format_jpeg) {
         check_head(codec, &probe, &write);
+        if (probe.has_scan)
+            check_progression(&probe);
         decode(codec, &probe, 1 << (size / 8 % 4));
     }
     codec_destroy(codec);

@@ -26,6 +26,7 @@ def seeds() -> list[bytes]:
         jpeg.inserted(plain, *metadata),
         jpeg.inserted(plain, jpeg.segment(0xDD, b"\0\1")),
         encoded(photo, progressive=True, dpi=(300, 72)),
+        jpeg.inserted(encoded(photo.convert("L"), progressive=True), jpeg.segment(0xDD, b"\0\x40")),
         encoded(photo, optimize=True, subsampling="4:2:2", icc_profile=jpeg.wide_profile()),
         encoded(photo.convert("L"), icc_profile=jpeg.gray_profile(1)),
         encoded(photo.convert("CMYK")),

@@ -10,6 +10,8 @@ RUNS = {
     "ops": [helper_program("gpu_kernels"), "cuda", "all", 0, 12],
     "intact-jpegs": [helper_program("gpu_jpeg"), "intact", 1200, 0, 5],
     "damaged-jpegs": [helper_program("gpu_jpeg"), "damaged", 300, 0, 30],
+    "intact-progressive": [helper_program("gpu_jpeg"), "intact-progressive", 900, 0, 2],
+    "damaged-progressive": [helper_program("gpu_jpeg"), "damaged-progressive", 300, 0, 10],
     "encoded-jpegs": [helper_program("gpu_jpeg"), "pixels", 700, 0, 5],
     "png": [PROGRAM, "-bcuda", "-oout/", "-fpng", "resize:700x700", ROOT / "samples"],
     "bilevel-png": [PROGRAM, "-bcuda", "-oout/", "-fpng", "--colors=2", PAGE, ROOT / "samples"],

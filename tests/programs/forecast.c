@@ -25,7 +25,7 @@ static bool plan_and_estimate(Pipeline *pipeline, const Probe *probe, Cost *cost
     *cost = cost_of_file(probe);
     cost_add_decoding(cost, probe, plan->decoded, probe->has_scan);
     cost_add_ops(cost, plan);
-    Target target = {.format = probe->format, .shape = plan->result};
+    Target target = {.format = probe->format, .options = &(WriteOptions){0}, .shape = plan->result};
     cost_add_encoding(cost, &target, probe->format == &format_jpeg);
     plan_release(plan);
     return true;

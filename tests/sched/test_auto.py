@@ -38,12 +38,16 @@ def test_a_long_run_starts_it_at_the_first_files(photos, name, pipeline, count):
     assert 1 <= starts_at(photos / name, count, pipeline) <= 4
 
 
+def test_progressive_files_need_it_sooner(photos):
+    assert starts_at(photos / "hd", 300) == 0
+    assert starts_at(photos / "progressive", 300) > 0
+
+
 def test_fewer_cores_need_it_sooner(photos):
     assert starts_at(photos / "hd", 100, workers=2) > 0
 
 
 def test_what_the_host_has_to_decode_does_not_count(photos):
-    assert starts_at(photos / "progressive", 1000) == 0
     assert starts_at(photos / "png", 1000, "blur:5,1.5") == 0
     assert starts_at(photos / "png", 1000, "median:15") > 0
 

@@ -53,13 +53,14 @@ def test_a_mixed_batch_is_the_same_on_both_back_ends(mixed, options):
 def test_the_log_says_who_did_what(mixed):
     outcome = convert("-j1", PIPELINE, mixed, backend="cuda")
     assert outcome.places("420-0.jpg") == outcome.places("gray-0.jpg") == ON_GPU
-    assert outcome.places("progressive-0.jpg") == ("cpu", "cuda", "cuda")
+    assert outcome.places("progressive-0.jpg") == ON_GPU
+    assert outcome.places("cmyk-0.jpg") == ("cpu", "cuda", "cuda")
     assert outcome.places("alpha-0.png") == ("cpu", "cuda", "cuda")
 
 
 def test_a_file_with_nothing_for_the_gpu_stays_on_the_cpu(mixed):
     outcome = convert("-j1", "-f", "png", "--compression", 2, "copy", mixed, backend="cuda")
-    assert outcome.places("plain-0.png") == outcome.places("progressive-0.jpg") == ON_CPU
+    assert outcome.places("plain-0.png") == outcome.places("cmyk-0.jpg") == ON_CPU
     assert outcome.places("444-0.jpg") == ("cuda", "cuda", "cpu")
 
 
@@ -123,7 +124,7 @@ def test_a_file_that_does_not_fit_opens_the_next_batch():
 
 
 def test_no_batch_waits_behind_a_row_of_files_that_the_host_decodes():
-    slow = encoded(picture(500, 400), progressive=True, quality=100, subsampling=0)
+    slow = encoded(picture(500, 400).convert("CMYK"), quality=100, subsampling=0)
     folder = copies("in", slow, 4)
     outcome = convert("-j1", "--stats", "crop:8x8", folder, backend="cuda", status=0)
     assert outcome.stat("gpu batches:") == 4

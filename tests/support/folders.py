@@ -52,6 +52,7 @@ def mixed_files(seed=0):
         "gray.jpg": encoded(photo(41, 23, 1)),
         "no-end-marker.jpg": encoded(photo(40, 40))[:-2],
         "plain.png": encoded(photo(35, 20), "PNG"),
+        "cmyk.jpg": encoded(photo(40, 33).convert("CMYK")),
         "progressive.jpg": encoded(photo(47, 30), progressive=True),
     }
     return {name.replace(".", f"-{seed}."): contents for name, contents in files.items()}

@@ -98,8 +98,7 @@ static bool parse_huffman_tables(JpegHeader *header, Bytes rest)
     return rest.size == 0;
 }
 
-/* False if libjpeg-turbo might object. */
-static bool parse_table(JpegHeader *header, const JpegSegment *segment)
+bool jpeg_parse_table(JpegHeader *header, const JpegSegment *segment)
 {
     if (load_be16(segment->whole.data + MARKER_SIZE) < LENGTH_SIZE)
         return false;
@@ -146,7 +145,7 @@ static bool parse_segment(JpegHeader *header, const JpegSegment *segment, Error 
     /* Reading on could pass off an embedded thumbnail as the picture. */
     if (segment->marker == MARKER_SOI)
         return damaged(err, "a second picture starts within its header");
-    header->irregular |= !parse_table(header, segment);
+    header->irregular |= !jpeg_parse_table(header, segment);
     return true;
 }
 

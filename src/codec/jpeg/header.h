@@ -37,6 +37,8 @@ typedef struct {
 
 /* Leaves the reader at the first scan's coded data. */
 bool jpeg_parse_header(SegmentReader *reader, JpegHeader *header, Error *err);
+/* Takes in a DQT, DHT or DRI segment. False for any other, or if libjpeg-turbo might object. */
+bool jpeg_parse_table(JpegHeader *header, const JpegSegment *segment);
 
 typedef struct {
     int component_count;
@@ -48,7 +50,3 @@ typedef struct {
 } ScanHeader;
 
 bool jpeg_parse_scan_header(Bytes payload, ScanHeader *scan);
-
-/* Fills `scan` if the file is of the kind that jpeg_scan.h describes. */
-bool jpeg_describe_scan(const JpegHeader *header, const ScanHeader *first, Bytes data,
-                        JpegScan *scan);

@@ -1,4 +1,4 @@
-#include "codec/jpeg/header.h"
+#include "codec/jpeg/describe_scan.h"
 #include "codec/metadata/exif.h"
 #include "codec/picture_size.h"
 #include "codec/sniff.h"
@@ -93,8 +93,12 @@ static bool judge_coverage(const Coverage *coverage, const JpegHeader *header, J
 
 /* Walks a file of several scans, from the coded data of its first. */
 static bool follow_scans(SegmentReader reader, const JpegHeader *header, const ReadOptions *options,
-                         JpegLayout *layout, Warnings *warnings, Error *err)
+                         Probe *probe, Warnings *warnings, Error *err)
 {
+    JpegLayout *layout = &probe->jpeg;
+    bool may_have_scan = probe->has_luma && !reader.skipped;
+    Progression progression;
+    progression_start(&progression, header, bytes_after(probe->file, reader.at), &probe->scan);
     Coverage coverage = {0};
     int scans = 0;
     size_t metadata_size = header->metadata_size;
@@ -104,18 +108,23 @@ static bool follow_scans(SegmentReader reader, const JpegHeader *header, const R
             metadata_size += segment.whole.size;
         if (metadata_size > MAX_METADATA_BYTES)
             return metadata_over_limit(err);
-        if (segment.marker != MARKER_SOS)
+        if (segment.marker != MARKER_SOS) {
+            progression_add(&progression, &segment, 0);
             continue;
+        }
         if (++scans > JPEG_MAX_SCANS)
             return error_set(err, ERR_INPUT, "the JPEG is over the limit of %d scans",
                              JPEG_MAX_SCANS);
         add_scan(&coverage, header, segment.payload);
+        size_t coded_at = reader.at;
         segment_seek(&reader);
+        progression_add(&progression, &segment, reader.at - coded_at);
         layout->scans_end = reader.at;
     } while (segment_read(&reader, &segment) && segment.marker != MARKER_EOI &&
              segment.marker != MARKER_SOI);
     layout->scans_followed = true;
     layout->has_end_marker = segment.marker == MARKER_EOI;
+    probe->has_scan = may_have_scan && progression_finish(&progression, &segment);
     return judge_coverage(&coverage, header, layout, options, warnings, err);
 }
 
@@ -182,7 +191,7 @@ bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     if (has_several_scans)
         probe->decode_memory = size_add(probe->decode_memory, coefficient_memory(&header));
     if (has_several_scans || header.arithmetic)
-        return follow_scans(reader, &header, options, &probe->jpeg, warnings, err);
+        return follow_scans(reader, &header, options, probe, warnings, err);
     probe->has_scan =
         probe->has_luma && !reader.skipped &&
         jpeg_describe_scan(&header, &first, bytes_after(probe->file, reader.at), &probe->scan);

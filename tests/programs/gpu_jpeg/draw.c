@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "draw_script.h"
+
 typedef enum { FILL_FLAT, FILL_SMOOTH, FILL_GRAINY, FILL_NOISE, FILL_SPECKS, FILL_COUNT } Fill;
 
 static int draw_side(Rng *rng, int max_side)
@@ -83,7 +85,7 @@ void draw_pattern(Rng *rng, const Image *image)
             image_row(image, y)[at] = block[y % 8][at / image->shape.channels % 8];
 }
 
-File draw_file(Rng *rng, int max_side)
+File draw_file(Rng *rng, int max_side, bool is_progressive)
 {
     Shape shape = draw_shape(rng, max_side);
     size_t stride = (size_t)shape_row_bytes(shape);
@@ -99,6 +101,13 @@ File draw_file(Rng *rng, int max_side)
         coding.restart_interval = draw_int(rng, 1, draw_one_in(rng, 2) ? 4 : max_side);
     coding.optimize = draw_one_in(rng, 2);
     coding.shares_tables = draw_one_in(rng, 6);
+    if (is_progressive) {
+        coding.progressive = true;
+        if (!draw_one_in(rng, 3))
+            coding.script = draw_script(rng, shape.channels);
+        coding.restart_rows = draw_one_in(rng, 10) ? draw_int(rng, 1, 3) : 0;
+        coding.has_red_table = draw_one_in(rng, 5);
+    }
     File file = reference_encode(&image, &coding);
     free(image.pixels);
     return file;

@@ -1,6 +1,7 @@
 /* Compares the GPU's JPEG decoder and encoder with libjpeg-turbo, on seeded batches.
  *
- *     gpu_jpeg intact|damaged|pixels MAX_SIDE FIRST_SEED BATCHES
+ *     gpu_jpeg intact|damaged|intact-progressive|damaged-progressive|pixels MAX_SIDE FIRST_SEED
+ * BATCHES
  *
  * Whatever the GPU does not decline, the library has to decode to the same pixels without a word,
  * and encode to the same bytes. Of intact files it may only decline the densest noise. It prints
@@ -24,7 +25,7 @@ typedef struct {
 } Case;
 
 typedef struct {
-    bool damages, only_encodes;
+    bool damages, has_progressive, only_encodes;
     int max_side;
     Codec *codec;
     Lane *lane;
@@ -38,24 +39,55 @@ static bool probe_scan(Codec *codec, Bytes file, Probe *probe, Error *err)
            (probe->has_scan || error_set(err, ERR_INPUT, "the probe kept a file from the GPU"));
 }
 
-/* False, with no error, if the lane has no room for it. */
+/* Intact batches mix the two kinds. */
+static bool draws_progressive(const Session *session, Rng *rng)
+{
+    return session->has_progressive && (session->damages || !draw_one_in(rng, 5));
+}
+
+static void count_declined(Session *session, bool library_takes_it)
+{
+    ++*(library_takes_it ? &session->declined_alone : &session->refused_by_both);
+}
+
+/* False: the probe already keeps the damaged file from the GPU. */
+static bool damage(Session *session, Rng *rng, Case *drawn, uint8_t *bytes)
+{
+    draw_damage(rng, &drawn->file, (size_t)(drawn->probe.scan.data.data - bytes));
+    memcpy(bytes, drawn->file.data, drawn->file.size);
+    Error refusal;
+    if (probe_scan(session->codec, (Bytes){bytes, drawn->file.size}, &drawn->probe, &refusal))
+        return true;
+    Image whole = reference_decode(drawn->file, &(DecodeRequest){.reduction = 8});
+    count_declined(session, whole.pixels != NULL);
+    free(whole.pixels);
+    return false;
+}
+
+/* Puts a file that the GPU may try in the lane. False, with no error, if there is no room for it.
+ */
+static bool load_file(Session *session, Rng *rng, Case *drawn, Error *err)
+{
+    for (;;) {
+        drawn->file = draw_file(rng, session->max_side, draws_progressive(session, rng));
+        uint8_t *bytes = lane_reserve(session->lane, drawn->file.size);
+        if (!bytes)
+            return false;
+        memcpy(bytes, drawn->file.data, drawn->file.size);
+        if (!probe_scan(session->codec, (Bytes){bytes, drawn->file.size}, &drawn->probe, err))
+            return false;
+        if (!session->damages || damage(session, rng, drawn, bytes))
+            return true;
+        lane_unreserve(session->lane);
+        free(drawn->file.data);
+    }
+}
+
 static bool draw_case(Session *session, Rng *rng, Case *drawn, LaneTask *task, Error *err)
 {
-    drawn->file = draw_file(rng, session->max_side);
-    uint8_t *bytes = lane_reserve(session->lane, drawn->file.size);
-    if (!bytes)
+    if (!load_file(session, rng, drawn, err))
         return false;
-    memcpy(bytes, drawn->file.data, drawn->file.size);
-    if (!probe_scan(session->codec, (Bytes){bytes, drawn->file.size}, &drawn->probe, err))
-        return false;
-    JpegScan *scan = &drawn->probe.scan;
-    if (session->damages) {
-        size_t scan_at = (size_t)(scan->data.data - bytes);
-        draw_damage(rng, &drawn->file, scan_at);
-        memcpy(bytes, drawn->file.data, drawn->file.size);
-        scan->data.size = drawn->file.size - scan_at;
-    }
-
+    const JpegScan *scan = &drawn->probe.scan;
     DecodeRequest request = draw_request(rng, drawn->probe.shape);
     Shape shape = {request.region.width, request.region.height,
                    request.luma ? 1 : scan->components};
@@ -94,7 +126,7 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
     if (task->declined && !session->damages && !is_dense(task->scan)) {
         ok = error_set(err, ERR_OUTPUT, "the GPU declined an intact file");
     } else if (task->declined) {
-        ++*(whole.pixels ? &session->declined_alone : &session->refused_by_both);
+        count_declined(session, whole.pixels != NULL);
     } else if (!whole.pixels) {
         ok = error_set(err, ERR_OUTPUT, "the GPU took a file that the library complains of");
     } else {
@@ -106,9 +138,9 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
     }
     free(whole.pixels);
     const JpegScan *scan = task->scan;
-    return ok || error_prefix(err, "%dx%dx%d, factors %dx%d, restarts every %d, at 1/%d",
+    return ok || error_prefix(err, "%dx%dx%d, factors %dx%d, %d progressive scans, at 1/%d",
                               scan->width, scan->height, scan->components, scan->h_factor,
-                              scan->v_factor, scan->restart_interval, request->reduction);
+                              scan->v_factor, scan->progressive_count, request->reduction);
 }
 
 static bool run_batch(Session *session, uint64_t seed, Error *err)
@@ -145,7 +177,8 @@ int main(int argc, char **argv)
     GpuParams gpu_params = {.ordinals = (int[]){0}, .ordinal_count = 1, .lane_count = 1};
     gpu_prepare();
     Gpu *gpu = gpu_open(&gpu_params, &err);
-    Session session = {.damages = strcmp(argv[1], "damaged") == 0,
+    Session session = {.damages = strstr(argv[1], "damaged") != NULL,
+                       .has_progressive = strstr(argv[1], "progressive") != NULL,
                        .only_encodes = strcmp(argv[1], "pixels") == 0,
                        .max_side = (int)strtol(argv[2], NULL, 10),
                        .codec = codec_create(&read_options, &err),

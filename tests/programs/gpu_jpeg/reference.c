@@ -6,6 +6,19 @@
 
 #include <jpeglib.h>
 
+static void follow_script(j_compress_ptr info, const Script *script, jpeg_scan_info *scans)
+{
+    for (int i = 0; i < script->count; i++) {
+        const ScriptScan *scan = &script->scans[i];
+        int first = scan->first_component;
+        scans[i] = (jpeg_scan_info){scan->component_count, {first, first + 1, first + 2},
+                                    scan->first,           scan->last,
+                                    scan->high_bit,        scan->low_bit};
+    }
+    info->scan_info = scans;
+    info->num_scans = script->count;
+}
+
 File reference_encode(const Image *image, const Coding *coding)
 {
     struct jpeg_compress_struct info;
@@ -29,6 +42,12 @@ File reference_encode(const Image *image, const Coding *coding)
         info.comp_info[i].dc_tbl_no = info.comp_info[i].ac_tbl_no = 0;
     if (coding->progressive)
         jpeg_simple_progression(&info);
+    if (coding->has_red_table)
+        info.comp_info[info.num_components - 1].dc_tbl_no = 2;
+    info.restart_in_rows = coding->restart_rows;
+    jpeg_scan_info scans[MAX_PROGRESSIVE_SCANS];
+    if (coding->script.count)
+        follow_script(&info, &coding->script, scans);
 
     jpeg_start_compress(&info, TRUE);
     for (int y = 0; y < image->shape.height; y++)

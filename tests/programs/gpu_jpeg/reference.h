@@ -1,7 +1,18 @@
 /* libjpeg-turbo, called directly. What it returns is to be freed. */
 #pragma once
 
+#include "codec/jpeg/jpeg_scan.h"
 #include "core/image.h"
+
+typedef struct {
+    int first_component, component_count;
+    int first, last, high_bit, low_bit;
+} ScriptScan;
+
+typedef struct {
+    int count; /* 0 for the library's own */
+    ScriptScan scans[MAX_PROGRESSIVE_SCANS];
+} Script;
 
 typedef struct {
     int quality;
@@ -9,6 +20,9 @@ typedef struct {
     int restart_interval;
     bool optimize, progressive;
     bool shares_tables; /* chroma uses luma's Huffman tables */
+    Script script;
+    int restart_rows;   /* in place of an interval, which then differs between the scans */
+    bool has_red_table; /* Cr has a DC table of its own */
 } Coding;
 
 typedef struct {

@@ -1,0 +1,13 @@
+/* One picture for the decoder. */
+#pragma once
+
+#include "codec/jpeg/jpeg_scan.h"
+#include "core/image.h"
+
+struct DecodeWork {
+    const JpegScan *scan;
+    const uint8_t *data; /* scan->data on the card, readable to a multiple of 16 at both ends */
+    const DecodeRequest *request;
+    Image out;          /* of the size of jpeg_decoded_rect */
+    uint32_t *declined; /* on the card; set to 1 at a doubt */
+};
