@@ -8,6 +8,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from compare import OLDER
+
 Result = dict[str, Any]
 
 CAPTIONS = {
@@ -39,15 +41,19 @@ def text(x: float, y: float, content: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y + BASELINE:.0f}" {attributes}>{escape(content)}</text>'
 
 
+def is_drawn(tool: str) -> bool:
+    return tool != "floor" and not tool.startswith(OLDER)
+
+
 def rows_by_job(results: list[Result]) -> dict[str, list[Result]]:
-    """Our variants in the order they ran, then the fastest peer. The floor is no tool."""
+    """Our variants in the order they ran, then the fastest peer."""
     jobs = {}
     for job in dict.fromkeys(result["job"] for result in results):
         rows = [result for result in results if result["job"] == job]
         peers = [row for row in rows if row["peer"]]
         if not peers:
             raise SystemExit(f"no peer ran the {job} job")
-        jobs[job] = [row for row in rows if not row["peer"] and row["tool"] != "floor"]
+        jobs[job] = [row for row in rows if not row["peer"] and is_drawn(row["tool"])]
         jobs[job].append(max(peers, key=lambda row: float(row["rate"])))
     return jobs
 

@@ -20,6 +20,7 @@ PEERS = ["libvips", "opencv", "pillow"]
 CANNOT_DO = {"site": ["opencv"], "ocr": ["libvips", "pillow"]}
 CANNOT_DO |= {job.recipe: ["opencv", "pillow"] for job in FORMAT_JOBS.values()}
 CANNOT_DO["shards"] = ["libvips"]
+OLDER = "old-"  # starts the name of a variant that the --older program runs
 MODULES = {"opencv": "cv2", "pillow": "PIL"}
 
 
@@ -85,6 +86,8 @@ def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
             pictures[peer] = shards.pictures_below(folder)
         for name, flags in args.ours:
             entrants[name] = timing.imgkiln(args.program, flags, job.recipe, source)
+            if args.older:
+                entrants[OLDER + name] = timing.older_imgkiln(args.older, flags, job.recipe, source)
         if args.floor:
             entrants["floor"] = floor_entrant(args, job, source)
         timings = timing.race(entrants, args.runs, args.out)
@@ -102,11 +105,13 @@ def report(job: str, timings: dict[str, timing.Timing]) -> list[timing.Record]:
     records: list[timing.Record] = []
     for tool, run in timings.items():
         ratio = run.rate / fastest_peer if fastest_peer else None
+        older = timings.get(OLDER + tool)
         print(
             f"{job:12} {tool:8} {run.files:7} files {run.seconds:7.2f} s {run.rate:8.0f} files/s"
             f" {run.cpu_seconds / run.files * 1e3:7.2f} ms of CPU and"
             f" {run.output_bytes / run.files / 1e3:7.1f} kB each",
             f"{ratio:6.2f}x" if ratio else "",
+            f"{run.rate / older.rate:6.3f}x the older" if older else "",
             flush=True,
         )
         about = {"job": job, "tool": tool, "peer": tool in PEERS, "rate": run.rate, "ratio": ratio}
@@ -136,6 +141,7 @@ def main() -> None:
     parser.add_argument(
         "--floor", type=Path, help="bench-floor, to time what only starts CUDA, reads and writes"
     )
+    parser.add_argument("--older", type=Path, help="an older imgkiln, which runs each variant too")
     args = timing.parse_arguments(parser)
     args.ours = args.ours or [variant("imgkiln")]
     if args.peers is None:

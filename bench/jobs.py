@@ -36,6 +36,12 @@ RECIPES = {
     "fax": Recipe("copy", "-a"),
 }
 
+# For a program that has no --each.
+SITE_IN_THREE_RUNS = [
+    Recipe(f"fit:{width}x", "--srgb --progressive", f"{{name}}-{width}.jpg")
+    for width in SITE_WIDTHS
+]
+
 
 class Job(NamedTuple):
     input_set: str

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from jobs import RECIPES
+from jobs import RECIPES, SITE_IN_THREE_RUNS, Recipe
 
 ROOT = Path(__file__).resolve().parent.parent
 STEADY_SECONDS = 2.0  # a command that takes longer varies little, and is run once
@@ -93,14 +93,28 @@ def first_files(folder: Path, count: int) -> Iterator[Path]:
         yield Path(share)
 
 
+def command_line(
+    program: Path, flags: Sequence[str], recipe: Recipe, source: Path, out: Path
+) -> list[str]:
+    options = ["--quiet", *flags, *shlex.split(recipe.flags), "-o", f"{out}/{recipe.names}"]
+    return [str(program), *options, recipe.pipeline, str(source)]
+
+
 def imgkiln(program: Path, flags: Sequence[str], recipe: str, source: Path) -> Entrant:
-    pipeline, own_flags, names, outputs = RECIPES[recipe]
-    options = ["--quiet", *flags, *shlex.split(own_flags)]
     return Entrant(
-        lambda out: [program, *options, "-o", f"{out}/{names}", pipeline, source],
+        lambda out: command_line(program, flags, RECIPES[recipe], source, out),
         1 if source.is_file() else set_size(source),
-        outputs,
+        RECIPES[recipe].outputs,
     )
+
+
+def older_imgkiln(program: Path, flags: Sequence[str], recipe: str, source: Path) -> Entrant:
+    def in_three_runs(out: Path) -> list[str]:
+        runs = (command_line(program, flags, part, source, out) for part in SITE_IN_THREE_RUNS)
+        return ["sh", "-c", " && ".join(map(shlex.join, runs))]
+
+    entrant = imgkiln(program, flags, recipe, source)
+    return entrant._replace(command=in_three_runs) if recipe == "site" else entrant
 
 
 def time_once(entrant: Entrant, scratch: Path) -> Timing:
