@@ -1,11 +1,12 @@
 /* The inside of a Record, which pruning shares. */
 #pragma once
 
-#include "files/record/record.h"
+#include "files/listing/file_list.h"
+#include "files/record/params.h"
 #include "files/record/record_file.h"
 #include "files/record/record_index.h"
 
-struct Record {
+typedef struct Record {
     RecordParams params;
     const FileList *list;
     struct timespec opened;
@@ -18,7 +19,7 @@ struct Record {
     atomic_bool *failed; /* for each of the run's inputs */
     atomic_size_t lines_added;
     bool lists_gone_outputs;
-};
+} Record;
 
 /* Appends the part of `path` that lies below the output directory, in its plainest spelling. */
 void record_join_below(const Record *record, const char *path, Path *to);
