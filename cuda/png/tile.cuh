@@ -25,15 +25,6 @@ struct SharedTile {
 
 constexpr int PIECE_WORDS = PIECE_SIZE / sizeof(uint32_t);
 
-DEVICE int predict_paeth(int left, int above, int corner)
-{
-    int to_left = abs(above - corner), to_above = abs(left - corner);
-    int to_corner = abs(left + above - 2 * corner);
-    if (to_left <= to_above && to_left <= to_corner)
-        return left;
-    return to_above <= to_corner ? above : corner;
-}
-
 /* Byte `at` of a filtered row, whose first is the filter's number. */
 DEVICE uint8_t filtered_byte(const Image &rows, RowFilter filter, uint32_t y, uint32_t at)
 {
@@ -41,14 +32,11 @@ DEVICE uint8_t filtered_byte(const Image &rows, RowFilter filter, uint32_t y, ui
         return filter;
     auto channels = static_cast<uint32_t>(rows.shape.channels);
     const uint8_t *byte = rows.pixels + y * rows.stride + (at - 1);
-    bool uses_left = at > channels && filter != FILTER_NONE && filter != FILTER_UP;
-    bool uses_above = y > 0 && filter >= FILTER_UP;
-    int left = uses_left ? __ldg(byte - channels) : 0;
-    int above = uses_above ? __ldg(byte - rows.stride) : 0;
-    int corner = uses_left && uses_above ? __ldg(byte - rows.stride - channels) : 0;
-    /* None, Sub and Up are Paeth with zeros in place of some neighbours. */
-    return __ldg(byte) -
-           (filter == FILTER_AVERAGE ? (left + above) / 2 : predict_paeth(left, above, corner));
+    bool has_left = at > channels, has_above = y > 0 && filter >= FILTER_UP;
+    int left = has_left ? __ldg(byte - channels) : 0;
+    int above = has_above ? __ldg(byte - rows.stride) : 0;
+    int corner = has_left && has_above ? __ldg(byte - rows.stride - channels) : 0;
+    return __ldg(byte) - predict_sample(filter, left, above, corner);
 }
 
 /* Puts `size` bytes of the filtered rows, from `start` on, in the tile from `to` on. It does not

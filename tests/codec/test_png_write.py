@@ -169,3 +169,21 @@ def test_check_sees_through_compression_and_nothing_else():
     for file in same + different:
         Path("out.png").write_bytes(file)
         imgkiln("--check", "-o", "out.png", "copy", "in.png", status=0 if file in same else 4)
+
+
+def scanned_page():
+    rng = np.random.default_rng(0)
+    gray = cv2.resize(screenshot()[:, 150:, 0], None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+    return gray + rng.normal(0, 15, gray.shape) > 140
+
+
+def halftone():
+    return np.tile(np.random.default_rng(0).random((24, 40)) < 0.5, (30, 25))
+
+
+@pytest.mark.parametrize("make", [scanned_page, halftone])
+def test_a_bilevel_picture_is_about_as_small_as_at_zlibs_usual_level(make):
+    Image.fromarray(make()).save("in.png", compress_level=6)
+    imgkiln("--colors", 2, "-o", "out.png", "copy", "in.png")
+    assert np.array_equal(Image.open("out.png"), make())
+    assert size_of("out.png") <= 1.25 * size_of("in.png")

@@ -34,7 +34,8 @@ static bool paeth_is_right(void)
         uint8_t left = (uint8_t)(all >> 16), above = (uint8_t)(all >> 8), corner = (uint8_t)all;
         Vector predicted = predict_paeth(zero + left, zero + above, lanes + corner);
         for (int lane = 0; lane < LANES; lane++)
-            if (predicted[lane] != paeth(left, above, corner + lane))
+            if (predicted[lane] != paeth(left, above, corner + lane) ||
+ predicted[lane] != paeth_sample(left, above, corner + lane))
                 return false;
     }
     return true;

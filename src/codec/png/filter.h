@@ -16,7 +16,7 @@ void filter_part(const Image *rows, RowFilter filter, size_t start, int size, ui
 /* Works in place. The byte before each row is its filter, and is below FILTER_COUNT. */
 void unfilter_rows(const Image *rows);
 
-/* Whichever of the three is nearest to left + above - corner. Put in terms that fit a byte: the
+/* As paeth_sample, but put in terms that fit a byte: the
  * higher neighbour wins if it rises above the corner at least twice as far as the lower falls below
  * it, the lower wins in the opposite case, and otherwise the corner does. */
 static inline Vector predict_paeth(Vector left, Vector above, Vector corner)
@@ -50,5 +50,5 @@ static inline uint8_t predict_byte(RowFilter filter, const uint8_t *row, const u
 {
     uint8_t left = at < channels ? 0 : row[at - channels];
     uint8_t corner = at < channels ? 0 : above[at - channels];
-    return predict(filter, (Vector){left}, (Vector){above[at]}, (Vector){corner})[0];
+    return (uint8_t)predict_sample(filter, left, above[at], corner);
 }

@@ -2,6 +2,8 @@
  * the filter's number and then those differences. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "core/image.h"
 
 typedef enum {
@@ -21,4 +23,29 @@ PORTABLE size_t filtered_row_size(Shape shape)
 PORTABLE size_t filtered_size(Shape shape)
 {
     return filtered_row_size(shape) * (size_t)shape.height;
+}
+
+/* Whichever of the three is nearest to left + above - corner. */
+PORTABLE int paeth_sample(int left, int above, int corner)
+{
+    int to_left = abs(above - corner), to_above = abs(left - corner);
+    int to_corner = abs(left + above - 2 * corner);
+    int other = to_above <= to_corner ? above : corner;
+    return to_left <= min_int(to_above, to_corner) ? left : other;
+}
+
+PORTABLE int predict_sample(RowFilter filter, int left, int above, int corner)
+{
+    switch (filter) {
+    case FILTER_SUB:
+        return left;
+    case FILTER_UP:
+        return above;
+    case FILTER_AVERAGE:
+        return (left + above) / 2;
+    case FILTER_PAETH:
+        return paeth_sample(left, above, corner);
+    default:
+        return 0;
+    }
 }

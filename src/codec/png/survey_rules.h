@@ -122,12 +122,12 @@ PORTABLE RowFilter cheapest_filter(const SurveySum costs[FILTER_COUNT])
  * cheap: their repeats lie far apart, or pay only when long. */
 PORTABLE SurveyVerdict survey_verdict(const Survey *survey, size_t data_size, bool is_bilevel)
 {
-    enum { PHOTO_SAVING = 35, BILEVEL_SAVING = 200 }; /* the most that a search saves, in 1000 */
-    enum { MOST_BYTES_FOR_SYMBOL = 4, LEAST_SYMBOL_COST = 9 * BIT / 4 };
+    enum { PHOTO_SAVING = 5, BILEVEL_SAVING = 20 }; /* the most that a search saves, in percent */
+    enum { MOST_BYTES_FOR_SYMBOL = 3, LEAST_SYMBOL_COST = 2 * BIT };
     RowFilter filter = cheapest_filter(survey->costs);
     SurveySum cost = survey->costs[filter], symbols = survey->symbols[filter];
     SurveySum sampled = (SurveySum)sample_count(data_size) * (SurveySum)sample_size(data_size);
-    SurveySum least = cost - cost * (is_bilevel ? BILEVEL_SAVING : PHOTO_SAVING) / 1000;
+    SurveySum least = cost - cost * (is_bilevel ? BILEVEL_SAVING : PHOTO_SAVING) / 100;
     bool has_few_repeats = survey->searched_plain >= least && survey->searched_filtered >= least;
     bool is_noisy =
         symbols * MOST_BYTES_FOR_SYMBOL >= sampled && cost >= symbols * LEAST_SYMBOL_COST;

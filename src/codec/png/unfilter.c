@@ -104,7 +104,7 @@ ALWAYS_INLINE void run_wave_of(const Image *rows, int length, int channels)
     }
 }
 
-static void run_wave(const Image *rows, int length)
+ALWAYS_INLINE void run_any_wave(const Image *rows, int length)
 {
     switch (rows->shape.channels) {
     case 1:
@@ -119,6 +119,25 @@ static void run_wave(const Image *rows, int length)
     default:
         run_wave_of(rows, length, MAX_CHANNELS);
     }
+}
+
+#ifdef __x86_64__
+/* The same lines, compiled with instructions that leave their operands intact. */
+__attribute__((target("avx2"))) static void run_wave_avx2(const Image *rows, int length)
+{
+    run_any_wave(rows, length);
+}
+#endif
+
+static void run_wave(const Image *rows, int length)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        run_wave_avx2(rows, length);
+        return;
+    }
+#endif
+    run_any_wave(rows, length);
 }
 
 static void unfilter_group(const Image *rows, int wave_length)
