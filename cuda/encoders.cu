@@ -23,7 +23,9 @@ const LaneEncoder *lane_encoder(EncodingKind kind)
 bool encoders_record(Recorder *recorder, const EncodeWork *works, int count, uint8_t *coded,
                      size_t capacity)
 {
-    CodedRun run = {coded, capacity, nullptr};
+    CodedRun run = {};
+    run.bytes = coded;
+    run.capacity = capacity;
     bool is_recorded[ENCODING_KIND_COUNT] = {};
     for (int first = 0; first < count; first++) {
         EncodingKind kind = works[first].encoding.kind;

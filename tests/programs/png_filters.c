@@ -35,7 +35,7 @@ static bool paeth_is_right(void)
         Vector predicted = predict_paeth(zero + left, zero + above, lanes + corner);
         for (int lane = 0; lane < LANES; lane++)
             if (predicted[lane] != paeth(left, above, corner + lane) ||
- predicted[lane] != paeth_sample(left, above, corner + lane))
+                predicted[lane] != paeth_sample(left, above, corner + lane))
                 return false;
     }
     return true;
