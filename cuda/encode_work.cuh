@@ -37,4 +37,6 @@ struct LaneEncoder {
      * that ends past the capacity is incomplete, but its span is right. An empty span declines the
      * picture to the CPU. False: no room. */
     bool (*record)(Recorder *recorder, const EncodeWork *works, int count, const CodedRun &run);
+    /* The most that a span can hold. NULL if that is too far above the usual to be of use. */
+    size_t (*largest_size)(Shape shape) = nullptr;
 };

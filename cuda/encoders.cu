@@ -20,6 +20,16 @@ const LaneEncoder *lane_encoder(EncodingKind kind)
     }
 }
 
+size_t encoders_largest_size(const EncodeWork *works, int count)
+{
+    size_t total = 0;
+    for (int i = 0; i < count; i++) {
+        auto *largest_size = lane_encoder(works[i].encoding.kind)->largest_size;
+        total = size_add(total, largest_size ? largest_size(works[i].in.shape) : SIZE_MAX);
+    }
+    return total;
+}
+
 bool encoders_record(Recorder *recorder, const EncodeWork *works, int count, uint8_t *coded,
                      size_t capacity)
 {

@@ -267,7 +267,8 @@ bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *
                                        lane_bytes(picture.shape)};
     }
     if (work_count) {
-        size_t capacity = group->outbox->size - group->layout->coded_at;
+        size_t capacity = min_size(group->outbox->size - group->layout->coded_at,
+                                   encoders_largest_size(works, work_count));
         group->layout->coded = recorder_take<uint8_t>(recorder, capacity);
         if (!recorder_step(recorder, "encode", &group->timings->encode) ||
             !encoders_record(recorder, works, work_count, group->layout->coded, capacity))

@@ -27,7 +27,7 @@ DEVICE size_t output_size(const PngJob &job)
 {
     if (!job.stream_size)
         return shape_pixels(job.picture.shape) * job.picture.shape.channels;
-    return job.stream_size + (count_data_chunks(job.stream_size) + 1) * CHUNK_OVERHEAD;
+    return job.stream_size + body_overhead(job.stream_size);
 }
 
 __global__ void __launch_bounds__(LANE_MAX_TASKS) place_files(ChunkParams params)

@@ -2,6 +2,7 @@
 #include "png/encode.cuh"
 
 #include "codec/palette/indexed.h"
+#include "codec/png/chunk.h"
 #include "png/job.cuh"
 
 namespace {
@@ -29,6 +30,13 @@ size_t footprint(Shape shape, const Encoding *encoding)
 size_t expected_size(Shape shape, const Encoding *encoding)
 {
     return filtered_size(rows_shape(shape, encoding));
+}
+
+/* The pixels, and a stream of their bits, are both smaller than this. */
+size_t largest_size(Shape shape)
+{
+    size_t stream_size = longest_quick_stream(filtered_size(shape));
+    return stream_size + body_overhead(stream_size);
 }
 
 PngJob describe(Recorder *recorder, const EncodeWork &work)
@@ -60,4 +68,4 @@ bool record(Recorder *recorder, const EncodeWork *works, int count, const CodedR
 
 } // namespace
 
-const LaneEncoder png_lane_encoder = {footprint, expected_size, record};
+const LaneEncoder png_lane_encoder = {footprint, expected_size, record, largest_size};

@@ -22,6 +22,12 @@ PORTABLE size_t count_data_chunks(size_t stream_size)
     return (stream_size - 1) / MAX_DATA_CHUNK + 1;
 }
 
+/* Of those chunks and IEND. */
+PORTABLE size_t body_overhead(size_t stream_size)
+{
+    return (count_data_chunks(stream_size) + 1) * CHUNK_OVERHEAD;
+}
+
 typedef struct {
     char type[CHUNK_TYPE_SIZE + 1];
     Bytes whole, data;

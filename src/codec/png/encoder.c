@@ -30,7 +30,7 @@ static void release(void *state)
 static size_t body_room(Shape shape)
 {
     size_t stream_room = compressor_room(shape);
-    return size_add(stream_room, (count_data_chunks(stream_room) + 1) * CHUNK_OVERHEAD);
+    return size_add(stream_room, body_overhead(stream_room));
 }
 
 static size_t memory_needed(const Target *target)
