@@ -11,13 +11,12 @@ from urllib.parse import unquote
 import numpy as np
 import pytest
 from harness import imgkiln, pixels, read_tree, run
+from heif_files import coded, heif, profile_box, turn_box
 from jpeg_files import wide_profile
 from PIL import Image
 from recipes import follow
 
-needs_tools = pytest.mark.skipif(
-    not (shutil.which("jq") and shutil.which("heif-enc")), reason="needs jq and heif-enc"
-)
+needs_jq = pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 
 ODD_NAME = 'a, b\'s "<script>" & 100% #1?'
 COLOUR, IN_SRGB = (200, 100, 60), (215, 93, 46)
@@ -30,14 +29,15 @@ def with_a_black_corner(size, colour):
 
 
 def save_as_phones_do(image, folder):
-    """In Display P3, in HEIC, and lying on its side."""
+    """With a wide gamut, lying on its side, and as a HEIC that is both."""
     os.makedirs(f"{folder}/trip", exist_ok=True)
     image.save(f"{folder}/{ODD_NAME}.jpg", quality=95, icc_profile=wide_profile())
-    image.save("source.png")
-    run(["heif-enc", "-q", 90, "-o", f"{folder}/trip/phone.heic", "source.png"])
+    lying = image.rotate(90, expand=True)
+    phone = coded("heic", lying).plus(profile_box(wide_profile()), turn_box(3))
+    Path(f"{folder}/trip/phone.heic").write_bytes(heif(phone))
     exif = Image.Exif()
     exif[0x0112] = 6
-    image.rotate(90, expand=True).save(f"{folder}/trip/side.jpg", quality=95, exif=exif)
+    lying.save(f"{folder}/trip/side.jpg", quality=95, exif=exif)
 
 
 def manifest():
@@ -61,14 +61,14 @@ def site(in_scratch_directory):
     follow("A page from the log")
 
 
-@needs_tools
+@needs_jq
 def test_site(site):
     for line in manifest():
         width = min(int(line["each"]["w"]), 900)
         imgkiln(line["output"], "-o", "seen.png")
         seen = pixels("seen.png").astype(int)
         assert seen.shape == (line["height"], line["width"], 3) == (width * 72 // 900, width, 3)
-        wanted = IN_SRGB if ODD_NAME in line["input"] else COLOUR
+        wanted = COLOUR if "side" in line["input"] else IN_SRGB
         assert abs(seen[-4, -4] - wanted).max() <= 5 and seen[2, 2].max() < 16
 
     page = Path("site/index.html").read_text()
@@ -89,7 +89,7 @@ def test_site(site):
     assert "phone" not in Path("site/index.html").read_text() + " ".join(read_tree("site"))
 
 
-@needs_tools
+@needs_jq
 @pytest.mark.skipif("IMGKILN_BROWSER" not in os.environ, reason="IMGKILN_BROWSER names no Chromium")
 @pytest.mark.parametrize(("scale", "width"), [(0.5, 400), (1, 800), (2, 1600)])
 def test_a_browser_picks_the_right_files(site, scale, width):
@@ -110,7 +110,6 @@ def test_a_browser_picks_the_right_files(site, scale, width):
     ]
 
 
-@needs_tools
 def test_shop():
     scene = Image.new("RGB", (320, 240), "white")
     scene.paste(with_a_black_corner((160, 80), COLOUR), (32, 48))
@@ -125,7 +124,7 @@ def test_shop():
     for name in (ODD_NAME, "side", "heic-inside"):
         seen = pixels(f"shop/{name}.jpg").astype(int)
         rows, columns = np.nonzero(seen.min(axis=2) < 200)
-        box = np.array([columns.min(), rows.min(), columns.max(), rows.max()])
-        assert seen.shape == (2000, 2000, 3) and abs(box - (100, 550, 1899, 1449)).max() <= 25
-        wanted = IN_SRGB if name == ODD_NAME else COLOUR
+        found = np.array([columns.min(), rows.min(), columns.max(), rows.max()])
+        assert seen.shape == (2000, 2000, 3) and abs(found - (100, 550, 1899, 1449)).max() <= 25
+        wanted = COLOUR if name == "side" else IN_SRGB
         assert abs(seen[1200, 1400] - wanted).max() <= 5 and seen[650, 300].max() < 16
