@@ -72,6 +72,14 @@ const Option option_table[OPTION_COUNT] = {
         .manual = "Convert from the picture's colour space to sRGB before the first stage, and "
                   "write no profile. Adobe RGB in EXIF and PNG's colour chunks count as profiles. "
                   "It costs nothing where the picture is sRGB already."},
+    [OPTION_LABELS] = {
+        .name = "labels",
+        .changes_bytes = true,
+        .summary = "samples are class numbers or depths: keep them",
+        .manual = "Take samples as class numbers or depths, and keep palette indices, the palette "
+                  "and the bit depth, 16 included. Only stages that move pixels are allowed, and "
+                  "only lossless outputs. Resizes use `nearest`, and `pad` fills with 0 or with "
+                  "`label=N`. The geometry is that of the same pipeline on the photograph."},
     [OPTION_EXACT] = {
         .name = "exact",
         .changes_bytes = true,
@@ -343,12 +351,21 @@ const Choice *option_choices(const Option *option)
 }
 
 const Conflict option_conflicts[] = {
-    {OPTION_IN_PLACE, OPTION_OUTPUT},        {OPTION_IN_PLACE, OPTION_FORMAT},
-    {OPTION_IN_PLACE, OPTION_INCREMENTAL},   {OPTION_IN_PLACE, OPTION_ALLOW_TRUNCATED},
-    {OPTION_IN_PLACE, OPTION_NO_CLOBBER},    {OPTION_NO_CLOBBER, OPTION_FORCE},
-    {OPTION_NO_CLOBBER, OPTION_INCREMENTAL}, {OPTION_NO_CLOBBER, OPTION_CHECK},
-    {OPTION_IN_PLACE, OPTION_EACH},          {OPTION_CHECK, OPTION_DRY_RUN},
-    {OPTION_TAR, OPTION_IN_PLACE},           {OPTION_TAR, OPTION_EACH},
+    {OPTION_LABELS, OPTION_SRGB},
+    {OPTION_LABELS, OPTION_COLORS},
+    {OPTION_LABELS, OPTION_MEASURE},
+    {OPTION_IN_PLACE, OPTION_OUTPUT},
+    {OPTION_IN_PLACE, OPTION_FORMAT},
+    {OPTION_IN_PLACE, OPTION_INCREMENTAL},
+    {OPTION_IN_PLACE, OPTION_ALLOW_TRUNCATED},
+    {OPTION_IN_PLACE, OPTION_NO_CLOBBER},
+    {OPTION_NO_CLOBBER, OPTION_FORCE},
+    {OPTION_NO_CLOBBER, OPTION_INCREMENTAL},
+    {OPTION_NO_CLOBBER, OPTION_CHECK},
+    {OPTION_IN_PLACE, OPTION_EACH},
+    {OPTION_CHECK, OPTION_DRY_RUN},
+    {OPTION_TAR, OPTION_IN_PLACE},
+    {OPTION_TAR, OPTION_EACH},
     {OPTION_QUIET, OPTION_VERBOSE},
 };
 

@@ -176,13 +176,16 @@ static Status run_variants(Command *command)
     FileList *files = list_files(command, &err);
     if (!files)
         return run_refuse(&err);
-    if (!usage_check_lossless(command->options, files, &err)) {
+    if (!usage_check_lossless(command->options, files, &err) ||
+        !usage_check_labels(command->options, files, &err)) {
         file_list_free(files);
         return run_refuse(&err);
     }
     command->params.variants = command->variants.at;
     command->params.variant_count = command->variants.count;
     command->params.files = files;
+    command->params.read.keeps_palette =
+        settings_keep_palette(command->options, command->variants.pipelines[0]);
     command->wall.list = clock_now() - command->start;
 
     FileEntry only;

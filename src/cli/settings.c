@@ -10,6 +10,7 @@ PipelineParams settings_for_pipeline(const Options *options)
     return (PipelineParams){
         .exact = option_given(options, OPTION_EXACT),
         .to_srgb = option_given(options, OPTION_SRGB),
+        .labels = option_given(options, OPTION_LABELS),
         .max_pixels = option_number(options, OPTION_MAX_PIXELS),
     };
 }
@@ -47,6 +48,7 @@ static ReadOptions read_options(const Options *options)
         .to_srgb = option_given(options, OPTION_SRGB),
         .ignore_orientation = option_given(options, OPTION_NO_ORIENT),
         .allow_truncated = option_given(options, OPTION_ALLOW_TRUNCATED),
+        .keeps_samples = option_given(options, OPTION_LABELS),
         .find_loss = in_place && !option_given(options, OPTION_FORCE),
     };
 }
@@ -111,6 +113,13 @@ Variant settings_for_variant(const Options *options, Pipeline *pipeline)
     for (int i = 0; i < FORMAT_COUNT; i++)
         variant.write[i] = write_options(options, format_list[i]);
     return variant;
+}
+
+bool settings_keep_palette(const Options *options, const Pipeline *pipeline)
+{
+    return option_given(options, OPTION_IN_PLACE) && pipeline_only_moves_pixels(pipeline) &&
+           !option_given(options, OPTION_SRGB) && !option_given(options, OPTION_COLORS) &&
+           !option_given(options, OPTION_MEASURE);
 }
 
 static RunMode run_mode(const Options *options)

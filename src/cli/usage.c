@@ -195,13 +195,37 @@ bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *
     return true;
 }
 
+/* As far as names tell; NULL if only the content can. */
+static const ImageFormat *format_of_output(const FileList *files, size_t output, FileEntry *entry)
+{
+    size_t variants = file_list_output_count(files) / file_list_count(files);
+    file_list_entry(files, output / variants, (int)(output % variants), entry, &(Error){0});
+    return entry->format ? entry->format : format_of_suffix(path_suffix(entry->input));
+}
+
 static bool may_be_lossless(const FileList *files, size_t output)
 {
     FileEntry entry;
-    size_t variants = file_list_output_count(files) / file_list_count(files);
-    file_list_entry(files, output / variants, (int)(output % variants), &entry, &(Error){0});
-    const ImageFormat *format = entry.format ? entry.format : entry.input_named_as;
+    const ImageFormat *format = format_of_output(files, output, &entry);
     return !format || (format->takes & TAKES_LOSSLESS);
+}
+
+bool usage_check_labels(const Options *options, const FileList *files, Error *err)
+{
+    if (!option_given(options, OPTION_LABELS))
+        return true;
+    /* In place, a lossless WebP stays so. */
+    bool asks_lossless =
+        option_given(options, OPTION_LOSSLESS) || option_given(options, OPTION_IN_PLACE);
+    for (size_t i = 0; i < file_list_output_count(files); i++) {
+        FileEntry entry;
+        const ImageFormat *format = format_as_written(format_of_output(files, i, &entry));
+        if (format && (format->takes & TAKES_QUALITY) &&
+            !(asks_lossless && (format->takes & TAKES_LOSSLESS)))
+            return error_set(err, ERR_USAGE, "%s: a lossy %s would change labels; see -f png",
+                             entry.output, format->name);
+    }
+    return true;
 }
 
 bool usage_check_lossless(const Options *options, const FileList *files, Error *err)

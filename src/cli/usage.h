@@ -15,6 +15,8 @@ bool usage_check_options(const Options *options, Error *err);
 bool usage_check_files(const Options *options, const Pipeline *pipeline, Error *err);
 /* Refuses --lossless where no output can heed it, since they would be lossy after all. */
 bool usage_check_lossless(const Options *options, const FileList *files, Error *err);
+/* --labels allows no lossy output. */
+bool usage_check_labels(const Options *options, const FileList *files, Error *err);
 
 /* `only` is the format of a run's only output, or NULL. */
 void usage_warn_of_idle_options(const Options *options, const ImageFormat *only);

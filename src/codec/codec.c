@@ -90,10 +90,26 @@ bool codec_colour_space(Codec *codec, const Probe *probe, ColourSpace *space, Er
     return true;
 }
 
+/* A format that has not described its samples gives 8-bit ones, unless it has scaled them. */
+static bool settle_samples(const ReadOptions *options, Probe *probe, Error *err)
+{
+    if (probe->stored.depth)
+        probe->shape.channels = stored_channels_of(&probe->stored);
+    if (probe->stored.depth || !options->keeps_samples)
+        return true;
+    probe->stored.depth = 8;
+    probe->stored.samples = probe->shape.channels;
+    return !probe->is_scaled ||
+           error_set(err, ERR_INPUT,
+                     "--labels cannot keep its samples; it takes 8 bits, palettes, "
+                     "and 1 to 16 bits of gray in PNG and TIFF");
+}
+
 static bool fill_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
     if (!probe->format->probe(options, probe, warnings, err) ||
-        !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err))
+        !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err) ||
+        !settle_samples(options, probe, err))
         return false;
     if (!probe->orientation)
         probe->orientation = exif_orientation(probe->exif);
@@ -152,10 +168,39 @@ bool encode_is_lossy(const Target *target)
     return (target->format->takes & TAKES_QUALITY) && !target_is_lossless(target);
 }
 
+bool encode_keeps_samples(const Target *target, Error *err)
+{
+    const StoredSamples *stored = &target->source->stored;
+    const ImageFormat *format = target->format;
+    if (!stored->depth || format->most_stored_bytes >= target->shape.channels)
+        return true;
+    if (encode_is_lossy(target))
+        return error_set(err, ERR_INPUT, "a lossy %s would change its labels; see -f png",
+                         format->name);
+    /* WebP's encoder may change the colour of what is transparent. */
+    bool may_change = has_alpha(target->shape.channels) && !format->most_stored_bytes;
+    return (stored_is_plain(stored) && !may_change) ||
+           error_set(err, ERR_INPUT, "%s cannot hold its labels as they are; see -f png",
+                     format->name);
+}
+
 size_t encode_memory(const Target *target)
 {
     return size_add(target->format->encoder->memory(target),
                     METADATA_COPIES * target->source->metadata_size);
+}
+
+/* Stored samples get the metadata of the colours that they would show. */
+static bool carry_as_shown(Codec *codec, const Target *target, Error *err)
+{
+    const StoredSamples *stored = &target->source->stored;
+    if (stored_is_plain(stored))
+        return carry_metadata(codec->options, &codec->spaces, target, &codec->metadata, err);
+    Probe source = *target->source;
+    Target shown = *target;
+    shown.source = &source;
+    shown.shape.channels = source.shape.channels = stored->palette.count ? 3 : stored->samples;
+    return carry_metadata(codec->options, &codec->spaces, &shown, &codec->metadata, err);
 }
 
 /* Readies the target's encoder, and the metadata that it is to write. */
@@ -165,8 +210,7 @@ static bool prepare_encoder(Codec *codec, const Target *target, Error *err)
     codec->encoding =
         instance_state(&codec->encoders[format_index(target->format)], &codec->encoder->state, err);
     return codec->encoding &&
-           (target->format == &format_none ||
-            carry_metadata(codec->options, &codec->spaces, target, &codec->metadata, err));
+           (target->format == &format_none || carry_as_shown(codec, target, err));
 }
 
 bool encode_start(Codec *codec, const Target *target, Error *err)

@@ -36,6 +36,8 @@ bool decode_finish(Codec *codec, Error *err);
 
 /* Whether the quality has a say in the target's bytes. */
 bool encode_is_lossy(const Target *target);
+/* Fails if the source's samples are as stored, and the target would change them. */
+bool encode_keeps_samples(const Target *target, Error *err);
 /* What the encoder needs, its output included. */
 size_t encode_memory(const Target *target);
 bool encode_start(Codec *codec, const Target *target, Error *err);

@@ -69,6 +69,7 @@ struct ImageFormat {
     bool is_always_walked;         /* a walk takes the others' names only with -a */
     bool holds_alpha;
     bool stores_gray_as_rgb; /* so a gray picture needs a profile for RGB */
+    int most_stored_bytes; /* of a pixel of StoredSamples that are not plain; 0 if it holds none */
     bool holds_pages; /* its encoder adds each page of a source but the first to the file so far */
     unsigned takes;   /* TAKES_ flags */
     int default_quality, default_compression;

@@ -6,6 +6,8 @@
 typedef struct {
     uint64_t max_pixels;
     bool to_srgb, ignore_orientation, allow_truncated;
+    /* Samples are wanted as they are stored: of every picture, or of those with a palette. */
+    bool keeps_samples, keeps_palette;
     bool find_loss; /* Probe.loss is wanted, which for a JPEG takes a pass over the whole file */
 } ReadOptions;
 

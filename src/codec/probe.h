@@ -4,6 +4,7 @@
 #include "codec/colour/tags.h"
 #include "codec/jpeg/jpeg_scan.h"
 #include "codec/options.h"
+#include "codec/palette/stored.h"
 #include "core/error.h"
 #include "core/image.h"
 
@@ -33,13 +34,15 @@ typedef struct {
 typedef struct {
     Bytes file;
     const ImageFormat *format;
-    Page page;        /* the one that the rest describes */
-    Shape shape;      /* decoded at full size, before it is turned upright */
-    int orientation;  /* EXIF's 1 to 8, as recorded */
-    bool has_luma;    /* DecodeRequest.luma is allowed */
-    bool can_reduce;  /* DecodeRequest.reduction is allowed */
-    bool is_cmyk;     /* as stored; the decoder gives RGB */
-    bool is_lossless; /* set only by formats that can be either */
+    Page page;            /* the one that the rest describes */
+    Shape shape;          /* decoded at full size, before it is turned upright */
+    int orientation;      /* EXIF's 1 to 8, as recorded */
+    bool has_luma;        /* DecodeRequest.luma is allowed */
+    bool can_reduce;      /* DecodeRequest.reduction is allowed */
+    bool is_cmyk;         /* as stored; the decoder gives RGB */
+    bool is_lossless;     /* set only by formats that can be either */
+    bool is_scaled;       /* the decoder gives other numbers than are stored, as for 16 bits */
+    StoredSamples stored; /* what the decoder gives, where ReadOptions ask for that */
     ColourTags colour;
     const char *loss;     /* what rewriting the file would lose, such as "16-bit depth"; or NULL */
     size_t decode_memory; /* what the decoder needs beside the file and the rows it is given */

@@ -156,7 +156,9 @@ bool parse_defaults(Setup *setup, void *args, Error *err)
         if (param->required)
             return error_set(err, ERR_USAGE, "%s is missing, as in %s", param->placeholder,
                              setup->stage->example);
-        if (param->fallback && !parse_text(param, param->fallback, args, err))
+        bool is_for_labels = setup->params->labels && param->label_fallback;
+        const char *fallback = is_for_labels ? param->label_fallback : param->fallback;
+        if (fallback && !parse_text(param, fallback, args, err))
             return false;
     }
     return true;

@@ -66,6 +66,16 @@ static void hash_call(Ingredients *ingredients, const Call *call)
     ingredients->fingerprint = hash;
 }
 
+static bool check_for_labels(Setup *setup, const Call *call, Error *err)
+{
+    if (!setup->params->labels || call_only_moves_pixels(call))
+        return true;
+    error_set(err, ERR_USAGE, "--labels allows only stages that do nothing but move pixels");
+    if (call->stage->only_moves_pixels)
+        error_hint(err, "resizes have to use nearest, and turns be quarter turns");
+    return false;
+}
+
 static bool parse_arguments(Setup *setup, const char **at, TextSpan name, Call *call, Error *err)
 {
     scan_blanks(at);
@@ -80,7 +90,8 @@ static bool parse_arguments(Setup *setup, const char **at, TextSpan name, Call *
     if (!parse_defaults(setup, call->args, err))
         return false;
     hash_call(setup->ingredients, call);
-    return !call->stage->prepare || call->stage->prepare(call->args, setup, err);
+    return (!call->stage->prepare || call->stage->prepare(call->args, setup, err)) &&
+           check_for_labels(setup, call, err);
 }
 
 static bool parse_call(Setup *setup, const char **at, CallList *list, Error *err)

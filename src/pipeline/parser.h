@@ -13,6 +13,11 @@ typedef struct {
     uint64_t fingerprint; /* of the pipeline as far as this */
 } Call;
 
+static inline bool call_only_moves_pixels(const Call *call)
+{
+    return call->stage->only_moves_pixels && call->stage->only_moves_pixels(call->args);
+}
+
 typedef struct {
     Call calls[MAX_STAGES];
     int count;

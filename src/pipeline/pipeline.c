@@ -25,7 +25,7 @@ typedef struct {
     Shape stored;
     int orientation;
     short luma, may_reduce;
-    int drop_alpha;
+    short drop_alpha, label_depth;
     Findings findings; /* the key ends after those that there are */
 } PlanKey;
 
@@ -83,6 +83,14 @@ bool pipeline_is_copy(const Pipeline *pipeline)
     return true;
 }
 
+bool pipeline_only_moves_pixels(const Pipeline *pipeline)
+{
+    for (int i = 0; i < pipeline->list.count; i++)
+        if (!call_only_moves_pixels(&pipeline->list.calls[i]))
+            return false;
+    return true;
+}
+
 static bool draws(const Stage *stage)
 {
     for (int i = 0; i < stage->param_count; i++)
@@ -93,6 +101,8 @@ static bool draws(const Stage *stage)
 
 bool pipeline_needs_colour_space(const Pipeline *pipeline)
 {
+    if (pipeline->params.labels)
+        return false;
     for (int i = 0; i < pipeline->list.count; i++)
         if (draws(pipeline->list.calls[i].stage))
             return true;
@@ -127,6 +137,7 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
     bool shortcuts = !pipeline->params.exact;
     key.space = input->space.key;
     key.stored = input->shape;
+    key.label_depth = (short)input->label_depth;
     key.orientation = input->orientation;
     key.may_reduce = shortcuts && input->can_reduce;
     /* Colours that have to be converted are needed in full. */
@@ -185,6 +196,7 @@ static const Plan *find_or_make_plan(Pipeline *pipeline, const PlanInput *input,
     const CallList *list = &pipeline->list;
     Planner planner = {.shape = key.stored,
                        .space = input->space,
+                       .label_depth = key.label_depth,
                        .defers_past = pipeline->params.exact ? 0 : first_to_act(list) + 1,
                        .err = err,
                        .cache = pipeline->cache,

@@ -18,6 +18,7 @@ typedef struct Planner {
     Shape shape;       /* of the picture so far */
     ColourSpace space; /* likewise */
     bool becomes_srgb; /* it began in another */
+    int label_depth;   /* the bits of a sample, if they are as stored */
     Error *err;
     Cache *cache;
     uint64_t max_pixels;

@@ -104,6 +104,7 @@ static const Plan *find_plan(Worker *worker, const Job *job, const Output *outpu
                        .orientation = upright ? 1 : probe->orientation,
                        .has_luma = probe->has_luma,
                        .can_reduce = probe->can_reduce,
+                       .label_depth = probe->stored.depth,
                        .drop_alpha = !format_of_output(job, output)->holds_alpha,
                        .findings = output->findings};
     Pipeline *pipeline = output->variant->pipeline;
@@ -133,7 +134,7 @@ bool output_plan(Worker *worker, Job *job, Output *output, Error *err)
                               .source = &job->probe,
                               .refuses_loss = params->output.in_place && !params->force,
                               .warnings = &output->warnings};
-    return true;
+    return encode_keeps_samples(&output->target, err);
 }
 
 /* Coding a picture again loses a little of it, so in place that needs a reason. */

@@ -12,12 +12,15 @@ static bool holds_at(Bytes whole, size_t offset, Bytes part)
     return part.size == 0 || memcmp(whole.data + offset, part.data, part.size) == 0;
 }
 
-static bool same_file(Bytes existing, FileParts file, bool *same, Error *err)
+static bool same_file(const Job *job, Bytes existing, FileParts file, bool *same, Error *err)
 {
     *same = existing.size == file.head.size + file.body.size && holds_at(existing, 0, file.head) &&
             holds_at(existing, file.head.size, file.body);
-    if (*same || file.head.size == 0)
-        return *same || codec_same_picture(existing, file.body, same, err);
+    /* A format compares colours, which two labels may share. */
+    if (*same || job->probe.stored.depth)
+        return true;
+    if (file.head.size == 0)
+        return codec_same_picture(existing, file.body, same, err);
     /* A lane's file is in two parts, and a format can only look through a whole one. */
     Buffer whole = {0};
     bool ok = buffer_append_bytes(&whole, file.head, err) &&
@@ -29,11 +32,10 @@ static bool same_file(Bytes existing, FileParts file, bool *same, Error *err)
 
 static Verdict check_file(Worker *worker, Job *job, Output *output, FileParts file, Error *err)
 {
-    (void)job;
     bool exists = false;
     bool same = false;
     if (!input_read_existing(output->entry.output, &worker->existing, &exists, err) ||
-        (exists && !same_file(buffer_bytes(&worker->existing), file, &same, err)))
+        (exists && !same_file(job, buffer_bytes(&worker->existing), file, &same, err)))
         return (Verdict){.status = FILE_FAILED};
     if (same)
         return (Verdict){.status = FILE_OK};

@@ -12,6 +12,8 @@ typedef struct {
     double ratio; /* 0 if the size is given */
     Gravity gravity;
     Colour fill;
+    int label;
+    bool uses_label; /* and not `fill` */
 } CanvasArgs;
 
 static const Param crop_params[] = {
@@ -99,21 +101,59 @@ const Stage stage_crop = {
     STAGE_PARAMS(crop_params, CanvasArgs),
     .prepare = prepare_crop,
     .plan = plan_crop,
+    .only_moves_pixels = stage_always,
 };
 
 static const Param pad_params[] = {
     SIZE_PARAM(CanvasArgs, param_size, "the canvas's least size"),
     COLOUR_PARAM(CanvasArgs, fill, "the canvas's colour"),
     GRAVITY_PARAM(CanvasArgs, param_gravity, "where on the canvas the picture goes"),
+    {.name = "label",
+     .placeholder = "N",
+     .type = &param_integer,
+     .at = offsetof(CanvasArgs, label),
+     .max = UINT16_MAX,
+     .keyed = true,
+     .fallback = "0",
+     .help = "the canvas's value under --labels, in place of a colour"},
 };
+
+static bool prepare_pad(void *args, Setup *setup, Error *err)
+{
+    CanvasArgs *pad = args;
+    pad->uses_label = setup->params->labels;
+    const char *idle = pad->uses_label ? "color" : "label";
+    if (!setup_given(setup, idle))
+        return true;
+    error_set(err, ERR_USAGE,
+              pad->uses_label ? "labels have no colour; write label=N" : "label needs --labels");
+    return setup_blame(setup, idle);
+}
+
+static bool pads_with_label(const void *args)
+{
+    return ((const CanvasArgs *)args)->uses_label;
+}
+
+/* Gives every sample of the pixel that value. */
+static bool label_pixel(Planner *planner, int label, uint8_t pixel[4])
+{
+    if (label >> planner->label_depth)
+        return error_set(planner->err, ERR_INPUT, "label=%d does not fit in the picture's %d bits",
+                         label, planner->label_depth);
+    for (int c = 0; c < planner->shape.channels; c++)
+        pixel[c] = (uint8_t)(planner->label_depth == 16 && c % 2 == 0 ? label >> 8 : label);
+    return true;
+}
 
 static bool plan_pad(const void *args, Planner *planner)
 {
     const CanvasArgs *pad = args;
     if (planner->shape.width >= pad->size.width && planner->shape.height >= pad->size.height)
         return true;
-    uint8_t fill[4];
-    if (!planner_admit(planner, pad->fill, fill))
+    uint8_t fill[4] = {0};
+    if (!(pad->uses_label ? label_pixel(planner, pad->label, fill)
+                          : planner_admit(planner, pad->fill, fill)))
         return false;
     Op *op = planner_begin(planner, OP_CANVAS);
     op->out.width = max_int(op->in.width, pad->size.width);
@@ -133,5 +173,7 @@ const Stage stage_pad = {
     .example = "pad:260x180,teal",
     .synonyms = "extent extend embed letterbox border canvas",
     STAGE_PARAMS(pad_params, CanvasArgs),
+    .prepare = prepare_pad,
     .plan = plan_pad,
+    .only_moves_pixels = pads_with_label,
 };

@@ -18,6 +18,7 @@ const Stage stage_copy = {
     .example = "copy",
     .synonyms = "convert none noop identity strip auto-orient autorot",
     .plan = plan_copy,
+    .only_moves_pixels = stage_always,
 };
 
 static bool plan_gray(const void *args, Planner *planner)

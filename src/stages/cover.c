@@ -13,6 +13,11 @@ typedef struct {
     int step;
 } CoverArgs;
 
+static bool takes_nearest(const void *args)
+{
+    return ((const CoverArgs *)args)->filter == FILTER_NEAREST;
+}
+
 /* The geometry follows Pillow's to the last bit. */
 static bool cover_box(const CoverArgs *cover, int64_t box_width, int64_t box_height,
                       Planner *planner)
@@ -56,6 +61,7 @@ const Stage stage_cover = {
     .synonyms = "fill square smartcrop",
     STAGE_PARAMS(cover_params, CoverArgs),
     .plan = plan_cover,
+    .only_moves_pixels = takes_nearest,
 };
 
 static const Param bucket_params[] = {
@@ -142,4 +148,5 @@ const Stage stage_bucket = {
     STAGE_PARAMS(bucket_params, CoverArgs),
     .prepare = prepare_bucket,
     .plan = plan_bucket,
+    .only_moves_pixels = takes_nearest,
 };

@@ -66,5 +66,5 @@ bool param_refuse(const Param *param, const char *text, Error *err);
     {                                                                                              \
         .name = "filter", .placeholder = "FILTER", .type = &param_choice,                          \
         .at = offsetof(Args, filter), .choices = filter_names, .fallback = "lanczos",              \
-        .help = "how to weigh the pixels"                                                          \
+        .label_fallback = "nearest", .help = "how to weigh the pixels"                             \
     }

@@ -62,4 +62,5 @@ const Stage stage_require = {
     STAGE_PARAMS(require_params, RequireArgs),
     .prepare = prepare_require,
     .plan = plan_require,
+    .only_moves_pixels = stage_always,
 };

@@ -11,6 +11,11 @@ typedef struct {
     int enlarges;
 } ResizeArgs;
 
+static bool takes_nearest(const void *args)
+{
+    return ((const ResizeArgs *)args)->filter == FILTER_NEAREST;
+}
+
 static const char *const no_or_yes[] = {"no", "yes", NULL};
 
 static int64_t round_side(double side)
@@ -69,6 +74,7 @@ const Stage stage_resize = {
     .synonyms = "scale resample shrink enlarge zoom stretch size",
     STAGE_PARAMS(resize_params, ResizeArgs),
     .plan = plan_resize,
+    .only_moves_pixels = takes_nearest,
 };
 
 static const Param fit_params[] = {
@@ -112,6 +118,7 @@ const Stage stage_fit = {
     .synonyms = "thumbnail thumb contain inside",
     STAGE_PARAMS(fit_params, ResizeArgs),
     .plan = plan_fit,
+    .only_moves_pixels = takes_nearest,
 };
 
 static const Param short_params[] = {
@@ -146,4 +153,5 @@ const Stage stage_short = {
     .synonyms = "smallest",
     STAGE_PARAMS(short_params, ResizeArgs),
     .plan = plan_short,
+    .only_moves_pixels = takes_nearest,
 };

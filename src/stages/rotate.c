@@ -41,6 +41,11 @@ static bool plan_warp(Planner *planner, double radians, Colour colour)
     return planner_rotate(planner, radians, out, fill);
 }
 
+static bool is_quarter_turns(const void *args)
+{
+    return fmod(((const RotateArgs *)args)->degrees, 90) == 0;
+}
+
 static bool plan_rotate(const void *args, Planner *planner)
 {
     static const ReorientOp quarter_turns[4] = {
@@ -50,7 +55,7 @@ static bool plan_rotate(const void *args, Planner *planner)
     };
     const RotateArgs *rotate = args;
     double degrees = remainder(rotate->degrees, 360);
-    if (fmod(degrees, 90) == 0)
+    if (is_quarter_turns(rotate))
         return planner_reorient(planner, quarter_turns[((int)degrees + 360) / 90 % 4]);
     return plan_warp(planner, degrees * M_PI / 180, rotate->fill);
 }
@@ -65,6 +70,7 @@ const Stage stage_rotate = {
     .synonyms = "turn rotation",
     STAGE_PARAMS(rotate_params, RotateArgs),
     .plan = plan_rotate,
+    .only_moves_pixels = is_quarter_turns,
 };
 
 static bool plan_flip(const void *args, Planner *planner)
@@ -80,6 +86,7 @@ const Stage stage_flip = {
     .example = "flip",
     .synonyms = "vflip flipv flipud",
     .plan = plan_flip,
+    .only_moves_pixels = stage_always,
 };
 
 static bool plan_flop(const void *args, Planner *planner)
@@ -95,6 +102,7 @@ const Stage stage_flop = {
     .example = "flop",
     .synonyms = "mirror hflip fliph fliplr",
     .plan = plan_flop,
+    .only_moves_pixels = stage_always,
 };
 
 static bool plan_transpose(const void *args, Planner *planner)
@@ -109,4 +117,5 @@ const Stage stage_transpose = {
     .description = "Mirrors about the diagonal that starts at the top left corner.",
     .example = "transpose",
     .plan = plan_transpose,
+    .only_moves_pixels = stage_always,
 };

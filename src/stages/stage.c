@@ -93,3 +93,9 @@ void param_describe(const Param *param, char text[STAGE_TEXT_SIZE])
     if (param->fallback)
         text_append(text, STAGE_TEXT_SIZE, "; %s by default", param->fallback);
 }
+
+bool stage_always(const void *args)
+{
+    (void)args;
+    return true;
+}

@@ -36,7 +36,8 @@ struct Param {
     bool required;
     bool keyed;           /* can only be given as key=value */
     const char *fallback; /* the default, as a user would write it; with NULL it stays zeros */
-    const char *help;     /* a phrase */
+    const char *label_fallback; /* the default under --labels, if that differs */
+    const char *help;           /* a phrase */
 };
 
 typedef struct {
@@ -61,6 +62,8 @@ typedef struct {
     bool (*analyse)(const void *args, const Image *picture, Finding *finding, Error *err);
     /* Adds the ops for the planner's current shape. Many threads call it at once. */
     bool (*plan)(const void *args, Planner *planner);
+    /* Optional. Whether, with these values, every pixel of its result is a copy or a label. */
+    bool (*only_moves_pixels)(const void *args);
     /* Optional. Frees what `prepare` took, even if it failed. */
     void (*release)(void *args);
 } Stage;
@@ -68,6 +71,9 @@ typedef struct {
 /* Sets a Stage's three members that describe its arguments. */
 #define STAGE_PARAMS(list, Args)                                                                   \
     .params = (list), .param_count = COUNT(list), .args_size = sizeof(Args)
+
+/* For `only_moves_pixels`, where the values make no difference. */
+bool stage_always(const void *args);
 
 /* Every stage, in the manual's order, ended by NULL. */
 extern const Stage *const stage_list[];

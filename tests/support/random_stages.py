@@ -95,6 +95,7 @@ BY_KIND = {
 # A value of a stage's own kind is left out unless it is named here.
 BY_NAME = {
     ("blur", "size"): draw_odd,
+    ("pad", "label"): None,  # it needs --labels
     ("require", "size"): lambda _rng, _param: "1x1",
     ("require", "ratio"): lambda _rng, _param: 1000,
     ("convolve", "matrix"): draw_matrix,

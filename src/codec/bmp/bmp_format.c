@@ -11,7 +11,6 @@ static bool sniff(Bytes start)
 
 static bool probe_file(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
-    (void)options;
     BmpHeader header;
     if (!bmp_read_header(probe->file, &header, err))
         return false;
@@ -19,10 +18,13 @@ static bool probe_file(const ReadOptions *options, Probe *probe, Warnings *warni
     probe->decode_memory = header.has_runs ? shape_pixels(header.shape) : 0;
     probe->colour.has_profile = header.profile.size > 0;
     probe->metadata_size = header.profile.size;
+    if (options->keeps_samples && header.depth <= 8)
+        probe->stored = stored_indices(&header.palette, header.depth, false);
     int bits = 0;
     for (size_t i = 0; i < COUNT(header.masks); i++)
         bits = max_int(bits, __builtin_popcount(header.masks[i]));
-    if (bits > 8)
+    probe->is_scaled = bits > 8;
+    if (probe->is_scaled)
         warnings_add(warnings, "%d-bit samples scaled to 8 bits", bits);
     if (header.lacks_profile)
         warnings_add(warnings, "the colour profile is not within the file, and was left out");

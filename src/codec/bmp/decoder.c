@@ -63,6 +63,8 @@ static bool start_picture(void *state, const Decoding *decoding, Error *err)
     BmpHeader *header = &decoder->header;
     if (!bmp_read_header(decoding->probe->file, header, err))
         return false;
+    if (decoding->probe->stored.palette.count)
+        header->palette = palette_of_indices();
     bool is_whole = header->has_runs
                         ? expand_runs(decoder, err)
                         : bmp_whole_rows(header) == header->shape.height || lacks_rows(err);

@@ -10,6 +10,7 @@ typedef struct {
     Buffer indices;
     Palette palette;
     Rect frame;
+    int around; /* the value of each sample outside the frame */
     int left, next_row;
 } GifDecoder;
 
@@ -43,7 +44,9 @@ static bool read_rows(GifDecoder *decoder, GifReader *reader)
 static bool read_frame(GifDecoder *decoder, GifReader *reader, const Decoding *decoding, Error *err)
 {
     Rect frame = decoder->frame = gif_frame(reader);
-    decoder->palette = gif_palette(reader);
+    bool gives_indices = decoding->probe->stored.depth > 0;
+    decoder->palette = gives_indices ? palette_of_indices() : gif_palette(reader);
+    decoder->around = gives_indices ? max_int(reader->transparent_index, 0) : 0;
     if (!buffer_reset(&decoder->indices, (size_t)frame.width * (size_t)frame.height, err))
         return false;
     memset(decoder->indices.data, max_int(reader->transparent_index, 0), decoder->indices.size);
@@ -68,8 +71,8 @@ static void convert_row(const GifDecoder *decoder, int y, Image row)
     Rect frame = decoder->frame;
     int first = max_int(decoder->left, frame.x);
     int end = min_int(decoder->left + row.shape.width, frame.x + frame.width);
-    if (has_alpha(row.shape.channels))
-        memset(row.pixels, 0, (size_t)shape_row_bytes(row.shape));
+    if (row.shape.channels != 3)
+        memset(row.pixels, decoder->around, (size_t)shape_row_bytes(row.shape));
     if (y < frame.y || y >= frame.y + frame.height || first >= end)
         return;
     row.pixels += (size_t)(first - decoder->left) * (size_t)row.shape.channels;

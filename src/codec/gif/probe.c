@@ -43,6 +43,10 @@ static bool describe(GifReader *reader, const ReadOptions *options, Probe *probe
     Rect frame = gif_frame(reader);
     probe->shape = screen_shape(reader);
     probe->decode_memory = (size_t)frame.width * (size_t)frame.height + LIBRARY_MEMORY;
+    if (options->keeps_samples) {
+        Palette palette = gif_palette(reader);
+        probe->stored = stored_indices(&palette, 8, true);
+    }
     Survey survey = pass_frames(reader);
     if (survey.is_cut && !gif_explain(reader, err) && !damage_is_allowed(options, warnings, err))
         return false;

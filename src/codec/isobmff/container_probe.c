@@ -53,6 +53,7 @@ static void note_losses(const HeifContainer *container, const CodedPicture *code
     probe->loss = is_hdr(probe->colour.code_points) ? "HDR" : container->extras;
     if (coded->depth > 8) {
         probe->loss = "bit depth";
+        probe->is_scaled = true;
         warnings_add(warnings, "%d-bit samples scaled to 8 bits", coded->depth);
     }
     if (coded->is_animated) {

@@ -49,6 +49,7 @@ const ImageFormat format_none = {
     .name = "none",
     .words = {"none"},
     .holds_alpha = true,
+    .most_stored_bytes = 4,
     .holds_pages = true,
     .sniff = sniff,
     .encoder = &encoder,

@@ -30,7 +30,10 @@ static bool start_picture(void *state, const Decoding *decoding, Error *err)
     decoder->warnings = warnings;
     decoder->region = region;
     decoder->next_row = region.y;
-    if (!layout_read(decoding->probe->file, layout, warnings, err) || !layout_verify(layout, err) ||
+    if (!layout_read(decoding->probe->file, layout, warnings, err))
+        return false;
+    layout_follow(layout, &decoding->probe->stored);
+    if (!layout_verify(layout, err) ||
         !fast_reader_start(&decoder->fast, layout, region.x + region.width, &decoder->is_fast, err))
         return false;
     return decoder->is_fast ||

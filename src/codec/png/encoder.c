@@ -10,7 +10,9 @@
 
 typedef struct {
     Compressor compressor;
-    Indexer indexer; /* takes the rows first, if the colours are limited */
+    Indexer indexer;             /* takes the rows first, if the colours are limited */
+    const StoredSamples *stored; /* NULL unless they need `gathered`, which then takes the rows */
+    StoredPicture gathered;
     Buffer file;
     Shape shape;
     WriteOptions options;
@@ -23,6 +25,7 @@ static void release(void *state)
     PngEncoder *encoder = state;
     compressor_free(&encoder->compressor);
     indexer_free(&encoder->indexer);
+    buffer_free(&encoder->gathered.bytes);
     buffer_free(&encoder->file);
 }
 
@@ -38,6 +41,8 @@ static size_t memory_needed(const Target *target)
     const WriteOptions *options = target->options;
     Shape shape = target->shape;
     size_t indexer = options->colors ? indexer_memory(shape, options->colors) : 0;
+    if (!stored_is_plain(&target->source->stored))
+        indexer = size_mul(shape_pixels(shape), (size_t)shape.channels);
     if (options->colors)
         shape.channels = 1;
     return size_add(indexer,
@@ -51,6 +56,9 @@ static bool start_picture(void *state, const Target *target, const Metadata *met
     encoder->options = *target->options;
     encoder->metadata = metadata;
     encoder->next_row = 0;
+    encoder->stored = stored_is_plain(&target->source->stored) ? NULL : &target->source->stored;
+    if (encoder->stored)
+        return stored_start(&encoder->gathered, encoder->stored, target->shape, err);
     if (encoder->options.colors)
         return indexer_start(&encoder->indexer, target->shape, err);
     return compressor_start(&encoder->compressor, encoder->options.compression, target->shape, err);
@@ -70,6 +78,10 @@ static bool compress_rows(PngEncoder *encoder, const Image *rows, Error *err)
 static bool take_rows(void *state, const Image *rows, Error *err)
 {
     PngEncoder *encoder = state;
+    if (encoder->stored) {
+        stored_add_rows(&encoder->gathered, rows);
+        return true;
+    }
     return encoder->options.colors ? indexer_rows(&encoder->indexer, rows, err)
                                    : compress_rows(encoder, rows, err);
 }
@@ -126,10 +138,26 @@ static bool write_indexed(PngEncoder *encoder, Error *err)
            write_body(encoder, indexed.depth == 1, err);
 }
 
+static bool write_stored(PngEncoder *encoder, Error *err)
+{
+    const StoredPicture *picture = &encoder->gathered;
+    Buffer *file = &encoder->file;
+    return compressor_start(&encoder->compressor, encoder->options.compression,
+                            picture->packed.shape, err) &&
+           compress_rows(encoder, &picture->packed, err) &&
+           (encoder->stored->palette.count
+                ? head_write_indexed(file, &picture->indexed, encoder->metadata, err)
+                : head_write_stored(file, encoder->shape, encoder->stored, encoder->metadata,
+                                    err)) &&
+           write_body(encoder, encoder->stored->depth == 1, err);
+}
+
 static bool finish_picture(void *state, Bytes *file, Error *err)
 {
     PngEncoder *encoder = state;
-    bool ok = encoder->options.colors ? write_indexed(encoder, err) : write_plain(encoder, err);
+    bool ok = encoder->stored           ? write_stored(encoder, err)
+              : encoder->options.colors ? write_indexed(encoder, err)
+                                        : write_plain(encoder, err);
     *file = buffer_bytes(&encoder->file);
     return ok;
 }
@@ -139,7 +167,8 @@ static bool finish_picture(void *state, Bytes *file, Error *err)
 static Encoding describe(const Target *target)
 {
     const WriteOptions *options = target->options;
-    if (options->compression != QUICK_EFFORT || (options->colors && target->shape.channels > 1))
+    if (options->compression != QUICK_EFFORT || !stored_is_plain(&target->source->stored) ||
+        (options->colors && target->shape.channels > 1))
         return (Encoding){.kind = ENCODING_NONE};
     return (Encoding){.kind = options->colors ? ENCODING_BILEVEL_PNG : ENCODING_PNG};
 }

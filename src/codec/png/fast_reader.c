@@ -15,8 +15,12 @@ static size_t inflated_size(Shape shape)
 
 static bool is_ordinary(const Layout *layout)
 {
-    return layout->depth == 8 && !layout->interlaced && layout->colour_type != COLOUR_INDEXED &&
-           !layout->transparency.size && inflated_size(layout->shape) <= MAX_INFLATED_SIZE;
+    bool needs_no_expanding = layout->is_as_stored
+                                  ? layout->depth >= 8
+                                  : layout->depth == 8 && layout->colour_type != COLOUR_INDEXED &&
+                                        !layout->transparency.size;
+    return needs_no_expanding && !layout->interlaced &&
+           inflated_size(layout->shape) <= MAX_INFLATED_SIZE;
 }
 
 size_t fast_reader_memory(const Layout *layout)

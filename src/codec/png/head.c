@@ -142,12 +142,21 @@ static bool write_other_metadata(Buffer *file, const Metadata *metadata, Error *
            buffer_append_bytes(file, buffer_bytes(&metadata->unknown), err);
 }
 
-bool head_write(Buffer *file, Shape shape, const Metadata *metadata, Error *err)
+bool head_write_stored(Buffer *file, Shape shape, const StoredSamples *stored,
+                       const Metadata *metadata, Error *err)
 {
     static const ColourType types[] = {COLOUR_GRAY, COLOUR_GRAY_ALPHA, COLOUR_RGB, COLOUR_RGBA};
-    return write_header(file, shape, 8, types[shape.channels - 1], err) &&
+    Bytes key = stored->png_key;
+    return write_header(file, shape, stored->depth, types[stored->samples - 1], err) &&
            write_colour(file, metadata, buffer_bytes(&metadata->profile), err) &&
+           (!key.size || chunk_append(file, "tRNS", key.data, key.size, err)) &&
            write_other_metadata(file, metadata, err);
+}
+
+bool head_write(Buffer *file, Shape shape, const Metadata *metadata, Error *err)
+{
+    StoredSamples plain = {.depth = 8, .samples = shape.channels};
+    return head_write_stored(file, shape, &plain, metadata, err);
 }
 
 bool head_write_indexed(Buffer *file, const IndexedPicture *picture, const Metadata *metadata,

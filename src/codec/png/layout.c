@@ -138,6 +138,13 @@ bool layout_read(Bytes file, Layout *layout, Warnings *warnings, Error *err)
     return true;
 }
 
+void layout_follow(Layout *layout, const StoredSamples *stored)
+{
+    layout->is_as_stored = stored->depth > 0;
+    if (layout->is_as_stored)
+        layout->shape.channels = stored_channels_of(stored);
+}
+
 bool layout_verify(const Layout *layout, Error *err)
 {
     ChunkWalk walk = chunk_walk(layout->file);

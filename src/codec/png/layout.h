@@ -1,8 +1,8 @@
 /* How a PNG stores its picture. */
 #pragma once
 
+#include "codec/palette/stored.h"
 #include "codec/png/chunk.h"
-#include "core/image.h"
 
 /* IHDR's fields. */
 enum { WIDTH_AT = 0, HEIGHT_AT = 4, DEPTH_AT = 8, COLOUR_TYPE_AT = 9 };
@@ -23,6 +23,7 @@ typedef struct {
     int depth;
     ColourType colour_type;
     bool interlaced, animated;
+    bool is_as_stored;                   /* `shape` is that of StoredSamples */
     Bytes header, palette, transparency; /* IHDR's, PLTE's and tRNS's data, if valid and of use */
     size_t data_size;                    /* of all IDAT chunks */
     WalkState end;
@@ -31,6 +32,8 @@ typedef struct {
 
 /* Walks the chunks, and reads none of the picture's data. */
 bool layout_read(Bytes file, Layout *layout, Warnings *warnings, Error *err);
+/* Has it decoded as these samples, unless they are all zeros. */
+void layout_follow(Layout *layout, const StoredSamples *stored);
 /* Checks the checksum of each critical chunk, which means reading the whole file. */
 bool layout_verify(const Layout *layout, Error *err);
 /* Sets the error for a file whose picture data stops early, and returns false. */

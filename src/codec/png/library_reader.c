@@ -120,8 +120,12 @@ static void read_info(LibraryReader *reader)
     png_set_chunk_malloc_max(png, 0); /* which would also limit an IDAT chunk */
     png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON); /* some files understate it */
     png_read_info(png, reader->info);
-    png_set_expand(png);
-    png_set_scale_16(png);
+    if (reader->layout->is_as_stored) {
+        png_set_packing(png);
+    } else {
+        png_set_expand(png);
+        png_set_scale_16(png);
+    }
     png_set_interlace_handling(png);
     png_set_read_user_transform_fn(png, on_row);
     png_read_update_info(png, reader->info);

@@ -12,6 +12,7 @@ const ImageFormat format_png = {
     .suffixes = {".png"},
     .is_always_walked = true,
     .holds_alpha = true,
+    .most_stored_bytes = 4,
     .takes = TAKES_COMPRESSION | TAKES_COLORS,
     .default_compression = 1,
     .costs = {.decode_per_byte = 13, .decode_per_sample = 0.8, .encode_per_sample = 1.5},

@@ -1,4 +1,6 @@
 /* What a PNG says of itself, short of decoding it. */
+#include <string.h>
+
 #include "codec/metadata/exif.h"
 #include "codec/metadata/exif_colour.h"
 #include "codec/png/colour_chunks.h"
@@ -49,19 +51,45 @@ static bool note_metadata(Probe *probe, Error *err)
     return ok;
 }
 
+/* A pixel of 16-bit colour has more bytes than a picture has channels. */
+static bool is_wanted_as_stored(const ReadOptions *options, const Layout *layout)
+{
+    if (layout->colour_type == COLOUR_INDEXED)
+        return options->keeps_samples || options->keeps_palette;
+    return options->keeps_samples && (layout->depth < 16 || layout->shape.channels < 3);
+}
+
+static StoredSamples stored_samples(const Layout *layout)
+{
+    Bytes transparency = layout->transparency;
+    if (layout->colour_type != COLOUR_INDEXED)
+        return (StoredSamples){.depth = layout->depth,
+                               .samples = layout->shape.channels - (transparency.size > 0),
+                               .png_key = transparency};
+    Palette palette = {.count = (int)(layout->palette.size / 3)};
+    for (size_t i = 0; i < (size_t)palette.count; i++) {
+        memcpy(palette.colours[i], layout->palette.data + 3 * i, 3);
+        palette.colours[i][3] = i < transparency.size ? transparency.data[i] : 255;
+    }
+    return stored_indices(&palette, layout->depth, true);
+}
+
 bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
-    (void)options;
     Layout layout;
     if (!layout_read(probe->file, &layout, warnings, err))
         return false;
     probe->shape = layout.shape;
-    probe->decode_memory = max_size(fast_reader_memory(&layout), library_reader_memory(&layout));
     probe->loss = sniff_trailer(layout.trailer);
-    if (layout.depth == 16) {
+    if (is_wanted_as_stored(options, &layout)) {
+        probe->stored = stored_samples(&layout);
+    } else if (layout.depth == 16) {
+        probe->is_scaled = true;
         probe->loss = "16-bit depth";
         warnings_add(warnings, "16-bit samples scaled to 8 bits");
     }
+    layout_follow(&layout, &probe->stored);
+    probe->decode_memory = max_size(fast_reader_memory(&layout), library_reader_memory(&layout));
     if (layout.animated) {
         probe->loss = "animation frames";
         warnings_add(warnings, "animated PNG: only its default picture is used");

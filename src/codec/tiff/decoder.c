@@ -23,6 +23,14 @@ static void release(void *state)
     buffer_free(&decoder->band);
 }
 
+/* In place of the colours that they stand for. Gray still counts from black. */
+static void give_numbers(TiffLayout *layout)
+{
+    layout->palette = palette_of_indices();
+    for (int i = 0, white = (1 << layout->depth) - 1; layout->zero_is_white && i <= white; i++)
+        layout->palette.colours[i][0] = (uint8_t)(white - i);
+}
+
 static bool start_picture(void *state, const Decoding *decoding, Error *err)
 {
     TiffDecoder *decoder = state;
@@ -32,8 +40,11 @@ static bool start_picture(void *state, const Decoding *decoding, Error *err)
     decoder->left = decoding->request->region.x;
     decoder->next_row = decoding->request->region.y;
     decoder->has_warned = false;
-    return tiff_open_layout(&decoder->file, probe->file, probe->page.at, &decoder->layout, err) &&
-           buffer_reset(&decoder->band, layout_band_size(&decoder->layout), err);
+    if (!tiff_open_layout(&decoder->file, probe->file, probe->page.at, &decoder->layout, err))
+        return false;
+    if (!stored_is_plain(&probe->stored) && probe->stored.depth <= 8)
+        give_numbers(&decoder->layout);
+    return buffer_reset(&decoder->band, layout_band_size(&decoder->layout), err);
 }
 
 /* Whether the picture can go on after a block that libtiff did, or did not, say it had read. */
@@ -121,7 +132,8 @@ static void convert_row(const TiffDecoder *decoder, int y, Image out)
     for (int x = decoder->left, end = x + out.shape.width; x < end; x += out.shape.width) {
         size_t blocks = (size_t)(x / layout->block_width) * (size_t)layout_planes(layout);
         StoredRow row = {layout, decoder->decoding.cmyk_transform,
-                         leftmost + blocks * layout->block_size};
+                         leftmost + blocks * layout->block_size,
+                         decoder->decoding.probe->stored.depth == 16};
         int first = x % layout->block_width;
         out.shape.width = min_int(layout->block_width - first, end - x);
         convert_samples(&row, first, &out);

@@ -2,12 +2,15 @@
 #include "codec/palette/indexer.h"
 #include "codec/tiff/directory.h"
 #include "codec/tiff/tiff_codec.h"
+#include "core/byte_order.h"
 #include "core/bytes.h"
 
 enum { DIRECTORY_ROOM = 16 << 10 };
 
 typedef struct {
     Indexer indexer;
+    bool is_stored; /* so that `gathered` takes the rows in its place */
+    StoredPicture gathered;
     StripWriter strip_writer;
     TiffOutput output;
     Metadata metadata;
@@ -22,6 +25,7 @@ static void release(void *state)
 {
     TiffEncoder *encoder = state;
     indexer_free(&encoder->indexer);
+    buffer_free(&encoder->gathered.bytes);
     strips_free(&encoder->strip_writer);
     buffer_free(&encoder->output.bytes);
     buffer_free(&encoder->output.values);
@@ -55,6 +59,18 @@ static bool wants_big_endian(const Target *target, const Metadata *metadata)
     return bytes_start_with(model, LITERAL("MM"));
 }
 
+static bool start_rows(TiffEncoder *encoder, const Target *target, Error *err)
+{
+    const StoredSamples *stored = &target->source->stored;
+    encoder->is_stored = stored->depth > 0;
+    if (!encoder->is_stored)
+        return indexer_start(&encoder->indexer, target->shape, err);
+    if (stored->png_key.size || palette_alpha_count(&stored->palette))
+        warnings_add(target->warnings, "TIFF cannot say which labels are transparent");
+    StoredSamples opaque = stored_indices(&stored->palette, stored->depth, false);
+    return stored_start(&encoder->gathered, &opaque, target->shape, err);
+}
+
 static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
 {
     TiffEncoder *encoder = state;
@@ -66,21 +82,38 @@ static bool start_picture(void *state, const Target *target, const Metadata *met
         return false;
     size_t room = strips_room(target->shape) + metadata_size(metadata) + metadata->photoshop.size;
     return buffer_reserve(file, file->size + room + DIRECTORY_ROOM, err) &&
-           copy_metadata(metadata, &encoder->metadata, err) &&
-           indexer_start(&encoder->indexer, target->shape, err) &&
+           copy_metadata(metadata, &encoder->metadata, err) && start_rows(encoder, target, err) &&
            strips_start(&encoder->strip_writer, target->options->compression, err);
 }
 
 static bool take_rows(void *state, const Image *rows, Error *err)
 {
     TiffEncoder *encoder = state;
-    return indexer_rows(&encoder->indexer, rows, err);
+    if (!encoder->is_stored)
+        return indexer_rows(&encoder->indexer, rows, err);
+    stored_add_rows(&encoder->gathered, rows);
+    return true;
+}
+
+static bool write_stored_strips(TiffEncoder *encoder, Strips *strips, Error *err)
+{
+    StoredPicture *picture = &encoder->gathered;
+    Buffer *file = &encoder->output.bytes;
+    if (picture->indexed.depth == 8 && picture->indexed.palette.count == 0)
+        return strips_of_pixels(&encoder->strip_writer, &picture->packed, file, strips, err);
+    if (picture->indexed.depth == 16 && !encoder->output.big_endian)
+        for (uint8_t *at = picture->bytes.data; at < picture->bytes.data + picture->bytes.size;
+             at += 2)
+            store_be16(at, load_le16(at));
+    return strips_of_indices(&encoder->strip_writer, &picture->indexed, file, strips, err);
 }
 
 static bool write_strips(TiffEncoder *encoder, IndexedPicture *indexed, Strips *strips, Error *err)
 {
     Indexer *indexer = &encoder->indexer;
     Buffer *file = &encoder->output.bytes;
+    if (encoder->is_stored)
+        return write_stored_strips(encoder, strips, err);
     if (!indexer->is_bilevel && !encoder->colors)
         return strips_of_pixels(&encoder->strip_writer, &indexer->picture, file, strips, err);
     return indexer_finish(indexer, encoder->colors, indexed, err) &&

@@ -29,13 +29,27 @@ static bool find_page(const ReadOptions *options, Probe *probe, Warnings *warnin
     return true;
 }
 
-static void note_layout(const TiffLayout *layout, Probe *probe, Warnings *warnings)
+static bool is_wanted_as_stored(const ReadOptions *options, const TiffLayout *layout)
+{
+    bool is_palette = layout->model == MODEL_PALETTE;
+    return (options->keeps_samples || (options->keeps_palette && is_palette)) &&
+           layout->samples == 1 && 16 % layout->depth == 0;
+}
+
+static void note_layout(const ReadOptions *options, const TiffLayout *layout, Probe *probe,
+                        Warnings *warnings)
 {
     probe->shape = layout->shape;
     probe->is_cmyk = layout->model == MODEL_CMYK;
     probe->decode_memory = size_add(layout_band_size(layout), layout->library_memory);
     if (layout->used_count < layout->samples && !layout->comes_as_rgba)
         note_lost(probe, warnings, "extra channels");
+    if (is_wanted_as_stored(options, layout)) {
+        const Palette *palette = layout->model == MODEL_PALETTE ? &layout->palette : &(Palette){0};
+        probe->stored = stored_indices(palette, layout->depth, false);
+        return;
+    }
+    probe->is_scaled = layout->depth != 8 || layout->model == MODEL_PALETTE;
     if (layout->is_float)
         warnings_add(warnings, "floating-point samples from 0 to 1 scaled to 8 bits");
     else if (layout->depth > 8)
@@ -72,6 +86,6 @@ bool tiff_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     bool ok = tiff_open_layout(&file, probe->file, probe->page.at, &layout, err);
     tiff_close(&file);
     if (ok)
-        note_layout(&layout, probe, warnings);
+        note_layout(options, &layout, probe, warnings);
     return ok && note_tags(&file.tags, probe, warnings, err);
 }

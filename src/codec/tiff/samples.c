@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/byte_order.h"
+
 /* Uncommon kinds go this many pixels at a time through 16 bits, each sample in a row of its own. */
 enum { STRETCH = 256, FULL = UINT16_MAX };
 
@@ -120,11 +122,21 @@ static bool is_stored_as_wanted(const TiffLayout *layout)
            layout->model != MODEL_CMYK && !layout->zero_is_white && !layout->is_premultiplied;
 }
 
+static void copy_16_bits(const StoredRow *row, int first, const Image *out)
+{
+    unsigned flip = row->layout->zero_is_white ? FULL : 0;
+    for (size_t x = 0; x < (size_t)out->shape.width; x++)
+        store_be16(out->pixels + 2 * x,
+                   (uint16_t)(wide_sample(row->data, (size_t)first + x, 16, false) ^ flip));
+}
+
 void convert_samples(const StoredRow *row, int first, const Image *out)
 {
     const TiffLayout *layout = row->layout;
     size_t channels = (size_t)out->shape.channels;
-    if (is_stored_as_wanted(layout)) {
+    if (row->keeps_16_bits) {
+        copy_16_bits(row, first, out);
+    } else if (is_stored_as_wanted(layout)) {
         memcpy(out->pixels, row->data + (size_t)first * channels,
                (size_t)shape_row_bytes(out->shape));
     } else if (layout->samples == 1 && 8 % layout->depth == 0) {

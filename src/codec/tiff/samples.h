@@ -9,6 +9,7 @@ typedef struct {
     const TiffLayout *layout;
     const CmykTransform *cmyk_transform;
     const uint8_t *data;
+    bool keeps_16_bits; /* as StoredSamples, of which there is one to a pixel */
 } StoredRow;
 
 /* Fills the one row of `out`, from the stored row's pixel `first` on. */

@@ -19,6 +19,7 @@ const ImageFormat format_tiff = {
     .words = {"tif", "tiff"},
     .suffixes = {".tif", ".tiff"},
     .holds_alpha = true,
+    .most_stored_bytes = 2,
     .holds_pages = true,
     .takes = TAKES_COMPRESSION | TAKES_COLORS,
     .default_compression = 1,
