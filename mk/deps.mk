@@ -4,9 +4,13 @@ BUILD_PACKAGES := build-essential libavif-dev libdeflate-dev libexpat1-dev libgi
     libheif-dev libjpeg-dev liblcms2-dev libpng-dev libtiff-dev libutf8proc-dev libwebp-dev \
     libxxhash-dev
 TEST_PACKAGES := python3-numpy python3-opencv python3-pil python3-pytest python3-pytest-xdist \
+    python3-pip python3-scipy python3-yaml \
     fish imagemagick jq libavif-bin libimage-exiftool-perl libvips-tools mandoc parallel pngcheck \
     pngquant strace tesseract-ocr webp x265 zsh
 LINT_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc mypy python3-venv shellcheck
+# Debian has no packages of these, which the tests compare with. Their own needs are among the above.
+TEST_WHEELS := braceexpand==0.1.7 imagehash==4.3.2 webdataset==1.0.2
+WHEEL_FOLDER := build/test-packages
 RUFF_VERSION := 0.17.8
 
 DEPS_GOALS := $(filter deps deps-%,$(MAKECMDGOALS))
@@ -16,6 +20,8 @@ ONLY_BUILDS := $(and $(OTHER_GOALS),$(if $(filter-out all demo install deb,$(OTH
 
 define install-deps
 	@mk/packages.sh $(BUILD_PACKAGES) $(if $(ONLY_BUILDS),,$(TEST_PACKAGES))
+	@$(if $(ONLY_BUILDS),true,test -d $(WHEEL_FOLDER)) || \
+	    $(PYTHON) -m pip install --quiet --no-deps --target $(WHEEL_FOLDER) $(TEST_WHEELS)
 
 endef
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import imgkiln, picture, pixels, read_log, read_tree
+from archives import contents_of, jpeg, write_archive
+from harness import imgkiln, opened, picture, pixels, read_log, read_tree
 from pages import crooked, text_page
 from PIL import Image, ImageOps, ImageSequence
-from recipes import PAGE, follow, shell
+from recipes import PAGE, follow, section, shell
 
 PHOTOS = {"cats/wide.jpg": (600, 400), "cats/tall one.png": (260, 300), "dogs/side.jpg": (450, 300)}
 
@@ -121,6 +122,49 @@ def test_gnu_parallel():
 @pytest.mark.skipif("IMGKILN_TEST_SLURM" not in os.environ, reason="run by tests/slurm.sh")
 def test_slurm():
     assert_shards_equal_one_run(lambda: follow("A Slurm job array"))
+
+
+@pytest.fixture
+def shards(in_scratch_directory):
+    for shard in range(6):
+        pictures = {"own": (shard, (300, 200)), "small": (0, (99, 99)), "strip": (0, (700, 200))}
+        if shard < 2:
+            pictures["twin"] = (9, (200, 200))
+        members = []
+        for key, (seed, size) in pictures.items():
+            members += [(f"{key}.jpeg", jpeg(seed, size)), (f"{key}.txt", key.encode())]
+        write_archive(f"shards/{shard}.tar", members)
+
+
+def assert_shards_are_small():
+    for shard in range(6):
+        contents = contents_of(f"small/{shard}.tar")
+        assert (
+            list(contents)
+            == ["own.jpg", "own.txt", "twin.jpg", "twin.txt"][: 4 if shard < 2 else 2]
+        )
+        assert opened(contents["own.jpg"]).size == (384, 256)
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_shards(shards):
+    done = follow("Shards for training")
+    assert done.stdout == b"shards/0.tar:twin.jpeg shards/1.tar:twin.jpeg\n"
+    assert_shards_are_small()
+
+
+def test_each_task_of_the_shards_array_does_its_part(shards):
+    [script] = re.findall(r"<<'END'\n(.*?)END\n", section("Shards under Slurm"), re.S)
+    for task in range(1, 5):
+        shell(f"SLURM_ARRAY_TASK_ID={task}\n{script}")
+    assert_shards_are_small()
+    assert sum(log.read_text().count("\n") for log in Path().glob("part-*.jsonl")) == 20
+
+
+@pytest.mark.skipif("IMGKILN_TEST_SLURM" not in os.environ, reason="run by tests/slurm.sh")
+def test_shards_under_slurm(shards):
+    follow("Shards under Slurm")
+    assert_shards_are_small()
 
 
 def equivalents():
