@@ -91,8 +91,9 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_NO_ORIENT] = {
         .name = "no-orient",
         .changes_bytes = true,
-        .summary = "ignore the EXIF orientation",
-        .manual = "Take the pixels as stored, without turning them upright by EXIF."},
+        .summary = "ignore the recorded orientation",
+        .manual = "Take the pixels as stored, without turning them upright. The crop of an AVIF "
+                  "or HEIC is still made."},
     [OPTION_ALLOW_TRUNCATED] = {
         .name = "allow-truncated",
         .changes_bytes = true,
@@ -204,9 +205,9 @@ const Option option_table[OPTION_COUNT] = {
         .name = "subsampling", .type = VALUE_CHOICE, .value_name = "420|444",
         .choices = subsamplings,
         .changes_bytes = true, .needs = TAKES_SUBSAMPLING,
-        .summary = "JPEG colour at half or full resolution",
-        .manual = "Store a JPEG's colour at half or at full resolution. The default is 420 below "
-                  "quality 90, and 444 from there."},
+        .summary = "JPEG and AVIF colour at half or full size",
+        .manual = "Store a JPEG's or an AVIF's colour at half or at full resolution. The default "
+                  "is 420 below quality 90, and 444 from there."},
     [OPTION_PROGRESSIVE] = {
         .name = "progressive",
         .changes_bytes = true, .needs = TAKES_PROGRESSIVE,
@@ -224,8 +225,8 @@ const Option option_table[OPTION_COUNT] = {
         .changes_bytes = true, .needs = TAKES_COMPRESSION,
         .summary = "the effort, in all formats but JPEG",
         .manual = "How hard to compress: more takes longer and gives smaller files. It changes no "
-                  "pixel of a lossless output. Each format has its own default, which for PNG "
-                  "and TIFF is 1."},
+                  "pixel of a lossless output. Each format has its own default: 4 for WebP, "
+                  "and 1 for PNG, AVIF and TIFF."},
     [OPTION_COLORS] = {
         .name = "colors", .type = VALUE_NUMBER, .value_name = "N", .min = 2, .max = 256,
         .changes_bytes = true, .needs = TAKES_COLORS,

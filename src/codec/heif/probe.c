@@ -40,7 +40,7 @@ static size_t decode_memory(const HeifContainer *container, const CodedPicture *
 bool heif_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
     HeifContainer container;
-    CodedPicture coded;
+    CodedPicture coded = {0};
     if (!container_open(options, probe, &container, warnings, err) ||
         !describe_coding(&container, &coded, err))
         return false;
