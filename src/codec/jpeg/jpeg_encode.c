@@ -1,58 +1,25 @@
-#include "codec/jpeg/library.h"
+/* Our own encoder and libjpeg-turbo write the same bytes. Ours is used wherever it can be. */
+#include "codec/jpeg/encoder/encoder.h"
 #include "codec/jpeg/optimal_code.h"
 #include "codec/jpeg/write_head.h"
+#include "codec/jpeg/writing.h"
 #include "codec/sniff.h"
 
-enum { ROWS_A_CALL = 32, MIN_OUTPUT_ROOM = 64 << 10 };
-/* libjpeg-turbo's tables, and its rows for each column of each component. */
+/* Either encoder's tables, and its rows for each column of each component. */
 enum { ENCODER_FIXED_MEMORY = 128 << 10, ENCODER_ROWS = 32 };
 
 typedef struct {
-    struct jpeg_compress_struct library;
-    JpegTrap trap;
-    struct jpeg_destination_mgr destination;
+    OwnEncoder own;
+    LibraryEncoder library;
+    bool uses_own;
     Buffer file;
 } JpegEncoder;
-
-/* Hands the library all the room after what is written. */
-static void offer_room(j_compress_ptr library)
-{
-    JpegEncoder *encoder = library->client_data;
-    Buffer *file = &encoder->file;
-    if (!buffer_reserve(file, file->size + MIN_OUTPUT_ROOM, encoder->trap.err))
-        jpeg_trap_escape(&encoder->trap);
-    encoder->destination.next_output_byte = file->data + file->size;
-    encoder->destination.free_in_buffer = file->capacity - file->size;
-}
-
-static boolean on_full(j_compress_ptr library)
-{
-    JpegEncoder *encoder = library->client_data;
-    encoder->file.size = encoder->file.capacity;
-    offer_room(library);
-    return TRUE;
-}
-
-static void count_written(j_compress_ptr library)
-{
-    JpegEncoder *encoder = library->client_data;
-    encoder->file.size = encoder->file.capacity - encoder->destination.free_in_buffer;
-}
-
-static void connect_library(JpegEncoder *encoder, Error *err)
-{
-    encoder->library.err = jpeg_trap_init(&encoder->trap, ERR_OUTPUT, "cannot encode JPEG");
-    encoder->trap.err = err;
-    encoder->library.client_data = encoder;
-    encoder->destination = (struct jpeg_destination_mgr){.init_destination = offer_room,
-                                                         .empty_output_buffer = on_full,
-                                                         .term_destination = count_written};
-}
 
 static void release(void *state)
 {
     JpegEncoder *encoder = state;
-    jpeg_destroy_compress(&encoder->library);
+    own_encoder_free(&encoder->own);
+    library_encoder_free(&encoder->library);
     buffer_free(&encoder->file);
 }
 
@@ -89,83 +56,6 @@ static size_t memory_needed(const Target *target)
     return size_add(memory, likely_file_size(target, samples));
 }
 
-static void configure(j_compress_ptr library, Shape shape, const WriteOptions *options)
-{
-    library->mem->max_memory_to_use = 0; /* whatever JPEGMEM says */
-    library->image_width = (JDIMENSION)shape.width;
-    library->image_height = (JDIMENSION)shape.height;
-    library->input_components = shape.channels;
-    library->in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
-    jpeg_set_defaults(library);
-    jpeg_set_quality(library, options->quality, TRUE);
-    library->dct_method = JDCT_ISLOW;
-    library->write_JFIF_header = FALSE;
-    library->optimize_coding = options->optimize;
-    if (!encode_subsamples(options))
-        library->comp_info[0].h_samp_factor = library->comp_info[0].v_samp_factor = 1;
-    if (options->progressive)
-        jpeg_simple_progression(library);
-}
-
-static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
-{
-    JpegEncoder *encoder = state;
-    if (!jpeg_can_hold(target->shape))
-        return error_set(err, ERR_OUTPUT,
-                         "%dx%d is over JPEG's limit of %d pixels a side; PNG can hold it",
-                         target->shape.width, target->shape.height, JPEG_MAX_SIDE);
-    connect_library(encoder, err);
-    if (setjmp(encoder->trap.escape))
-        return false;
-    /* A used object would keep the last picture's optimised tables. */
-    j_compress_ptr library = &encoder->library;
-    jpeg_destroy_compress(library);
-    jpeg_create_compress(library);
-    library->dest = &encoder->destination;
-    configure(library, target->shape, target->options);
-
-    /* The library writes the signature now, and its tables only with the first row. */
-    encoder->file.size = 0;
-    jpeg_start_compress(library, TRUE);
-    count_written(library);
-    if (!jpeg_append_metadata(&encoder->file, metadata, target->warnings, err))
-        return false;
-    offer_room(library);
-    return true;
-}
-
-static void write_rows(j_compress_ptr library, const Image *rows)
-{
-    for (int y = 0; y < rows->shape.height; y += ROWS_A_CALL) {
-        JSAMPROW pointers[ROWS_A_CALL];
-        int count = min_int(ROWS_A_CALL, rows->shape.height - y);
-        for (int i = 0; i < count; i++)
-            pointers[i] = image_row(rows, y + i);
-        jpeg_write_scanlines(library, pointers, (JDIMENSION)count);
-    }
-}
-
-static bool take_rows(void *state, const Image *rows, Error *err)
-{
-    JpegEncoder *encoder = state;
-    encoder->trap.err = err;
-    if (setjmp(encoder->trap.escape))
-        return false;
-    write_rows(&encoder->library, rows);
-    return true;
-}
-
-static bool finish_picture(void *state, Bytes *file, Error *err)
-{
-    JpegEncoder *encoder = state;
-    encoder->trap.err = err;
-    if (setjmp(encoder->trap.escape))
-        return false;
-    jpeg_finish_compress(&encoder->library);
-    *file = buffer_bytes(&encoder->file);
-    return true;
-}
-
 static Encoding describe(const Target *target)
 {
     const WriteOptions *options = target->options;
@@ -192,6 +82,39 @@ static bool write_head(void *state, const Target *target, const Metadata *metada
         return false;
     *head = buffer_bytes(file);
     return true;
+}
+
+static bool start_picture(void *state, const Target *target, const Metadata *metadata, Error *err)
+{
+    JpegEncoder *encoder = state;
+    if (!jpeg_can_hold(target->shape))
+        return error_set(err, ERR_OUTPUT,
+                         "%dx%d is over JPEG's limit of %d pixels a side; PNG can hold it",
+                         target->shape.width, target->shape.height, JPEG_MAX_SIDE);
+    Encoding encoding = describe(target);
+    const EncoderKernels *kernels = jpeg_avx2_encoder_kernels();
+    encoder->uses_own = kernels && encoding.kind != ENCODING_NONE;
+    if (!encoder->uses_own)
+        return library_encoder_start(&encoder->library, target, metadata, &encoder->file, err);
+    Bytes head;
+    return write_head(encoder, target, metadata, &head, err) &&
+           own_encoder_start(&encoder->own, kernels, target->shape, &encoding, &encoder->file, err);
+}
+
+static bool take_rows(void *state, const Image *rows, Error *err)
+{
+    JpegEncoder *encoder = state;
+    return encoder->uses_own ? own_encoder_rows(&encoder->own, rows, err)
+                             : library_encoder_rows(&encoder->library, rows, err);
+}
+
+static bool finish_picture(void *state, Bytes *file, Error *err)
+{
+    JpegEncoder *encoder = state;
+    bool ok = encoder->uses_own ? own_encoder_finish(&encoder->own, err)
+                                : library_encoder_finish(&encoder->library, err);
+    *file = buffer_bytes(&encoder->file);
+    return ok;
 }
 
 const FormatEncoder jpeg_encoder = {
