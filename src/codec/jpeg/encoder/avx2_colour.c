@@ -46,9 +46,17 @@ AVX2_INLINE __m256i order_bytes(__m256i first, __m256i second)
                                        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
+/* A picture that was held whole is not in cache, and waiting for it would take longer than all the
+ * encoding. Its next rows most likely follow these. */
+AVX2_INLINE void fetch_below(const uint8_t *rgb, int width, int rows)
+{
+    _mm_prefetch((const char *)rgb + (size_t)width * 3 * (size_t)rows, _MM_HINT_T0);
+}
+
 AVX2_PUBLIC void avx2_to_ycc(const uint8_t *rgb, int width, YccRows out)
 {
     for (size_t x = 0; x < (size_t)width; x += STEP_PIXELS) {
+        fetch_below(rgb + x * 3, width, 1);
         WideYcc left = convert_eight(rgb + x * 3), right = convert_eight(rgb + x * 3 + 24);
         __m256i luma = narrow(left.luma, right.luma);
         _mm_storeu_si128((void *)(out.luma + x), _mm256_castsi256_si128(order_bytes(luma, luma)));
@@ -78,6 +86,8 @@ AVX2_PUBLIC void avx2_to_ycc_420(const uint8_t *upper, const uint8_t *lower, int
                                  size_t stride)
 {
     for (size_t x = 0; x < (size_t)width; x += STEP_PIXELS) {
+        fetch_below(upper + x * 3, width, 2);
+        fetch_below(lower + x * 3, width, 2);
         WideYcc a = convert_eight(upper + x * 3), b = convert_eight(upper + x * 3 + 24);
         WideYcc c = convert_eight(lower + x * 3), d = convert_eight(lower + x * 3 + 24);
         store_halves(out.luma + x, out.luma + stride + x,

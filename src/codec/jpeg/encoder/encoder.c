@@ -2,16 +2,13 @@
 
 #include "codec/jpeg/encoder/scan_code.h"
 
-static void drop_tokens(OwnEncoder *encoder)
-{
-    for (int i = 0; i < encoder->scan_count; i++)
-        tokens_recycle(&encoder->scans[i].tokens, &encoder->pool);
-}
-
 bool own_encoder_start(OwnEncoder *encoder, const EncoderKernels *kernels, Shape shape,
                        const Encoding *encoding, Buffer *file, Error *err)
 {
-    drop_tokens(encoder);
+    /* A picture's memory need counts tokens only if it has any. */
+    if (encoding->kind == ENCODING_BASELINE_JPEG)
+        token_pool_free(&encoder->pool);
+    token_pool_rewind(&encoder->pool);
     ScanScript script = scan_script(encoding->kind == ENCODING_PROGRESSIVE_JPEG, shape.channels);
     for (int i = 0; i < script.count; i++)
         encoder->scans[i] = (HeldScan){.spec = script.scans[i]};
@@ -74,6 +71,10 @@ bool own_encoder_finish(OwnEncoder *encoder, Error *err)
 {
     static const uint8_t end[] = {0xff, MARKER_EOI};
     ScanWriter *writer = &encoder->writer;
+    /* Tokens seldom take more than a byte each, and a file that grew would be there twice. */
+    size_t tokens = encoder->pool.chunks_taken * CHUNK_TOKENS;
+    if (!buffer_reserve(writer->file, writer->file->size + tokens, err))
+        return false;
     for (int i = 0; i < encoder->scan_count; i++) {
         if (encoder->kind != ENCODING_BASELINE_JPEG &&
             !write_held_scan(writer, &encoder->scans[i], encoder->row.shape.channels, err))
@@ -86,7 +87,6 @@ bool own_encoder_finish(OwnEncoder *encoder, Error *err)
 
 void own_encoder_free(OwnEncoder *encoder)
 {
-    drop_tokens(encoder);
     token_pool_free(&encoder->pool);
     mcu_row_free(&encoder->row);
 }

@@ -2,13 +2,25 @@
 
 #include <stdlib.h>
 
+static TokenChunk *take_chunk(TokenPool *pool)
+{
+    if (!pool->current || pool->chunks_taken % SLAB_CHUNKS == 0) {
+        TokenSlab **spare = pool->current ? &pool->current->next : &pool->first;
+        if (!*spare) {
+            if (!(*spare = malloc(sizeof **spare)))
+                return NULL;
+            (*spare)->next = NULL;
+        }
+        pool->current = *spare;
+    }
+    return &pool->current->chunks[pool->chunks_taken++ % SLAB_CHUNKS];
+}
+
 static TokenChunk *add_chunk(TokenList *list, TokenPool *pool)
 {
-    TokenChunk *chunk = pool->spare ? pool->spare : malloc(sizeof *chunk);
+    TokenChunk *chunk = take_chunk(pool);
     if (!chunk)
         return NULL;
-    if (pool->spare)
-        pool->spare = chunk->next;
     chunk->next = NULL;
     chunk->count = 0;
     *(list->last ? &list->last->next : &list->first) = chunk;
@@ -51,20 +63,18 @@ bool tokens_append_symbols(TokenList *list, TokenPool *pool, const SymbolList *s
     return true;
 }
 
-void tokens_recycle(TokenList *list, TokenPool *pool)
+void token_pool_rewind(TokenPool *pool)
 {
-    if (!list->last)
-        return;
-    list->last->next = pool->spare;
-    pool->spare = list->first;
-    *list = (TokenList){0};
+    pool->current = NULL;
+    pool->chunks_taken = 0;
 }
 
 void token_pool_free(TokenPool *pool)
 {
-    while (pool->spare) {
-        TokenChunk *next = pool->spare->next;
-        free(pool->spare);
-        pool->spare = next;
+    while (pool->first) {
+        TokenSlab *next = pool->first->next;
+        free(pool->first);
+        pool->first = next;
     }
+    token_pool_rewind(pool);
 }

@@ -24,9 +24,18 @@ typedef struct {
     TokenChunk *first, *last;
 } TokenList;
 
-/* Chunks that earlier pictures have used. */
+/* Chunks come in slabs, which are large enough for the allocator to give them back to the system. */
+enum { SLAB_CHUNKS = 43 };
+
+typedef struct TokenSlab {
+    struct TokenSlab *next;
+    TokenChunk chunks[SLAB_CHUNKS];
+} TokenSlab;
+
+/* All zeros is an empty pool. */
 typedef struct {
-    TokenChunk *spare;
+    TokenSlab *first, *current;
+    size_t chunks_taken;
 } TokenPool;
 
 /* Where the next tokens go, and the last place at which a block's may start. */
@@ -37,8 +46,8 @@ typedef struct {
 /* Room for one block at least, or NULLs. What is used must be committed before the next call. */
 TokenRoom tokens_open(TokenList *list, TokenPool *pool, Error *err);
 bool tokens_append_symbols(TokenList *list, TokenPool *pool, const SymbolList *symbols, Error *err);
-/* Empties the list. */
-void tokens_recycle(TokenList *list, TokenPool *pool);
+/* Takes back all the chunks, for the next picture. */
+void token_pool_rewind(TokenPool *pool);
 void token_pool_free(TokenPool *pool);
 
 static inline void tokens_commit(const TokenList *list, const Token *end)
