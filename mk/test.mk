@@ -18,6 +18,10 @@ $(EMULATED_PROGRAM): $(CLI_OBJECTS) $(EMULATED_OBJECTS) $(HOST_LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lstdc++
 
+# The decoders of both back ends are tried on the same drawn files.
+$(BUILD)/tests/cpu_jpeg_decode: \
+    $(call objects,$(addprefix tests/programs/gpu_jpeg/,draw.c draw_script.c reference.c))
+
 .SECONDEXPANSION:
 
 $(HOST_TEST_PROGRAMS): $(BUILD)/tests/%: $$(call objects,$$(call test_sources,$$*)) $(HOST_LIBRARY)

@@ -61,7 +61,8 @@ DEVICE void upsample(const ColourJob &job, const Image &plane, int x, int y, int
     }
 
     int far_weight = job.upsampling == UPSAMPLE_REPEAT ? 0 : 1;
-    int even_bias = both ? 8 : 4, odd_bias = both ? 7 : 8;
+    int even_bias = upsampling_bias(job.upsampling, false);
+    int odd_bias = upsampling_bias(job.upsampling, true);
     int last = plane.shape.width - 1 - column;
 #pragma unroll
     for (int i = 0; i < HALF_RUN; i++) {
@@ -101,9 +102,9 @@ __global__ void __launch_bounds__(THREADS) convert_to_rgb(ColourParams params)
 #pragma unroll
     for (int i = 0; i < COLOUR_RUN; i++) {
         int base = luma[i] * 65536 + 32768, blue = cb[i] - 128, red = cr[i] - 128;
-        rgb[3 * i] = clamp_scaled(base + 91881 * red);
-        rgb[3 * i + 1] = clamp_scaled(base - 22554 * blue - 46802 * red);
-        rgb[3 * i + 2] = clamp_scaled(base + 116130 * blue);
+        rgb[3 * i] = clamp_scaled(base + RED_BY_CR * red);
+        rgb[3 * i + 1] = clamp_scaled(base + GREEN_BY_CB * blue + GREEN_BY_CR * red);
+        rgb[3 * i + 2] = clamp_scaled(base + BLUE_BY_CB * blue);
     }
 
     auto *to = reinterpret_cast<uint4 *>(image_row(&job.out, y) + 3 * x);

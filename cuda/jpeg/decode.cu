@@ -24,34 +24,9 @@ struct PlaneList {
     Listed<ColourJob> colours;
 };
 
-/* How libjpeg decodes chroma: reduced less than luma where that spares upsampling both ways. */
-struct ChromaLayout {
-    int block_side, x_step, y_step;
-    int width, height;
-};
-
 int round_down(int value, int step)
 {
     return value - value % step;
-}
-
-ChromaLayout chroma_layout(const JpegScan *scan, int reduction)
-{
-    ChromaLayout layout = {BLOCK_SIDE / reduction, scan->h_factor, scan->v_factor, 0, 0};
-    if (reduction > 1 && layout.x_step == 2 && layout.y_step == 2)
-        layout = {2 * layout.block_side, 1, 1, 0, 0};
-    layout.width = ceil_div(scan->width, reduction * layout.x_step);
-    layout.height = ceil_div(scan->height, reduction * layout.y_step);
-    return layout;
-}
-
-Upsampling choose_upsampling(const ChromaLayout &layout)
-{
-    if (layout.x_step == 1)
-        return UPSAMPLE_NONE;
-    if (layout.block_side == 1 || layout.width <= 2)
-        return UPSAMPLE_REPEAT;
-    return layout.y_step == 2 ? UPSAMPLE_BOTH : UPSAMPLE_ACROSS;
 }
 
 /* The chroma samples that `rect` needs, with the neighbours that upsampling weighs in. */

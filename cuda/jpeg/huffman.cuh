@@ -1,11 +1,12 @@
 /* Lookup tables that turn the next bits of a scan into a step of the decoder. */
 #pragma once
 
+#include "codec/jpeg/dct.h"
 #include "codec/jpeg/jpeg_scan.h"
 #include "device.cuh"
 #include "recorder.cuh"
 
-constexpr int BLOCK_SIZE = 64, MAX_CODE_BITS = 16;
+constexpr int MAX_CODE_BITS = 16;
 constexpr uint32_t END_OF_BLOCK = 0x00, SIXTEEN_ZEROS = 0xf0;
 
 /* A step, in 16 bits: the bits that it consumes (5), how many of those are a value (4), and how far

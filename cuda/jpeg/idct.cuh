@@ -1,8 +1,5 @@
 /* A thread decodes one block's coefficients into shared memory, and transforms them in registers.
- *
- * libjpeg-turbo's builds only agree while no value overflows their 16-bit lanes: coefficients and
- * the first pass's results within +-16383, and samples within -512..511 of mid-gray. Photographs
- * stay inside; a picture with a block that does not is declined. */
+ * A picture is declined if a block is not safe, as codec/jpeg/dct.h has it. */
 #pragma once
 
 #include "jpeg/dct.cuh"
@@ -10,7 +7,6 @@
 #include "ops/words.cuh"
 
 constexpr int IDCT_THREADS = 128;
-constexpr int SAFE_BITS = 14, SAFE_SAMPLE_BITS = 10, SAFE_SAMPLE_RANGE = 512;
 
 /* A coefficient adds at most a quarter of itself to a sample, and DC an eighth. So a block whose AC
  * magnitudes and half its DC sum to no more than this, as most do, is safe with no further check.
@@ -80,11 +76,6 @@ DEVICE void load_coefficients(const Coefficients &block, int *values)
     }
 }
 
-DEVICE bool is_safe_sample(int sample)
-{
-    return (sample - MID_GRAY + SAFE_SAMPLE_RANGE) >> SAFE_SAMPLE_BITS == 0;
-}
-
 /* After the first pass. Columns that the second one gives no weight are never computed. */
 template <int SIZE>
 DEVICE bool are_safe_columns(const int *values)
@@ -92,7 +83,7 @@ DEVICE bool are_safe_columns(const int *values)
     uint32_t bits = 0;
 #pragma unroll
     for (int i = 0; i < SIZE * BLOCK_SIDE; i++)
-        bits |= dct_weight<SIZE>(0, i % BLOCK_SIDE) ? abs(values[i]) : 0;
+        bits |= dct_weight(SIZE, 0, i % BLOCK_SIDE) ? abs(values[i]) : 0;
     return bits >> SAFE_BITS == 0;
 }
 
@@ -125,17 +116,16 @@ template <int SIZE>
 DEVICE bool transform(const Coefficients &block, bool is_surely_safe, const Image &out, int x,
                       int y)
 {
-    constexpr int EXTRA_SHIFT = BLOCK_SIDE / SIZE / 2;
     int values[BLOCK_SIZE];
     load_coefficients(block, values);
 #pragma unroll
     for (int column = 0; column < BLOCK_SIDE; column++)
-        inverse_pass<SIZE, BLOCK_SIDE, 11 + EXTRA_SHIFT>(values + column, 0);
+        inverse_pass<SIZE, BLOCK_SIDE, idct_column_shift(SIZE)>(values + column, 0);
     if (!is_surely_safe && !are_safe_columns<SIZE>(values))
         return false;
 #pragma unroll
     for (int row = 0; row < SIZE; row++)
-        inverse_pass<SIZE, 1, 18 + EXTRA_SHIFT>(values + row * BLOCK_SIDE, MID_GRAY);
+        inverse_pass<SIZE, 1, idct_row_shift(SIZE)>(values + row * BLOCK_SIDE, MID_GRAY);
     if (!is_surely_safe && !are_safe_samples<SIZE>(values))
         return false;
 
@@ -151,7 +141,7 @@ DEVICE bool transform(const Coefficients &block, bool is_surely_safe, const Imag
 /* At 1/8, a block's one sample comes from its dequantised DC value. False: it is not safe. */
 DEVICE bool write_mean(int dc, const Image &out, int x, int y)
 {
-    int sample = ((dc + 4) >> 3) + MID_GRAY;
+    int sample = idct_mean(dc);
     image_row(&out, y)[x] = clamp_byte(sample);
     return is_safe_sample(sample);
 }

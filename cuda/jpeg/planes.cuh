@@ -1,6 +1,7 @@
 /* The decoder's last passes: from blocks to planes of samples, and from planes to RGB. */
 #pragma once
 
+#include "codec/jpeg/chroma.h"
 #include "jpeg/scan_job.cuh"
 
 constexpr int MAX_PLANES = 3 * LANE_MAX_TASKS;
@@ -25,13 +26,6 @@ struct PlaneJob {
     struct alignas(2) Slot {
         uint8_t natural_index, quantiser;
     } slots[BLOCK_SIZE]; /* in zigzag order */
-};
-
-enum Upsampling {
-    UPSAMPLE_NONE,
-    UPSAMPLE_REPEAT, /* each sample serves two columns */
-    UPSAMPLE_ACROSS, /* weighs the nearer sample 3 to 1 */
-    UPSAMPLE_BOTH,   /* and the nearer row likewise */
 };
 
 struct ColourJob {

@@ -4,7 +4,7 @@
 #include "jpeg/huffman.cuh"
 #include "scan.cuh"
 
-constexpr int MAX_BLOCKS_IN_MCU = 6, MAX_SCAN_JOBS = LANE_MAX_TASKS * MAX_PROGRESSIVE_SCANS;
+constexpr int MAX_SCAN_JOBS = LANE_MAX_TASKS * MAX_PROGRESSIVE_SCANS;
 
 /* The bits of an MCU that repeats its neighbour: a DC difference of 0 and an end of block, for
  * each block. In a DC scan, ends of block have no bits. See blank.cuh. */

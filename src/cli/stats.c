@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "cli/console.h"
+#include "codec/jpeg/jpeg_codec.h"
 
 static double mebibytes(size_t bytes)
 {
@@ -79,6 +80,7 @@ void stats_print(const RunStats *stats, const WallTimes *wall)
     console_detail("workers: %d, gpu lanes: %d, gpu batches: %" PRIu64, stats->workers,
                    stats->lanes, stats->gpu.batches);
     console_detail("decodes: %zu, encodes: %zu", stats->decodes, stats->encodes);
+    console_detail("left to libjpeg-turbo: %zu", jpeg_declined_count());
     print_times(stats);
 
     console_detail("%-18s %12s %12s %12s", "buffers", "allocated", "reused", "peak MiB");

@@ -9,7 +9,7 @@ static const double FILE_SECONDS = 30e-6;
 static const double READ_PER_BYTE = 0.3e-9;
 static const double BASELINE_ENCODE_PER_SAMPLE = 1.4e-9;
 /* Beside the format's figure, which is a sequential file's. */
-static const double PROGRESSIVE_DECODE_PER_BYTE = 27e-9;
+static const double PROGRESSIVE_DECODE_PER_BYTE = 8e-9;
 static const double NANOSECOND = 1e-9;
 
 /* One lane among many on a card. A picture that the host decodes seldom shares its batch, so it

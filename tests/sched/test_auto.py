@@ -58,8 +58,8 @@ def test_skipped_files_do_not_count(photos):
 
 
 def test_measured_times_correct_the_estimate(photos):
-    assert starts_at(photos / "hd", 200) == 0
-    assert 4 < starts_at(photos / "hd", 200, slowdown=4) < 30
+    assert starts_at(photos / "hd", 400) == 0
+    assert 4 < starts_at(photos / "hd", 400, slowdown=4) < 30
 
 
 def test_auto_is_silent_about_the_gpu_unless_verbose():

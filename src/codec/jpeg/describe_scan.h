@@ -1,5 +1,5 @@
-/* Decides which files the GPU may try. Whatever libjpeg-turbo would refuse or warn of stays with
- * it, so that neither verdict nor warnings depend on who decodes. */
+/* Decides which files our decoders may try. Whatever libjpeg-turbo would refuse or warn of stays
+ * with it, so that neither verdict nor warnings depend on who decodes. */
 #pragma once
 
 #include "codec/jpeg/header.h"

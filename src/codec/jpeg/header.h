@@ -1,16 +1,11 @@
 /* A JPEG's segments up to its first scan. */
 #pragma once
 
+#include "codec/jpeg/dct.h"
 #include "codec/jpeg/jpeg_codec.h"
 #include "codec/jpeg/segments.h"
 
-enum {
-    MAX_COMPONENTS_READ = 4,
-    TABLE_SLOTS = 4,
-    BLOCK_SIDE = 8,
-    BLOCK_SIZE = 64,
-    CODE_LENGTHS = 16
-};
+enum { MAX_COMPONENTS_READ = 4, TABLE_SLOTS = 4, CODE_LENGTHS = 16 };
 
 typedef struct {
     int id, h_factor, v_factor, quantiser_slot;

@@ -192,8 +192,8 @@ bool jpeg_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
         probe->decode_memory = size_add(probe->decode_memory, coefficient_memory(&header));
     if (has_several_scans || header.arithmetic)
         return follow_scans(reader, &header, options, probe, warnings, err);
-    probe->has_scan =
-        probe->has_luma && !reader.skipped &&
-        jpeg_describe_scan(&header, &first, bytes_after(probe->file, reader.at), &probe->scan);
+    Bytes data = bytes_after(without_zero_tail(probe->file), reader.at);
+    probe->has_scan = probe->has_luma && !reader.skipped &&
+                      jpeg_describe_scan(&header, &first, data, &probe->scan);
     return true;
 }

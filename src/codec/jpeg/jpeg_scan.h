@@ -1,7 +1,7 @@
-/* What the GPU needs to know of a JPEG that it can decode: 8-bit and Huffman-coded; gray, or YCbCr
- * at 4:4:4, 4:2:2 or 4:2:0; in one sequential scan, or in progressive ones that give every bit of
- * every coefficient once; with headers that libjpeg-turbo accepts without a word. Pointers lead
- * into the file, or to the standard tables. */
+/* What our decoders need to know of a JPEG that they can take: 8-bit and Huffman-coded; gray, or
+ * YCbCr at 4:4:4, 4:2:2 or 4:2:0; in one sequential scan, or in progressive ones that give every
+ * bit of every coefficient once; with headers that libjpeg-turbo accepts without a word. Pointers
+ * lead into the file, or to the standard tables. */
 #pragma once
 
 #include "core/base.h"
@@ -9,6 +9,8 @@
 /* As in a DHT segment: 16 counts, then the symbols. The counts form a valid code without the
  * all-ones word, and DC symbols are at most 15. */
 typedef Bytes HuffmanSpec;
+
+enum { MAX_BLOCKS_IN_MCU = 6 };
 
 /* The GPU counts positions in a scan in bits, and in 31 of them. */
 enum { MAX_SCAN_BYTES = 255 << 20 };

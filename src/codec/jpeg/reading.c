@@ -151,17 +151,6 @@ static void do_nothing(j_decompress_ptr library)
     (void)library;
 }
 
-/* An unfinished download may have its full size and end in zeros, which would decode. A few of them
- * may be real. */
-static Bytes without_zero_tail(Bytes file)
-{
-    enum { CREDIBLE_ZEROS = 32 };
-    size_t size = file.size;
-    while (size && file.data[size - 1] == 0)
-        size--;
-    return (Bytes){file.data, min_size(file.size, size + CREDIBLE_ZEROS)};
-}
-
 static void start_feeding(JpegReading *reading, const Probe *probe)
 {
     reading->source = (struct jpeg_source_mgr){.next_input_byte = probe->file.data,

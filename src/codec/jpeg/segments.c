@@ -104,3 +104,12 @@ bool segments_append(Buffer *out, int marker, Bytes head, Bytes body, Error *err
     }
     return true;
 }
+
+Bytes without_zero_tail(Bytes file)
+{
+    enum { CREDIBLE_ZEROS = 32 };
+    size_t size = file.size;
+    while (size && file.data[size - 1] == 0)
+        size--;
+    return (Bytes){file.data, min_size(file.size, size + CREDIBLE_ZEROS)};
+}

@@ -44,6 +44,9 @@ bool segment_read_in_header(SegmentReader *reader, JpegSegment *segment);
 
 /* How much of `data`, which follows a scan header, is coded data and restart markers. */
 size_t coded_data_size(Bytes data);
+/* An unfinished download may have its full size and end in zeros, which would decode. A few of them
+ * may be real. */
+Bytes without_zero_tail(Bytes file);
 
 static inline bool segment_is(const JpegSegment *segment, int marker, Bytes id)
 {
