@@ -21,7 +21,7 @@ def pictures_below(folder: Path) -> int:
 
 
 def write_shard(archive: Path, distinct: Sequence[bytes]) -> None:
-    """Each picture has a caption. The headers are ustar's, as the webdataset package writes them."""
+    """Each picture has a caption. The headers are ustar's, as webdataset writes them."""
     unfinished = archive.with_suffix(".part")
     with unfinished.open("wb") as file:
         for index in pictures_in(archive):

@@ -83,6 +83,8 @@ bool refuse_format(Bytes file, Error *err)
     const char *name = name_by_signature(file);
     if (!name)
         name = name_of_text(file);
+    if (name && strcmp(name, "tar") == 0)
+        return error_set(err, ERR_INPUT, "a tar archive is not a picture; see --tar");
     if (name)
         return error_set(err, ERR_INPUT, "%s is not supported; only %s are", name,
                          format_names("and").text);

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from archives import jpeg, write_archive
 from colour_tools import gamma_chunk
 from folders import mixed_files, padded, write_folder
 from harness import BUILD, EMULATED_PROGRAM, PROGRAM, encoded, picture, read_tree, run
@@ -69,6 +70,20 @@ def fail_each_host_allocation(command, step=1, **env):
 def test_each_host_allocation_fails(inputs, persists):
     command = [PROGRAM, "-b", "cpu", "-j2", "--incremental", "--log", "log", PIPELINE, inputs]
     fail_each_host_allocation(command, FAULT_PERSISTS=persists)
+
+
+def test_each_host_allocation_fails_in_an_archive():
+    """It is written even if a picture fails, so only a run that succeeds has to give the same."""
+    write_archive("in.tar", [("a.jpeg", jpeg()), ("a.x.jpg", jpeg()), ("a.txt", b"a")])
+    command = [PROGRAM, "-b", "cpu", "-j1", "--tar", "-f", "jpg", "--measure=phash", "--log", "log"]
+    command += ["crop:8x8", "in.tar"]
+    expected = attempt(command, **PRELOAD, FAULT_COUNT="count")
+    for number in range(1, Path("count").stat().st_size + 1):
+        done = attempt(command, **PRELOAD, FAULT_ALLOCATION=number)
+        if done.returncode == 1:
+            assert done.outputs.get("in.tar") in [None, bytes(10240)], done.messages
+            done.outputs = {}
+        assert_right_or_explained(done, expected, f"allocation {number}")
 
 
 def test_each_host_allocation_fails_with_metadata_and_an_overlay():

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from archives import captioned, write_archive
 from folders import convert, copies, mixed_files, write_folder
-from harness import EMULATED_PROGRAM, encoded, picture, read_log, read_tree, run
+from harness import EMULATED_PROGRAM, encoded, imgkiln, picture, read_log, read_tree, run
 
 PIPELINE = "blur:3|resize:12x"
 
@@ -40,6 +41,18 @@ def test_workers_without_a_lane_use_the_cpu_until_near_the_end():
     assert len(places) == 1000 and "cpu" in places
     assert set(places[-100:]) == {"cuda"}
     assert len(set(read_tree("out").values())) == 1
+
+
+@pytest.mark.parametrize("archives", [1, 3])
+def test_workers_share_archives_with_few_lanes_and_little_room(archives, backend):
+    """Those that wait for room must not keep a lane from the one that holds them up."""
+    for index in range(archives):
+        write_archive(f"in/{index}.tar", captioned(90 // archives))
+    imgkiln("--tar", "-j1", "-o", "wanted/", "crop:8x8", "in")
+    options = ["--tar", "-j8", "--max-memory=2M", "--measure=mean", "--incremental=record"]
+    card = {"EMULATED_DEVICE_MEMORY": str(200 << 20)}
+    imgkiln(*options, "-o", "got/", "crop:8x8", "in", backend=backend, env=card)
+    assert read_tree("got") == read_tree("wanted")
 
 
 def test_idle_workers_help_with_large_pictures():

@@ -213,6 +213,11 @@ def test_check_notices_a_longer_or_a_changed_output():
         assert log_by_member("log")[None]["status"] == "differs"
 
 
+def test_an_archive_without_the_option_gets_a_hint():
+    write_archive("in.tar", captioned(1))
+    assert "see --tar" in imgkiln("-o", "out/", "copy", "in.tar", status=1).messages
+
+
 def test_format_none_describes_an_archive():
     write_archive("in.tar", captioned(3))
     done = imgkiln("--tar", "-f", "none", "--measure", "mean", "--log", "log", "copy", "in.tar")

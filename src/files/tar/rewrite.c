@@ -20,6 +20,11 @@ bool tar_pad(Buffer *to, Error *err)
     return buffer_append(to, zeros, (size_t)tar_padded(to->size) - to->size, err);
 }
 
+static bool needs_extension(const Text *text)
+{
+    return text->text && text->needs_extension;
+}
+
 /* Says whether it had to be cut. */
 static bool fill_field(char *field, size_t size, const char *text)
 {
@@ -78,7 +83,7 @@ static bool put_pax(const TarHeader *header, Bytes records, Text texts[TEXT_COUN
     for (PaxRecord record; ok && pax_next(&records, &record);)
         ok = is_replaced(&record, texts) || buffer_append_bytes(to, record.whole, err);
     for (Text *text = texts; ok && text < texts + TEXT_COUNT; text++) {
-        ok = !text->needs_extension || put_pax_record(text, to, err);
+        ok = !needs_extension(text) || put_pax_record(text, to, err);
         text->needs_extension = false;
     }
     return ok && seal_extension(to, start, err);
@@ -110,7 +115,7 @@ static bool put_extensions(Bytes rest, Text texts[TEXT_COUNT], Buffer *to, Error
         rest = bytes_after(rest, length);
     }
     for (const Text *text = texts; ok && text < texts + TEXT_COUNT; text++)
-        ok = !text->needs_extension || put_gnu_extension(text, to, err);
+        ok = !needs_extension(text) || put_gnu_extension(text, to, err);
     return ok;
 }
 

@@ -7,27 +7,18 @@
 
 #include "files/stamp.h"
 #include "sched/archive/archive.h"
-
-/* The window holds several batches of each worker, in at most one part in this many of the budget.
- */
-enum { WINDOW_BYTES_PER_JOB = 16 << 20, WINDOW_PARTS = 8, STRETCHES_PER_JOB = 16 };
-/* A stretch is long enough to make its locks and its write cheap. */
-enum { MAX_PICTURES = 32, MAX_ARCHIVE_BYTES = 4 << 20 };
-/* Towards the end stretches shrink, so that each worker still gets this many. */
-enum { LAST_STRETCHES = 4 };
+#include "sched/archive/pace.h"
+#include "sched/archive/window.h"
 
 struct Shelf {
     Run *run;
-    size_t window;
     pthread_mutex_t lock; /* for the rest; taken after an archive's scan_lock */
     pthread_cond_t changed;
     Archive *open;
     int opening;
     bool holds_pipe; /* which takes so much memory that no other archive is opened meanwhile */
-    Stretch *spare;
-    size_t held_bytes, spare_bytes;
-    size_t large_result; /* the largest lately; 0 until there is one */
-    double bytes_opened, bytes_scanned;
+    Window window;
+    Pace pace;
 };
 
 Shelf *shelf_create(Run *run, Error *err)
@@ -36,49 +27,18 @@ Shelf *shelf_create(Run *run, Error *err)
     if (!shelf)
         return NULL;
     *shelf = (Shelf){.run = run,
-                     .window = min_size(size_mul((size_t)run->jobs, WINDOW_BYTES_PER_JOB),
-                                        run->budget.limit / WINDOW_PARTS),
+                     .window = window_for(run->budget.limit, run->jobs),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
-    budget_set_aside(&run->budget, shelf->window);
+    budget_set_aside(&run->budget, shelf->window.limit);
     return shelf;
-}
-
-static Stretch *take_spare(Shelf *shelf)
-{
-    Stretch *stretch = shelf->spare;
-    if (stretch) {
-        shelf->spare = stretch->next;
-        shelf->spare_bytes -= stretch->counted_bytes;
-    }
-    return stretch;
 }
 
 void shelf_destroy(Shelf *shelf)
 {
-    while (shelf && shelf->spare)
-        stretch_destroy(take_spare(shelf));
+    if (shelf)
+        window_free(&shelf->window);
     free(shelf);
-}
-
-static void count_memory(Shelf *shelf, Stretch *stretch)
-{
-    shelf->held_bytes = shelf->held_bytes - stretch->counted_bytes + stretch_memory(stretch);
-    stretch->counted_bytes = stretch_memory(stretch);
-}
-
-static void retire(Shelf *shelf, Stretch *stretch)
-{
-    shelf->held_bytes -= stretch->counted_bytes;
-    size_t bytes = stretch->counted_bytes = stretch_memory(stretch);
-    pthread_cond_broadcast(&shelf->changed);
-    if (shelf->held_bytes + shelf->spare_bytes + bytes > shelf->window) {
-        stretch_destroy(stretch);
-        return;
-    }
-    stretch->next = shelf->spare;
-    shelf->spare = stretch;
-    shelf->spare_bytes += bytes;
 }
 
 /* Unlocks the shelf, and closes the archive if nothing is left of it. */
@@ -98,16 +58,10 @@ static void leave(Shelf *shelf, Archive *archive)
         archive_close(archive);
 }
 
-/* What a stretch should hold at most. */
-static size_t stretch_bytes(const Shelf *shelf)
-{
-    return shelf->window / (size_t)shelf->run->jobs / STRETCHES_PER_JOB;
-}
-
 static void keep_results_buffer(const Shelf *shelf, Worker *worker, Stretch *stretch)
 {
     Buffer written = stretch->results;
-    if (written.capacity > 2 * stretch_bytes(shelf))
+    if (written.capacity > 2 * shelf->window.stretch_bytes)
         buffer_free(&written);
     stretch->results = worker->spare_results;
     worker->spare_results = (Buffer){written.data, 0, written.capacity};
@@ -125,7 +79,8 @@ static void write_first(Shelf *shelf, Worker *worker, Archive *archive)
     pthread_mutex_lock(&shelf->lock);
     archive->is_being_written = false;
     archive->stretch_count--;
-    retire(shelf, stretch);
+    window_retire(&shelf->window, stretch);
+    pthread_cond_broadcast(&shelf->changed);
 }
 
 void shelf_complete(Worker *worker, Stretch *stretch)
@@ -135,48 +90,20 @@ void shelf_complete(Worker *worker, Stretch *stretch)
     Phase phase = phase_begin(worker, "write", &worker->stats.write);
     pthread_mutex_lock(&shelf->lock);
     stretch->is_complete = true;
-    count_memory(shelf, stretch);
-    if (stretch->pictures > 0)
-        shelf->large_result = max_size(stretch->largest_result, shelf->large_result / 8 * 7) + 1;
+    window_count(&shelf->window, stretch);
+    pace_note_results(&shelf->pace, stretch);
     while (!archive->is_being_written && archive->first && archive->first->is_complete)
         write_first(shelf, worker, archive);
     leave(shelf, archive);
     phase_end(phase);
 }
 
-/* Archives that are still to come are taken to be like those so far, skipped ones included. */
-static double bytes_left(const Shelf *shelf)
-{
-    size_t unopened = run_unclaimed(shelf->run);
-    double left =
-        shelf->bytes_opened * (double)unopened / (double)(shelf->run->file_count - unopened);
-    for (const Archive *archive = shelf->open; archive; archive = archive->next)
-        left += (double)archive->unscanned;
-    return left;
-}
-
-static StretchLimits stretch_limits(const Shelf *shelf)
-{
-    size_t jobs = (size_t)shelf->run->jobs, held = stretch_bytes(shelf);
-    double fair_part = bytes_left(shelf) / (double)(jobs * LAST_STRETCHES);
-    return (StretchLimits){
-        .pictures = shelf->large_result ? min_size(held / shelf->large_result, MAX_PICTURES) : 1,
-        .archive_bytes = fair_part < MAX_ARCHIVE_BYTES ? (size_t)fair_part : MAX_ARCHIVE_BYTES,
-        .held_bytes = held};
-}
-
 static void note_progress(Shelf *shelf, Archive *archive, size_t pictures)
 {
-    Run *run = shelf->run;
     archive->is_exhausted = archive->scan.reader.has_ended || !archive_goes_on(archive);
     uint64_t unscanned = archive->is_exhausted ? 0 : archive->input.size - archive->scan.ahead.at;
-    shelf->bytes_scanned += (double)(archive->unscanned - unscanned);
+    pace_note_scan(&shelf->pace, shelf->run, archive->unscanned - unscanned, pictures);
     archive->unscanned = unscanned;
-    double claimed = (double)(run->members_claimed += pictures);
-    run->members_left =
-        pictures + 1 + (size_t)(bytes_left(shelf) * claimed / (shelf->bytes_scanned + 1));
-    const Reporter *reporter = &run->params->reporter;
-    reporter->expect(reporter->context, run->members_claimed + run->members_left - pictures);
 }
 
 static void enqueue(Shelf *shelf, Archive *archive, Stretch *stretch)
@@ -184,15 +111,15 @@ static void enqueue(Shelf *shelf, Archive *archive, Stretch *stretch)
     *(archive->first ? &archive->last->next : &archive->first) = stretch;
     archive->last = stretch;
     stretch->expected_results =
-        min_size(stretch->pictures * shelf->large_result, stretch_bytes(shelf));
-    count_memory(shelf, stretch);
+        min_size(stretch->pictures * shelf->pace.large_result, shelf->window.stretch_bytes);
+    window_count(&shelf->window, stretch);
 }
 
 /* Called with the shelf's lock, which it lets go of. NULL if there is no memory for a stretch. */
 static Stretch *scan_next(Shelf *shelf, Archive *archive)
 {
-    StretchLimits limits = stretch_limits(shelf);
-    Stretch *stretch = take_spare(shelf);
+    StretchLimits limits = pace_limits(&shelf->pace, shelf->run, shelf->window.stretch_bytes);
+    Stretch *stretch = window_take_spare(&shelf->window);
     archive->stretch_count++;
     pthread_mutex_unlock(&shelf->lock);
 
@@ -242,7 +169,7 @@ static void open_next(Shelf *shelf, Worker *worker)
     if (!archive)
         return;
     archive->unscanned = archive->input.size;
-    shelf->bytes_opened += (double)archive->input.size;
+    shelf->pace.opened += archive->input.size;
     archive->next = shelf->open;
     shelf->open = archive;
     worker->archive_index = index;
@@ -282,7 +209,7 @@ static Claim find_archive(Shelf *shelf, Worker *worker, bool has_batch, Archive 
     for (;;) {
         bool any_unopened = run_unclaimed(shelf->run) > 0;
         bool may_open = any_unopened && !shelf->holds_pipe;
-        bool has_room = shelf->held_bytes <= shelf->window;
+        bool has_room = window_has_room(&shelf->window);
         *archive = choose_archive(shelf, worker, may_open);
         if (*archive && has_room)
             return CLAIM_DONE;
