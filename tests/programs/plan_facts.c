@@ -13,11 +13,22 @@ static int number(const char *text)
     return (int)strtol(text, NULL, 10);
 }
 
-static void print_facts(const Pipeline *pipeline, const Plan *plan)
+/* Outputs share their filtering only if they get the very same plan. */
+static bool serves_jpeg(Pipeline *pipeline, PlanInput input, const Plan *plan)
+{
+    input.drop_alpha = true;
+    const Plan *opaque = pipeline_plan(pipeline, &input, &(Error){0});
+    const bool is_same = opaque == plan;
+    plan_release(opaque);
+    return is_same;
+}
+
+static void print_facts(Pipeline *pipeline, const PlanInput *input, const Plan *plan)
 {
     const Transform map = plan->transform;
     printf("{\"transform\": [%.17g, %.17g, %.17g, %.17g, %.17g, %.17g], ", map.a, map.b, map.c,
            map.d, map.e, map.f);
+    printf("\"serves_jpeg\": %d, ", serves_jpeg(pipeline, *input, plan));
     printf("\"keeps_pixels\": %d, \"is_copy\": %d}\n", plan->keeps_pixels,
            pipeline_is_copy(pipeline));
 }
@@ -37,7 +48,7 @@ int main(int argc, char **argv)
     const Plan *plan = pipeline ? pipeline_plan(pipeline, &input, &diagnostic.error) : NULL;
     const bool planned = plan != NULL;
     if (planned)
-        print_facts(pipeline, plan);
+        print_facts(pipeline, &input, plan);
     plan_release(plan);
     pipeline_free(pipeline);
     return !planned;

@@ -86,3 +86,16 @@ def test_whether_pixels_are_kept(pipeline, channels, keeps, orientation):
 def test_only_copy_is_copy():
     pipelines = ["copy", "copy|copy", "copy|rgb", "flip|flip"]
     assert [facts(pipeline)["is_copy"] for pipeline in pipelines] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "channels", "is_shared"),
+    [
+        ("blur:3", 3, True),
+        ("flatten", 4, True),
+        ("blur:3", 4, False),
+        ("pad:500x500,transparent", 3, False),
+    ],
+)
+def test_formats_share_a_plan_unless_the_result_has_alpha(pipeline, channels, is_shared):
+    assert facts(pipeline, channels=channels)["serves_jpeg"] == is_shared
