@@ -16,5 +16,8 @@ uint64_t stamp_if_settled(const struct stat *status, struct timespec seen);
 /* The stamp of a file that was just written, or NO_STAMP if `now` may be of another file. */
 uint64_t stamp_if_same(const struct stat *written, const struct stat *now);
 
+/* Whether the copy has the original's mtime, as nearly as its disk can keep it. */
+bool mtime_is_kept(const struct stat *original, const struct stat *copy);
+
 /* Whether two looks saw one file with one content. A new link or mode makes no difference. */
 bool status_unchanged(const struct stat *before, const struct stat *now);

@@ -46,3 +46,13 @@ def test_an_incremental_run_follows_the_time():
         os.utime("a.jpg", ns=(0, time))
         assert statuses("--keep", "mtime", *job) == {"a.jpg": status}
         assert time_of("out/a.jpg") == time_of("a.jpg")
+
+
+def test_a_time_that_the_disk_has_rounded_counts_as_kept():
+    make("a.jpg")
+    os.utime("a.jpg", ns=(0, THEN))
+    job = ["--incremental", "--keep", "mtime", "-o", "out/", "flip", "a.jpg"]
+    imgkiln(*job)
+    for time, status in [(THEN // 10**9 * 10**9, "skipped"), (THEN + 10**6, "ok")]:
+        os.utime("out/a.jpg", ns=(0, time))
+        assert statuses(*job) == {"a.jpg": status}

@@ -4,7 +4,7 @@
 
 #include "files/listing/template.h"
 
-enum { MAX_STEPS = 100000 };
+enum { MAX_STEPS = 20000 };
 
 /* The value that a field has been given, and through `earlier` those of the fields before it. */
 typedef struct Value {
@@ -34,8 +34,8 @@ static size_t longest_value(PartKind kind, const char *path)
 /* NOLINTNEXTLINE(misc-no-recursion): once for each part of the template */
 static bool matches(const char *template, const char *path, const Value *earlier, int *steps)
 {
-    if (!*template || ++*steps > MAX_STEPS)
-        return !*template && !*path;
+    if (!*template)
+        return !*path;
     TemplatePart part = template_next_part(&template);
     if (part.kind == PART_TEXT)
         return strncmp(path, part.text, part.length) == 0 &&
@@ -43,10 +43,11 @@ static bool matches(const char *template, const char *path, const Value *earlier
 
     /* At the top, {dir} is a dot, which goes with its slash. */
     const Value dot = {part, ".", 1, earlier};
-    if (part.kind == PART_DIR && *template == '/' && agrees(&dot) &&
+    if (part.kind == PART_DIR && *template == '/' && ++*steps < MAX_STEPS && agrees(&dot) &&
         matches(template + 1, path, &dot, steps))
         return true;
-    for (size_t length = longest_value(part.kind, path); length > 0; length--) {
+    for (size_t length = longest_value(part.kind, path); length > 0 && ++*steps < MAX_STEPS;
+         length--) {
         const Value value = {part, path, length, earlier};
         if (agrees(&value) && matches(template, path + length, &value, steps))
             return true;

@@ -86,8 +86,7 @@ static bool has_time_of_input(const FileEntry *entry)
 {
     struct stat input, output;
     return !entry->input || (stat(entry->input, &input) == 0 && stat(entry->output, &output) == 0 &&
-                             input.st_mtim.tv_sec == output.st_mtim.tv_sec &&
-                             input.st_mtim.tv_nsec == output.st_mtim.tv_nsec);
+                             mtime_is_kept(&input, &output));
 }
 
 /* Brings the stamps and the source in `now` up to date. */
@@ -115,7 +114,8 @@ bool record_is_current(Record *record, const FileEntry *entry, FileMark *input_s
         now.recipe != recipe_for(record, entry) || !files_match(record, entry, &now, input_seen))
         return false;
     bool is_renewed = memcmp(&now, &known->provenance, sizeof now) != 0;
-    if (is_renewed && record->params.keeps_mtime && !has_time_of_input(entry))
+    bool times_stand = !is_renewed && now.input.stamp != NO_STAMP && now.output.stamp != NO_STAMP;
+    if (record->params.keeps_mtime && !times_stand && !has_time_of_input(entry))
         return false;
     if (is_renewed || record->borrowed) {
         Error ignored; /* the next run will only have to read the files again */
