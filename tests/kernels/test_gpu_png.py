@@ -147,7 +147,7 @@ def test_a_long_stream_is_cut_into_chunks():
 def test_a_stream_that_would_grow_is_left_to_the_host():
     """The counted pieces fall in step with the rows, so the code suits none of the rest."""
     rng = np.random.default_rng(0)
-    samples = rng.integers(0, 256, (256, 703, 1))
+    samples = rng.integers(0, 256, (165, 1087, 1))
     samples[:, :63] %= 16
     outputs, coded = write_both_ways({"a.png": as_png(samples)})
     assert not coded

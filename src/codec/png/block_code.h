@@ -31,7 +31,7 @@ enum {
  * is a multiple of this. If that leaves some out, every symbol counts at least once. */
 PORTABLE int counting_step(int block_size)
 {
-    enum { ENOUGH_PIECES = 160, LONGEST_STEP = 11 };
+    enum { ENOUGH_PIECES = 160, LONGEST_STEP = 17 };
     return clamp_int(block_size / PIECE_SIZE / ENOUGH_PIECES, 1, LONGEST_STEP);
 }
 

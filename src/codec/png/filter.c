@@ -1,5 +1,12 @@
 #include "codec/png/filter.h"
 
+ALWAYS_INLINE Vector filter_vector(RowFilter filter, const uint8_t *at, const uint8_t *above,
+                                   int channels)
+{
+    return vector_load(at) - predict(filter, vector_load(at - channels), vector_load(above),
+                                     vector_load(above - channels));
+}
+
 /* Filters the bytes from `begin` up to `end`. */
 ALWAYS_INLINE void filter_bytes(RowFilter filter, const uint8_t *row, const uint8_t *above,
                                 int channels, int begin, int end, uint8_t *out)
@@ -9,16 +16,16 @@ ALWAYS_INLINE void filter_bytes(RowFilter filter, const uint8_t *row, const uint
         singly = end;
     for (int at = begin; at < singly; at++)
         out[at - begin] = row[at] - predict_byte(filter, row, above, at, channels);
-    for (int next = singly; next < end; next += LANES) {
-        int at = min_int(next, end - LANES); /* the last vector overlaps the one before */
-        Vector prediction = predict(filter, vector_load(row + at - channels),
-                                    vector_load(above + at), vector_load(above + at - channels));
-        vector_store(out + (at - begin), vector_load(row + at) - prediction);
-    }
+    if (singly == end)
+        return;
+    for (ptrdiff_t at = singly; at < end - LANES; at += LANES)
+        vector_store(out + (at - begin), filter_vector(filter, row + at, above + at, channels));
+    int last = end - LANES; /* it overlaps the vector before */
+    vector_store(out + (last - begin), filter_vector(filter, row + last, above + last, channels));
 }
 
-static void filter_in_row(const Image *rows, RowFilter filter, int y, int begin, int end,
-                          uint8_t *out)
+ALWAYS_INLINE void filter_any_bytes(const Image *rows, RowFilter filter, int y, int begin, int end,
+                                    uint8_t *out)
 {
     const uint8_t *row = image_row(rows, y), *above = row - rows->stride;
     int channels = rows->shape.channels;
@@ -28,6 +35,27 @@ static void filter_in_row(const Image *rows, RowFilter filter, int y, int begin,
         filter_bytes(FILTER_UP, row, above, channels, begin, end, out);
     else
         filter_bytes(filter, row, above, channels, begin, end, out);
+}
+
+#ifdef __x86_64__
+/* The same lines, compiled with instructions that leave their operands intact. */
+__attribute__((target("avx2"))) static void
+filter_in_row_avx2(const Image *rows, RowFilter filter, int y, int begin, int end, uint8_t *out)
+{
+    filter_any_bytes(rows, filter, y, begin, end, out);
+}
+#endif
+
+static void filter_in_row(const Image *rows, RowFilter filter, int y, int begin, int end,
+                          uint8_t *out)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        filter_in_row_avx2(rows, filter, y, begin, end, out);
+        return;
+    }
+#endif
+    filter_any_bytes(rows, filter, y, begin, end, out);
 }
 
 void filter_rows(const Image *rows, RowFilter filter, uint8_t *filtered)

@@ -10,12 +10,14 @@ enum {
     STRIP_SIZE = 2048,
     SAMPLE_STRIPS = 4,
     SAMPLE_SIZE = SAMPLE_STRIPS * STRIP_SIZE,
-    BYTES_FOR_SAMPLE = 512 << 10,
 };
 
+/* The first few samples tell the most, so further ones stand for more of the data. */
 PORTABLE uint32_t sample_count(size_t data_size)
 {
-    return (uint32_t)(data_size / BYTES_FOR_SAMPLE + 1);
+    enum { FIRST_SAMPLES = 3, FIRST_SHARE = 512 << 10, LATER_SHARE = 4 << 20 };
+    return (uint32_t)(min_size(data_size / FIRST_SHARE + 1, FIRST_SAMPLES) +
+                      data_size / LATER_SHARE);
 }
 
 PORTABLE int sample_size(size_t data_size)

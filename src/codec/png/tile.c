@@ -23,6 +23,13 @@ static Mask find_repeats_at_edge(const ParsedTile *tile, int piece)
     return find_repeats(copy + 1) & bytes_present(piece, tile->size);
 }
 
+/* Any run covers a whole byte of the masks, and few pieces of a photograph have one. */
+static bool has_full_byte(Mask mask)
+{
+    const Mask low_bits = 0x0101010101010101;
+    return (~mask - low_bits) & mask & low_bits << 7;
+}
+
 void tile_parse(Bytes data, ParsedTile *tile)
 {
     tile->data = data.data;
@@ -32,7 +39,9 @@ void tile_parse(Bytes data, ParsedTile *tile)
     for (int piece = 0; piece < count; piece++) {
         Mask after = piece + 1 < whole ? find_repeats(data.data + (size_t)(piece + 1) * PIECE_SIZE)
                                        : find_repeats_at_edge(tile, piece + 1);
-        Mask seeds = find_run_seeds(repeats, after);
+        Mask seeds = has_full_byte(repeats) || (uint8_t)after == UINT8_MAX
+                         ? find_run_seeds(repeats, after)
+                         : 0;
         tile->runs[piece] = seeds | seeds_before ? spread_run_seeds(seeds_before, seeds) : 0;
         repeats = after;
         seeds_before = seeds;
