@@ -106,24 +106,37 @@ AVX2_INLINE void pair_rows(int channels, const uint8_t *const rows[ROWS], int ro
         pair_block(channels, end_rows, i, pairs);
 }
 
-/* The bytes of a row that whole pairs cover, from the first window to the last. */
-static Span paired_bytes(const Pass *pass)
+/* The bytes of a row that whole pairs cover, from the first of these outputs' windows to the last. */
+static Span paired_bytes(const Pass *pass, Span outputs)
 {
     const ResampleAxis *axis = &pass->op->resample.x;
     const int pair_bytes = 2 * pass->in.channels;
-    return (Span){axis->first[0] / 2 * pair_bytes,
-                  (axis->first[pass->out.width - 1] / 2 + pairs_across(axis)) * pair_bytes};
+    return (Span){axis->first[outputs.first] / 2 * pair_bytes,
+                  (axis->first[outputs.end - 1] / 2 + pairs_across(axis)) * pair_bytes};
+}
+
+/* The outputs from `first` on that are done together, so that their vectors stay in the first cache
+ * level. Where windows are long, strips are longer, since neighbours transpose their overlap twice. */
+static Span strip_from(const Pass *pass, int first)
+{
+    enum { STRIP_VECTORS = 600, WINDOWS = 8 };
+    const int width = pass->out.width, channels = pass->in.channels;
+    const double step = (double)pass->in.width / width;
+    const int fitting = (int)(STRIP_VECTORS / (channels * (1 + step / 2)));
+    const int wanted = max_int(fitting, (int)(WINDOWS * pass->op->resample.x.taps / step));
+    const int end = first + (wanted / BLOCK_BYTES + 1) * BLOCK_BYTES;
+    return (Span){first, end + BLOCK_BYTES > width ? width : end};
 }
 
 /* Makes a vector of words for each output sample. */
-AVX2_INLINE void weigh_pairs(int channels, const Pass *pass, const __m256i *pairs, __m256i *samples)
+AVX2_INLINE void weigh_pairs(int channels, const Pass *pass, Span outputs, const __m256i *pairs,
+                             __m256i *samples)
 {
     const ResampleAxis axis = pass->op->resample.x;
     const int count = pairs_across(&axis);
-    const int width = pass->out.width;
-    const int origin = axis.first[0] / 2;
-    const WeightPair *weights = pass->table;
-    for (int x = 0; x < width; x++) {
+    const int origin = axis.first[outputs.first] / 2;
+    const WeightPair *weights = (const WeightPair *)pass->table + (ptrdiff_t)outputs.first * count;
+    for (int x = outputs.first; x < outputs.end; x++) {
         const __m256i *in = pairs + pixel_offset(axis.first[x] / 2 - origin, channels);
         WideSums sums[3];
         for (int c = 0; c < channels; c++)
@@ -136,7 +149,7 @@ AVX2_INLINE void weigh_pairs(int channels, const Pass *pass, const __m256i *pair
     }
 }
 
-AVX2 void store_rows(const __m256i *samples, int row_bytes, uint8_t *const rows[ROWS])
+AVX2 void store_rows(const __m256i *samples, int start, int row_bytes, uint8_t *const rows[ROWS])
 {
     for (int i = 0; i < row_bytes; i = next_step(i, BLOCK_BYTES, row_bytes)) {
         __m256i block[BLOCK];
@@ -146,14 +159,13 @@ AVX2 void store_rows(const __m256i *samples, int row_bytes, uint8_t *const rows[
         }
         transpose_words(block);
         for (int k = 0; k < BLOCK; k++)
-            store_halves(rows[k] + i, rows[k + BLOCK] + i, block[k]);
+            store_halves(rows[k] + start + i, rows[k + BLOCK] + start + i, block[k]);
     }
 }
 
 AVX2_INLINE void resample_across(int channels, const Pass *pass, const Band *band)
 {
     __m256i *samples = band->scratch;
-    __m256i *pairs = samples + shape_row_bytes(pass->out);
     for (int y = band->rows.first; y < band->rows.end; y += ROWS) {
         const uint8_t *in[ROWS];
         uint8_t *out[ROWS];
@@ -162,9 +174,14 @@ AVX2_INLINE void resample_across(int channels, const Pass *pass, const Band *ban
             in[k] = window_row(&band->in, row);
             out[k] = band_row(band, row);
         }
-        pair_rows(channels, in, shape_row_bytes(pass->in), paired_bytes(pass), pairs);
-        weigh_pairs(channels, pass, pairs, samples);
-        store_rows(samples, shape_row_bytes(pass->out), out);
+        for (Span strip = {0, 0}; strip.end < pass->out.width;) {
+            strip = strip_from(pass, strip.end);
+            const int count = span_length(strip) * channels;
+            __m256i *pairs = samples + count;
+            pair_rows(channels, in, shape_row_bytes(pass->in), paired_bytes(pass, strip), pairs);
+            weigh_pairs(channels, pass, strip, pairs, samples);
+            store_rows(samples, strip.first * channels, count, out);
+        }
     }
 }
 
@@ -179,7 +196,12 @@ AVX2 void run_across(const Pass *pass, const Band *band)
 static void substitute_across(Pass *pass)
 {
     const size_t weights = (size_t)pairs_across(&pass->op->resample.x) * (size_t)pass->out.width;
-    const int vectors = shape_row_bytes(pass->out) + span_length(paired_bytes(pass)) / 2 + BLOCK;
+    int vectors = 0;
+    for (Span strip = {0, 0}; strip.end < pass->out.width;) {
+        strip = strip_from(pass, strip.end);
+        int pairs = span_length(paired_bytes(pass, strip)) / 2 + BLOCK;
+        vectors = max_int(vectors, span_length(strip) * pass->in.channels + pairs);
+    }
     pass->run = run_across;
     pass->prepare = prepare_across;
     pass->table_bytes = weights * sizeof(WeightPair);

@@ -41,6 +41,8 @@ AVX2_INLINE void wide_sums_add(WideSums *sums, __m256i pairs, const WeightPair *
     sums->low[0] = _mm256_add_epi32(sums->low[0], first);
     sums->low[1] = _mm256_add_epi32(sums->low[1], second);
     sums->high = _mm256_add_epi16(sums->high, _mm256_maddubs_epi16(pairs, high));
+    /* This has the additions done here. GCC would put them off, and run out of registers. */
+    __asm__("" : "+x"(sums->low[0]), "+x"(sums->low[1]), "+x"(sums->high));
 }
 
 /* The sums, which must fit int32, shifted down by 16 or more, as words. */
