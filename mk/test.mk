@@ -18,8 +18,8 @@ $(EMULATED_PROGRAM): $(CLI_OBJECTS) $(EMULATED_OBJECTS) $(HOST_LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lstdc++
 
-# The decoders of both back ends are tried on the same drawn files.
-$(BUILD)/tests/cpu_jpeg_decode: \
+# The JPEG codecs of both back ends are tried on the same drawn pictures and files.
+$(BUILD)/tests/cpu_jpeg_decode $(BUILD)/tests/cpu_jpeg_encode: \
     $(call objects,$(addprefix tests/programs/gpu_jpeg/,draw.c draw_script.c reference.c))
 
 .SECONDEXPANSION:

@@ -1,7 +1,7 @@
-/* The passes of the transforms, with the weights of codec/jpeg/dct.h. */
+/* The passes of the transforms, with the weights of codec/jpeg/dct.h and sampling.h. */
 #pragma once
 
-#include "codec/jpeg/dct.h"
+#include "codec/jpeg/sampling.h"
 #include "ops/words.cuh"
 
 /* The part of the sample at `position` that every STEP-th frequency from FIRST on gives. */
@@ -39,15 +39,12 @@ DEVICE void inverse_pass(int *values, int level)
 /* The first forward pass: one frequency of a row of 8 bytes. */
 DEVICE int forward_row(const uint32_t *words, int frequency)
 {
-    constexpr int SHIFT = 11, LAST = BLOCK_SIDE - 1;
-    auto weight = [=](int position) {
-        int near = dct_weight(BLOCK_SIDE, min(position, LAST - position), frequency);
-        return position >= BLOCK_SIDE / 2 && frequency % 2 ? -near : near;
-    };
+    constexpr int SHIFT = FDCT_ROW_SHIFT;
     int sum = 1 << (SHIFT - 1);
 #pragma unroll
     for (int at = 0; at < BLOCK_SIDE; at += 2)
-        sum = dot_pair(words[at / WORD_BYTES], at % WORD_BYTES, weight(at), weight(at + 1), sum);
+        sum = dot_pair(words[at / WORD_BYTES], at % WORD_BYTES, fdct_weight(at, frequency),
+                       fdct_weight(at + 1, frequency), sum);
     return sum >> SHIFT;
 }
 
@@ -66,7 +63,7 @@ DEVICE void fold(int *values)
 /* The second forward pass: turns 8 values into 8 frequencies, and overwrites the values. */
 DEVICE void forward_column(int *values, int *frequencies)
 {
-    constexpr int SHIFT = 15;
+    constexpr int SHIFT = FDCT_COLUMN_SHIFT;
     fold<BLOCK_SIDE>(values);
     fold<BLOCK_SIDE / 2>(values);
 #pragma unroll

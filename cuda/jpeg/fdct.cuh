@@ -19,14 +19,12 @@ DEVICE Seat my_seat(TileOrder order)
     return {false, me >> order.luma_shift, me & ((1 << order.luma_shift) - 1)};
 }
 
-/* A luma block of a 4:2:0 MCU may lie wholly outside the picture. It repeats the last DC value. */
 DEVICE bool is_dummy(const EncodeJob &job, int mcu, Seat seat)
 {
     if (job.layout != LAYOUT_420 || seat.is_chroma)
         return false;
-    int x = (mcu % job.mcus_across * 2 + seat.place % 2) * BLOCK_SIDE;
-    int y = (mcu / job.mcus_across * 2 + seat.place / 2) * BLOCK_SIDE;
-    return x >= job.in.shape.width || y >= job.in.shape.height;
+    return is_dummy_block(mcu % job.mcus_across, mcu / job.mcus_across, seat.place,
+                          job.in.shape.width, job.in.shape.height);
 }
 
 /* The DC value of the last real block up to `index`. */

@@ -1,4 +1,4 @@
-/* Turns a tile's pixels into blocks of YCbCr samples, padded and subsampled as libjpeg does it. */
+/* Turns a tile's pixels into blocks of YCbCr samples, padded and subsampled as sampling.h says. */
 #pragma once
 
 #include "jpeg/encode_job.cuh"
@@ -69,8 +69,7 @@ DEVICE uint2 weigh_pixels(const uint32_t *words, int red, int green, int blue, i
 /* Chroma's weight of 32768 only fits 16 bits when negated, so this finds 255 less each sample. */
 DEVICE uint2 weigh_chroma(const uint32_t *words, int red, int green, int blue)
 {
-    constexpr int BIAS = (128 << 16) + 32767;
-    uint2 inverted = weigh_pixels(words, -red, -green, -blue, 0xffffff - BIAS);
+    uint2 inverted = weigh_pixels(words, -red, -green, -blue, 0xffffff - CHROMA_BIAS);
     return {~inverted.x, ~inverted.y};
 }
 
@@ -78,8 +77,9 @@ DEVICE YccRow convert_row(const Image &in, int x, int y)
 {
     uint32_t words[6];
     load_pixels<3>(in, x, y, words);
-    return {weigh_pixels(words, 19595, 38470, 7471, 32768),
-            weigh_chroma(words, -11059, -21709, 32768), weigh_chroma(words, 32768, -27439, -5329)};
+    return {weigh_pixels(words, LUMA_RED, LUMA_GREEN, LUMA_BLUE, LUMA_BIAS),
+            weigh_chroma(words, CB_RED, CB_GREEN, CB_BLUE),
+            weigh_chroma(words, CR_RED, CR_GREEN, CR_BLUE)};
 }
 
 DEVICE void store_samples(SharedBlock &block, int row, uint2 samples)
@@ -88,13 +88,13 @@ DEVICE void store_samples(SharedBlock &block, int row, uint2 samples)
     block.samples[2 * row + 1] = samples.y;
 }
 
-/* libjpeg rounds the means down and up in turn. Weights of 64 leave each in its sum's second byte.
- */
+/* Weights of 64 leave each mean in its sum's second byte. */
 DEVICE uint32_t average_squares(uint2 upper, uint2 lower)
 {
     constexpr uint32_t LEFT = 0x4040, RIGHT = LEFT << 16;
     auto sum = [](uint32_t above, uint32_t below, uint32_t weights) {
-        return dot_bytes(above, weights, dot_bytes(below, weights, weights == LEFT ? 64 : 128));
+        return dot_bytes(above, weights,
+                         dot_bytes(below, weights, 64 * square_bias(weights == RIGHT)));
     };
     return gather_bytes(sum(upper.x, lower.x, LEFT), sum(upper.x, lower.x, RIGHT),
                         sum(upper.y, lower.y, LEFT), sum(upper.y, lower.y, RIGHT), 1);

@@ -7,7 +7,7 @@
 /* One server core, in seconds for each byte of a file or each sample of a picture. */
 static const double FILE_SECONDS = 30e-6;
 static const double READ_PER_BYTE = 0.3e-9;
-static const double BASELINE_ENCODE_PER_SAMPLE = 1.4e-9;
+static const double BASELINE_ENCODE_PER_SAMPLE = 0.7e-9;
 /* Beside the format's figure, which is a sequential file's. */
 static const double PROGRESSIVE_DECODE_PER_BYTE = 8e-9;
 static const double NANOSECOND = 1e-9;

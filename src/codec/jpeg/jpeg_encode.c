@@ -7,6 +7,7 @@
 
 /* Either encoder's tables, and its rows for each column of each component. */
 enum { ENCODER_FIXED_MEMORY = 128 << 10, ENCODER_ROWS = 32 };
+enum { FINE_QUALITY = 90 };
 
 typedef struct {
     OwnEncoder own;
@@ -32,7 +33,7 @@ static bool jpeg_can_hold(Shape shape)
  * shows that the picture is far plainer than that. */
 static size_t likely_file_size(const Target *target, size_t samples)
 {
-    enum { FINE_QUALITY = 90, PLAIN_SAMPLES_A_BYTE = 32, MOST_GROWTH = 8 };
+    enum { PLAIN_SAMPLES_A_BYTE = 32, MOST_GROWTH = 8 };
     size_t noisy =
         target->options->quality > FINE_QUALITY ? size_add(samples, samples / 2) : samples / 3 * 2;
     const Probe *source = target->source;
@@ -41,6 +42,14 @@ static size_t likely_file_size(const Target *target, size_t samples)
     size_t enlargement = (size_t)(shape_pixels(target->shape) / shape_pixels(source->shape)) + 1;
     size_t grown = size_mul(source->file.size, size_mul(enlargement, MOST_GROWTH));
     return min_size(noisy, size_add(grown, samples / PLAIN_SAMPLES_A_BYTE));
+}
+
+/* What is held until the Huffman tables can be made: the library's coefficients, or our tokens.
+ * Those take less, except for noise at a fine quality, where long values need a second token. */
+static size_t held_size(const WriteOptions *options, size_t samples)
+{
+    size_t coefficients = size_mul(samples, sizeof(JCOEF));
+    return size_add(coefficients, options->quality > FINE_QUALITY ? samples / 2 : 0);
 }
 
 static size_t memory_needed(const Target *target)
@@ -52,7 +61,7 @@ static size_t memory_needed(const Target *target)
         samples /= 2;
     size_t memory = ENCODER_FIXED_MEMORY + (size_t)shape_row_bytes(shape) * ENCODER_ROWS;
     if (options->progressive || options->optimize)
-        memory = size_add(memory, size_mul(samples, sizeof(JCOEF)));
+        memory = size_add(memory, held_size(options, samples));
     return size_add(memory, likely_file_size(target, samples));
 }
 

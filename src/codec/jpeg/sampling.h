@@ -6,15 +6,16 @@
 
 #include "codec/jpeg/dct.h"
 
-/* Each sample is a weighted sum of red, green and blue, plus a bias, in units of 2^-YCC_SHIFT. */
+/* Each sample is a weighted sum of red, green and blue, plus a bias, in units of 2^-TO_YCC_SHIFT.
+ */
 /* clang-format off */
 enum {
-    YCC_SHIFT = 16,
+    TO_YCC_SHIFT = 16,
     LUMA_RED =  19595, LUMA_GREEN =  38470, LUMA_BLUE =  7471,
     CB_RED   = -11059, CB_GREEN   = -21709, CB_BLUE   = 32768,
     CR_RED   =  32768, CR_GREEN   = -27439, CR_BLUE   = -5329,
     LUMA_BIAS = 32768,
-    CHROMA_BIAS = (MID_GRAY << YCC_SHIFT) + 32767,
+    CHROMA_BIAS = (MID_GRAY << TO_YCC_SHIFT) + 32767,
 };
 /* clang-format on */
 

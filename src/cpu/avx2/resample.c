@@ -106,7 +106,8 @@ AVX2_INLINE void pair_rows(int channels, const uint8_t *const rows[ROWS], int ro
         pair_block(channels, end_rows, i, pairs);
 }
 
-/* The bytes of a row that whole pairs cover, from the first of these outputs' windows to the last. */
+/* The bytes of a row that whole pairs cover, from the first of these outputs' windows to the last.
+ */
 static Span paired_bytes(const Pass *pass, Span outputs)
 {
     const ResampleAxis *axis = &pass->op->resample.x;
@@ -116,7 +117,8 @@ static Span paired_bytes(const Pass *pass, Span outputs)
 }
 
 /* The outputs from `first` on that are done together, so that their vectors stay in the first cache
- * level. Where windows are long, strips are longer, since neighbours transpose their overlap twice. */
+ * level. Where windows are long, strips are longer, since neighbours transpose their overlap twice.
+ */
 static Span strip_from(const Pass *pass, int first)
 {
     enum { STRIP_VECTORS = 600, WINDOWS = 8 };

@@ -1,15 +1,11 @@
 /* Reads bits from data that has no stuffing, first bit highest. The reader lives in registers. */
 #pragma once
 
+#include "core/bmi2.h"
 #include "core/byte_order.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
-/* The decoder's inner loops shift by variable counts, which takes a third of the steps with BMI2.
- */
-#define WITH_BMI2 __attribute__((target("bmi,bmi2,popcnt")))
-#else
-#define WITH_BMI2
 #endif
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

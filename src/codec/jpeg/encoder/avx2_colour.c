@@ -35,8 +35,8 @@ AVX2_INLINE WideYcc convert_eight(const uint8_t *rgb)
 /* The upper halves as words: four of `left` and four of `right` in each half. */
 AVX2_INLINE __m256i narrow(__m256i left, __m256i right)
 {
-    return _mm256_packs_epi32(_mm256_srli_epi32(left, YCC_SHIFT),
-                              _mm256_srli_epi32(right, YCC_SHIFT));
+    return _mm256_packs_epi32(_mm256_srli_epi32(left, TO_YCC_SHIFT),
+                              _mm256_srli_epi32(right, TO_YCC_SHIFT));
 }
 
 /* Two results of `narrow` as bytes in order, one in each half. */

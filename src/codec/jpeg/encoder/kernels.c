@@ -8,7 +8,7 @@ typedef struct {
 
 static uint8_t weigh(const uint8_t *pixel, int red, int green, int blue, int bias)
 {
-    return (uint8_t)((pixel[0] * red + pixel[1] * green + pixel[2] * blue + bias) >> YCC_SHIFT);
+    return (uint8_t)((pixel[0] * red + pixel[1] * green + pixel[2] * blue + bias) >> TO_YCC_SHIFT);
 }
 
 static Ycc convert_pixel(const uint8_t *rgb, int x)

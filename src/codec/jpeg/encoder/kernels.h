@@ -64,5 +64,5 @@ typedef struct {
 extern const EncoderKernels jpeg_plain_encoder_kernels;
 
 /* NULL if this processor is better served by libjpeg-turbo, and cannot be assumed to run the
- * functions marked WITH_BIT_OPS. */
+ * functions marked WITH_BMI2. */
 const EncoderKernels *jpeg_avx2_encoder_kernels(void);

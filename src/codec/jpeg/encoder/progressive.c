@@ -129,8 +129,8 @@ ALWAYS_INLINE Token *put_refinement(Token *out, EobRun *run, int bit, const Bloc
     return extend_run(out, run, left.corrections, __builtin_popcountll(left.known));
 }
 
-WITH_BIT_OPS static bool add_ac(HeldScan *scan, const BlockRow *row, const BlockMasks *masks,
-                                TokenPool *pool, Error *err)
+WITH_BMI2 static bool add_ac(HeldScan *scan, const BlockRow *row, const BlockMasks *masks,
+                             TokenPool *pool, Error *err)
 {
     const ScanSpec spec = scan->spec;
     for (int i = 0; i < row->count;) {
@@ -187,7 +187,7 @@ ALWAYS_INLINE Token *put_dc_bits(Token *out, const QuantisedBlock *blocks, int c
     return out + 1;
 }
 
-WITH_BIT_OPS static bool add_dc(HeldScan *scan, const McuRow *row, TokenPool *pool, Error *err)
+WITH_BMI2 static bool add_dc(HeldScan *scan, const McuRow *row, TokenPool *pool, Error *err)
 {
     int blocks = mcu_row_block_count(row);
     for (int i = 0; i < blocks;) {

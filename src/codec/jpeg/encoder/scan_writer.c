@@ -55,7 +55,7 @@ static bool stuff(ScanWriter *writer, const uint8_t *bytes, BitWriter written, E
     return true;
 }
 
-WITH_BIT_OPS bool scan_write_symbols(ScanWriter *writer, const SymbolList *list, Error *err)
+WITH_BMI2 bool scan_write_symbols(ScanWriter *writer, const SymbolList *list, Error *err)
 {
     uint8_t bytes[LIST_ROOM * MAX_SYMBOL_BYTES];
     BitWriter bits = {bytes, writer->bits, writer->count};
@@ -72,7 +72,7 @@ WITH_BIT_OPS bool scan_write_symbols(ScanWriter *writer, const SymbolList *list,
     return stuff(writer, bytes, bits, err);
 }
 
-WITH_BIT_OPS bool scan_write_tokens(ScanWriter *writer, const TokenChunk *chunk, Error *err)
+WITH_BMI2 bool scan_write_tokens(ScanWriter *writer, const TokenChunk *chunk, Error *err)
 {
     uint8_t bytes[CHUNK_TOKENS * MAX_SYMBOL_BYTES];
     BitWriter bits = {bytes, writer->bits, writer->count};

@@ -6,14 +6,7 @@
 #pragma once
 
 #include "core/base.h"
-
-/* The encoder's scalar loops are much quicker with these instructions, and only run where the
- * processor has them. */
-#ifdef __x86_64__
-#define WITH_BIT_OPS __attribute__((target("bmi,bmi2,lzcnt,popcnt")))
-#else
-#define WITH_BIT_OPS
-#endif
+#include "core/bmi2.h"
 
 enum {
     LONGEST_ZERO_RUN = 15,
