@@ -39,8 +39,8 @@ def test_a_long_run_starts_it_at_the_first_files(photos, name, pipeline, count):
 
 
 def test_progressive_files_need_it_sooner(photos):
-    assert starts_at(photos / "hd", 300) == 0
-    assert starts_at(photos / "progressive", 300) > 0
+    assert starts_at(photos / "hd", 600) == 0
+    assert starts_at(photos / "progressive", 600) > 0
 
 
 def test_fewer_cores_need_it_sooner(photos):
