@@ -8,7 +8,7 @@ TEST_PACKAGES := python3-numpy python3-opencv python3-pil python3-pytest python3
     fish imagemagick jq libavif-bin libimage-exiftool-perl libvips-tools mandoc parallel pngcheck \
     pngquant strace tesseract-ocr webp x265 zsh
 LINT_PACKAGES := clang clang-format clang-tidy libclang-rt-dev mandoc mypy python3-venv shellcheck
-# Debian has no packages of these, which the tests compare with. Their own needs are among the above.
+# Debian lacks these, which the tests compare with. Their own needs are among the packages above.
 TEST_WHEELS := braceexpand==0.1.7 imagehash==4.3.2 webdataset==1.0.2
 WHEEL_FOLDER := build/test-packages
 RUFF_VERSION := 0.17.8

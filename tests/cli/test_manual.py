@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from archives import captioned, write_archive
 from harness import BUILD, PROGRAM, imgkiln, picture, run
 from terminal import Terminal
 
@@ -43,6 +44,7 @@ def run_examples(examples):
         picture(40, 30).save(f"{directory}/a.png")
     for name in ["IMG_0042.JPG", "in.jpg"]:
         picture(40, 30).save(name)
+    write_archive("shards/0.tar", captioned(1))
     assert len(examples) >= 4
     for example in examples:
         run(["sh", "-c", example], env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
