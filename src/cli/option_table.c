@@ -122,17 +122,18 @@ const Option option_table[OPTION_COUNT] = {
                   "not its name alone. The path must be relative and free of `..` parts."},
     [OPTION_IN_PLACE] = {
         .name = "in-place", .is_common = true,
-        .summary = "replace each input, keeping its metadata",
+        .summary = "replace inputs; fail any that would lose metadata",
         .manual = "Replace each input once, syncing the new file to disk first and keeping its "
                   "mode. A link's target is what changes. Implies `--keep all` unless `--keep` is "
-                  "given. A file that would lose bit depth, frames, embedded pictures or "
-                  "appended data fails. One whose stages change no pixel is skipped, unless the "
-                  "pipeline is `copy` or an option asks for another encoding or other metadata."},
+                  "given. A file that would lose bit depth, frames, embedded pictures, "
+                  "appended data, or metadata that was to be kept, fails unless `--force` is "
+                  "given. One whose stages change no pixel is skipped, unless the pipeline is "
+                  "`copy` or an option asks for another encoding or other metadata."},
     [OPTION_FORCE] = {
         .name = "force",
-        .summary = "replace in place even if depth or frames are lost",
+        .summary = "in place, accept losing depth, frames or metadata",
         .manual = "With `--in-place`, replace even a file that loses bit depth, frames, "
-                  "embedded pictures or appended data."},
+                  "embedded pictures, appended data or metadata. Each loss gets a warning."},
     [OPTION_NO_CLOBBER] = {
         .name = "no-clobber", .letter = 'n',
         .summary = "skip inputs whose output exists",

@@ -203,6 +203,15 @@ static bool carry_as_shown(Codec *codec, const Target *target, Error *err)
     return carry_metadata(codec->options, &codec->spaces, &shown, &codec->metadata, err);
 }
 
+bool encode_check_metadata(Codec *codec, const Target *target, Error *err)
+{
+    Warnings unheeded;
+    unheeded.count = 0;
+    Target trial = *target;
+    trial.warnings = &unheeded;
+    return carry_as_shown(codec, &trial, err);
+}
+
 /* Readies the target's encoder, and the metadata that it is to write. */
 static bool prepare_encoder(Codec *codec, const Target *target, Error *err)
 {

@@ -40,6 +40,8 @@ bool encode_is_lossy(const Target *target);
 bool encode_keeps_samples(const Target *target, Error *err);
 /* What the encoder needs, its output included. */
 size_t encode_memory(const Target *target);
+/* Fails as encode_start would for the metadata's sake, and encodes nothing. */
+bool encode_check_metadata(Codec *codec, const Target *target, Error *err);
 bool encode_start(Codec *codec, const Target *target, Error *err);
 bool encode_rows(Codec *codec, const Image *rows, Error *err);
 /* The file's bytes last until the codec next encodes or is released. */

@@ -26,6 +26,11 @@ static Step step_of(bool ok)
     return ok ? STEP_DONE : STEP_FAILED;
 }
 
+static bool is_dry_run(const Worker *worker)
+{
+    return worker->run->params->mode == MODE_DRY_RUN;
+}
+
 static bool is_on_last_page(const Leafing *leafing)
 {
     const Page *page = &leafing->page.probe.page;
@@ -123,8 +128,9 @@ static Step write_page(Leafing *leafing)
     Step step = plan_page(leafing);
     if (step != STEP_DONE)
         return step;
-    if (!output_check_loss(page, output, &leafing->err) ||
-        !host_add_page(leafing->worker, page, output, &leafing->file, &leafing->err))
+    if (!output_check_loss(leafing->worker, page, output, &leafing->err) ||
+        (!is_dry_run(leafing->worker) &&
+         !host_add_page(leafing->worker, page, output, &leafing->file, &leafing->err)))
         return STEP_FAILED;
     hand_over_if_first(leafing);
     return STEP_DONE;
@@ -157,7 +163,10 @@ static void end_output(Leafing *leafing, Step step, bool changes)
     } else if (changes) {
         add_warnings(&output->warnings, &leafing->page.warnings);
         add_warnings(&output->warnings, &leafing->page_output.warnings);
-        sink_deliver(leafing->worker, job, output, (FileParts){.body = leafing->file});
+        if (is_dry_run(leafing->worker))
+            output_finish(leafing->worker, job, output, (Verdict){.status = FILE_OK});
+        else
+            sink_deliver(leafing->worker, job, output, (FileParts){.body = leafing->file});
     } else {
         job->warnings.count = 0;
         output_finish(leafing->worker, job, output,
@@ -195,7 +204,8 @@ static bool convert_output(Worker *worker, Job *job, Output *output)
 
 bool pages_convert(Worker *worker, Batch *batch, Job *job)
 {
-    if (job->probe.page.count <= 1 || worker->run->params->mode == MODE_DRY_RUN)
+    /* In place, a later page can decide whether the file is replaced, skipped or refused. */
+    if (job->probe.page.count <= 1 || (is_dry_run(worker) && !worker->run->params->output.in_place))
         return true;
     for (Output *output = job->outputs; output < job->outputs + job->output_count; output++) {
         if (!output->is_pending || !output_keeps_pages(output))

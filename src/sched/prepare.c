@@ -150,10 +150,14 @@ static bool is_best_left_alone(const Output *output)
            !output_keeps_pages(output);
 }
 
-bool output_check_loss(Job *job, const Output *output, Error *err)
+bool output_check_loss(Worker *worker, Job *job, const Output *output, Error *err)
 {
-    if (!output->target.refuses_loss || !job->probe.loss || output_awaits_analysis(output))
+    if (!output->target.refuses_loss || output_awaits_analysis(output))
         return true;
+    /* Lost metadata is found by the encoder, which a dry run never starts. */
+    if (!job->probe.loss)
+        return worker->run->params->mode != MODE_DRY_RUN ||
+               encode_check_metadata(worker->codec, &output->target, err);
     job->warnings.count = 0; /* they tell of a loss that does not happen */
     return error_set(err, ERR_INPUT, "replacing it would lose its %s; --force allows that",
                      job->probe.loss);
@@ -172,7 +176,7 @@ void output_prepare(Worker *worker, Job *job, Output *output)
         output_finish(worker, job, output,
                       (Verdict){.status = FILE_SKIPPED, .size.bytes = job->item.input.size});
     } else if (!is_planned ||
-               (!may_stay_as_it_is(output) && !output_check_loss(job, output, &err)) ||
+               (!may_stay_as_it_is(output) && !output_check_loss(worker, job, output, &err)) ||
                !output_fits_budget(worker->run, job, output, &err)) {
         output_fail(worker, job, output, &err);
     }

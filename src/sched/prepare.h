@@ -15,4 +15,4 @@ void job_load(Worker *worker, Job *job, uint8_t *to);
 void output_prepare(Worker *worker, Job *job, Output *output);
 /* Two of its steps, which report nothing. The second refuses to replace a source with less. */
 bool output_plan(Worker *worker, Job *job, Output *output, Error *err);
-bool output_check_loss(Job *job, const Output *output, Error *err);
+bool output_check_loss(Worker *worker, Job *job, const Output *output, Error *err);

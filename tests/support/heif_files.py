@@ -160,13 +160,13 @@ def av1_item(image, depth):
     return Item("av01", first_box(file, b"mdat")[8:], (*properties, nclx_box()))
 
 
-def hevc_item(image, depth):
+def hevc_item(image, depth, options=""):
     is_gray = image.mode == "L"
     samples = as_y4m(planes_of(image), depth).partition(b"FRAME\n")[2]
     shape = f"--input-res {image.width}x{image.height} --input-csp {'i400' if is_gray else 'i444'}"
     command = (
         f"x265 --input in.yuv {shape} --input-depth {depth} -D {depth} --fps 1 -o out --lossless "
-        "--preset ultrafast --pools none --no-info --range full"
+        f"--preset ultrafast --pools none --no-info --range full {options}"
     )
     stream = output_of(command.split(), {"in.yuv": samples})
     *parameter_sets, picture = re.split(b"\0?\0\0\1", stream)[1:]

@@ -67,6 +67,11 @@ static bool describe_image(avifImage *image, bool is_lossless, const Metadata *m
     bool keeps_rgb = is_lossless && image->yuvFormat == AVIF_PIXEL_FORMAT_YUV444;
     image->matrixCoefficients =
         keeps_rgb ? AVIF_MATRIX_COEFFICIENTS_IDENTITY : AVIF_MATRIX_COEFFICIENTS_BT601;
+    Density density = metadata->density;
+    if (density.unit == DENSITY_ASPECT && density.x != density.y) {
+        image->transformFlags |= AVIF_TRANSFORM_PASP;
+        image->pasp = (avifPixelAspectRatioBox){.hSpacing = density.y, .vSpacing = density.x};
+    }
     if (!profile->size) {
         image->colorPrimaries = AVIF_COLOR_PRIMARIES_BT709;
         image->transferCharacteristics = AVIF_TRANSFER_CHARACTERISTICS_SRGB;

@@ -16,6 +16,7 @@ static bool probe_file(const ReadOptions *options, Probe *probe, Warnings *warni
         return false;
     probe->shape = header.shape;
     probe->decode_memory = header.has_runs ? shape_pixels(header.shape) : 0;
+    probe->colour = header.colour;
     probe->colour.has_profile = header.profile.size > 0;
     probe->metadata_size = header.profile.size;
     if (options->keeps_samples && header.depth <= 8)

@@ -12,10 +12,16 @@ enum { OS2_SIZE = 64, V4_SIZE = 108, V5_SIZE = 124 };
 enum { CORE_WIDTH_AT = 4, CORE_HEIGHT_AT = 6, CORE_DEPTH_AT = 10 };
 enum { WIDTH_AT = 4, HEIGHT_AT = 8, DEPTH_AT = 14, COMPRESSION_AT = 16, X_DENSITY_AT = 24 };
 enum { Y_DENSITY_AT = 28, COLOUR_COUNT_AT = 32, MASKS_AT = 40, ALPHA_MASK_AT = 52 };
-enum { COLOUR_SPACE_AT = 56, PROFILE_AT = 112, PROFILE_SIZE_AT = 116 };
+enum {
+    COLOUR_SPACE_AT = 56,
+    ENDPOINTS_AT = 60,
+    GREEN_GAMMA_AT = 100,
+    PROFILE_AT = 112,
+    PROFILE_SIZE_AT = 116
+};
 
 enum { BI_RGB, BI_RLE8, BI_RLE4, BI_BITFIELDS, BI_JPEG, BI_PNG, BI_ALPHABITFIELDS };
-enum { PROFILE_EMBEDDED = 0x4d424544, PROFILE_LINKED = 0x4c494e4b };
+enum { CALIBRATED = 0, PROFILE_EMBEDDED = 0x4d424544, PROFILE_LINKED = 0x4c494e4b };
 
 static bool damaged(Error *err, const char *cause)
 {
@@ -122,11 +128,35 @@ static bool read_masks(Bytes info, Bytes table, BmpHeader *header, Error *err)
     return masks[0] || masks[1] || masks[2] || damaged(err, "it has no bits for its colours");
 }
 
+/* An endpoint is a primary's X, Y and Z. */
+static Chromaticity read_endpoint(Bytes info, size_t index)
+{
+    size_t at = ENDPOINTS_AT + index * 3 * sizeof(uint32_t);
+    double x = field(info, at), y = field(info, at + 4), sum = x + y + field(info, at + 8);
+    return sum > 0 ? chromaticity_of(x / sum, y / sum) : (Chromaticity){0};
+}
+
+/* Most programs that call a picture calibrated leave these fields at zero. */
+static ColourTags read_calibration(Bytes info)
+{
+    enum { GAMMA_UNIT = 1 << 16 };
+    ColourTags tags = {0};
+    uint32_t power = field(info, GREEN_GAMMA_AT);
+    if (power >= GAMMA_UNIT)
+        tags.gamma = (uint32_t)((uint64_t)COLOUR_UNIT * GAMMA_UNIT / power);
+    if (field(info, ENDPOINTS_AT))
+        tags.primaries = (Primaries){D65, read_endpoint(info, 0), read_endpoint(info, 1),
+                                     read_endpoint(info, 2)};
+    return tags;
+}
+
 static void read_description(Bytes info, Bytes onwards, BmpHeader *header)
 {
     uint32_t x = field(info, X_DENSITY_AT), y = field(info, Y_DENSITY_AT);
     if (x && y && x <= INT32_MAX && y <= INT32_MAX)
         header->density = (Density){DENSITY_PER_METRE, x, y};
+    if (info.size >= V4_SIZE && field(info, COLOUR_SPACE_AT) == CALIBRATED)
+        header->colour = read_calibration(info);
     uint32_t space = info.size == V5_SIZE ? field(info, COLOUR_SPACE_AT) : 0;
     Bytes profile = bytes_after(onwards, field(info, PROFILE_AT));
     size_t size = field(info, PROFILE_SIZE_AT);

@@ -1,6 +1,7 @@
 /* How a BMP stores its picture, in any of the headers of Windows and OS/2. */
 #pragma once
 
+#include "codec/colour/tags.h"
 #include "codec/metadata/metadata.h"
 #include "codec/palette/indexed.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     Bytes data;    /* from the first stored row to the file's end */
     size_t stride; /* without runs */
     Density density;
+    ColourTags colour;
     Bytes profile;
     bool lacks_profile; /* it names one that is not in the file */
 } BmpHeader;

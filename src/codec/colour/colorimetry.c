@@ -6,7 +6,6 @@
 #include <string.h>
 
 // clang-format off
-#define D65 {31270, 32900}
 #define ILLUMINANT_C {31000, 31600}
 #define BT709 {D65, {64000, 33000}, {30000, 60000}, {15000, 6000}}
 // clang-format on

@@ -19,6 +19,17 @@ typedef struct {
     uint32_t x, y;
 } Chromaticity;
 
+// clang-format off
+#define D65 {31270, 32900}
+// clang-format on
+
+/* A coordinate that does not lie between 0 and 1 becomes 0. */
+static inline Chromaticity chromaticity_of(double x, double y)
+{
+    return (Chromaticity){x > 0 && x < 1 ? (uint32_t)(x * COLOUR_UNIT) : 0,
+                          y > 0 && y < 1 ? (uint32_t)(y * COLOUR_UNIT) : 0};
+}
+
 typedef struct {
     Chromaticity white, red, green, blue;
 } Primaries;

@@ -87,6 +87,8 @@ static void note_primary(const HeifItems *table, HeifContainer *container)
     const HeifItem *item = table->primary;
     container->stored = stated_size(table, item);
     container->is_premultiplied = item->is_premultiplied;
+    container->has_captions =
+        heif_property(table, item, "udes").size || heif_property(table, item, "altt").size;
     note_colours(table, item, container);
     size_t index = 0;
     for (IsoBox property; heif_next_property(table, item, &index, &property);)
@@ -147,6 +149,8 @@ static void note_metadata(const HeifItem *item, HeifContainer *container)
     } else if (bytes_equal(item->content_type, LITERAL("application/rdf+xml"))) {
         note_part(&container->parts.xmp, item->is_packed ? (Bytes){0} : item->data,
                   &container->has_unread_xmp);
+    } else {
+        container->has_other_metadata |= !is_derived(item);
     }
 }
 
@@ -160,7 +164,7 @@ static bool read_items(Bytes file, Bytes meta, HeifContainer *container, Error *
             if (stated_size(&table, item).width || is_of_type(item, "av01") ||
                 is_of_type(item, "hvc1"))
                 note_picture(&table, item, container);
-            else if (item->describes_primary)
+            else if (item->describes_primary || !item->describes_other)
                 note_metadata(item, container);
         }
     }

@@ -21,6 +21,7 @@ typedef struct {
     Density aspect;
     PlainParts parts;
     bool has_unread_exif, has_unread_xmp;
+    bool has_captions, has_other_metadata; /* neither is read */
 
     /* Of the rest of the file. */
     bool is_sequence, has_thumbnail, has_credentials;

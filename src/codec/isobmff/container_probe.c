@@ -34,9 +34,11 @@ Shape padded_to_blocks(Shape size)
 static CodePoints as_decoded(CodePoints nclx)
 {
     enum { UNSPECIFIED = 2 };
-    return (CodePoints){.given = nclx.given,
-                        .primaries = nclx.primaries ? nclx.primaries : UNSPECIFIED,
-                        .transfer = nclx.transfer ? nclx.transfer : UNSPECIFIED};
+    CodePoints points = {.primaries = nclx.primaries ? nclx.primaries : UNSPECIFIED,
+                         .transfer = nclx.transfer ? nclx.transfer : UNSPECIFIED};
+    points.given =
+        nclx.given && (points.primaries != UNSPECIFIED || points.transfer != UNSPECIFIED);
+    return points;
 }
 
 static bool is_hdr(CodePoints points)
@@ -75,6 +77,8 @@ bool container_describe(const HeifContainer *container, const CodedPicture *code
     probe->colour.has_profile |= coded->has_profile;
     /* Here the profile comes first, but one beside HDR's code points is a mere stand-in. */
     CodePoints points = as_decoded(coded->nclx);
+    if (!points.given)
+        points = as_decoded(container->hevc.colour);
     if (!probe->colour.has_profile || is_hdr(points))
         probe->colour.code_points = points;
     note_losses(container, coded, probe, warnings);
@@ -95,6 +99,10 @@ bool container_read_metadata(const Probe *probe, unsigned keep, Metadata *metada
         omit(omissions, "EXIF", reason);
     if ((keep & KEEP_XMP) && container.has_unread_xmp)
         omit(omissions, "XMP", reason);
+    if ((keep & KEEP_TEXT) && container.has_captions)
+        omit(omissions, "description", "it is in neither EXIF nor XMP");
+    if (keeps_whole(keep, KEEP_ALL) && container.has_other_metadata)
+        omit(omissions, "vendor's data", "it is neither EXIF nor XMP");
     if (keeps_whole(keep, KEEP_ALL) && container.has_credentials)
         omit_content_credentials(omissions);
     if (keeps_whole(keep, KEEP_ALL) && container.extras)

@@ -1,6 +1,7 @@
 /* What HEVC's configuration box says of a picture. */
 #pragma once
 
+#include "codec/colour/tags.h"
 #include "core/image.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     /* The largest that its parameter sets ask for. libheif before 1.19 allocates that, whatever
      * size the container has stated. */
     int width, height;
+    CodePoints colour; /* its range is that of the YCbCr */
 } HevcConfiguration;
 
 /* `body` is that of an "hvcC" box. */

@@ -129,6 +129,7 @@ static void note_reference(const HeifItems *table, const IsoBox *kind, HeifItem 
     from->is_thumbnail |= box_is(kind, "thmb");
     from->is_premultiplied |= box_is(kind, "prem");
     from->describes_primary |= box_is(kind, "cdsc") && to == table->primary;
+    from->describes_other |= box_is(kind, "cdsc") && to != table->primary;
 }
 
 static void read_references(Bytes body, const HeifItems *table)

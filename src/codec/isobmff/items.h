@@ -21,7 +21,8 @@ struct HeifItem {
 
     const HeifItem *part_of;      /* the grid, or other derived picture, that is made from it */
     const HeifItem *auxiliary_to; /* as alpha, a depth map or a gain map */
-    bool is_thumbnail, is_premultiplied, describes_primary;
+    bool is_thumbnail, is_premultiplied;
+    bool describes_primary, describes_other; /* metadata that does neither is the whole file's */
 };
 
 /* All zeros is empty. It borrows the file. */

@@ -6,6 +6,7 @@
 #include "codec/metadata/exif_amend.h"
 #include "codec/metadata/exif_excerpt.h"
 #include "codec/metadata/exif_rewrite.h"
+#include "codec/metadata/exif_stale.h"
 #include "codec/metadata/fit.h"
 #include "codec/metadata/photoshop.h"
 #include "codec/metadata/xmp.h"
@@ -101,13 +102,21 @@ static bool is_chosen(Density density)
     return density.x && (inches.x != inches.y || (inches.x != 72 && inches.x != 96));
 }
 
+static bool exif_has_density(Bytes exif, Density density)
+{
+    Density stated = density_in_unit(exif_density(exif), DENSITY_PER_INCH);
+    Density wanted = density_in_unit(density, DENSITY_PER_INCH);
+    return stated.x == wanted.x && stated.y == wanted.y;
+}
+
 /* What the source said outside its EXIF, and the target can say only there. */
 static bool amend_exif(const Target *target, Metadata *metadata, const MetadataEdits *edits,
                        Error *err)
 {
     const MetadataRoom *room = target->format->encoder->metadata_room;
     Buffer *exif = &metadata->exif;
-    bool adds_density = room && room->density_needs_exif && !exif_density(buffer_bytes(exif)).x &&
+    bool adds_density = room && room->density_needs_exif &&
+                        !exif_has_density(buffer_bytes(exif), metadata->density) &&
                         (edits->density || is_chosen(metadata->density));
     int orientation = max_int(target->source->orientation, 1);
     bool adds_orientation = !edits->upright && (edits->keep & KEEP_EXIF) &&
@@ -144,5 +153,6 @@ bool carry_metadata(const ReadOptions *reading, SpaceCache *spaces, const Target
     if (!rewrite_parts(target, metadata, &edits, err) || !amend_exif(target, metadata, &edits, err))
         return false;
     fit_metadata(target, metadata);
+    exif_warn_of_stale(buffer_bytes(&metadata->exif), &edits);
     return judge_omissions(target, &metadata->omissions, err);
 }

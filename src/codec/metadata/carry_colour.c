@@ -88,6 +88,8 @@ bool carry_colour(SpaceCache *cache, bool to_srgb, const Target *target, Metadat
         !colour_declared(cache, &source->colour, profile, source->shape.channels, &colour, err))
         return false;
     warn_of_faults(&colour, to_srgb, target->warnings);
+    if (source->is_cmyk && !to_srgb && target->options->in_place)
+        warnings_add(target->warnings, "its CMYK inks were converted to sRGB");
 
     /* Unless it is converted, a PNG keeps the chunks that declare its colour space. */
     bool is_relabelled = !to_srgb && target->becomes_srgb;

@@ -2,6 +2,12 @@
 
 static void insert(IfdFields *fields, IfdField field)
 {
+    for (size_t i = 0; i < fields->count; i++) {
+        if (fields->list[i].tag == field.tag) {
+            fields->list[i] = field;
+            return;
+        }
+    }
     if (fields->count == MAX_IFD_FIELDS)
         return;
     size_t at = fields->count++;

@@ -21,6 +21,7 @@ struct IfdFields {
 };
 
 /* These borrow what they add. An empty directory is not added, nor is anything to a full one. */
+/* A field takes the place of one with its tag. */
 void ifd_add(IfdFields *fields, unsigned tag, unsigned type, Bytes value);
 void ifd_add_directory(IfdFields *fields, unsigned tag, const IfdFields *directory);
 

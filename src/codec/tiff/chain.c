@@ -72,6 +72,26 @@ bool chain_survey(Bytes bytes, TiffChain *chain, Error *err)
     return true;
 }
 
+static double width_of(const IfdFile *file, size_t directory)
+{
+    return ifd_number(file, ifd_find(file, directory, TIFFTAG_IMAGEWIDTH), 0);
+}
+
+bool chain_page_has_layers(const IfdFile *file, size_t page)
+{
+    enum { MOST_TRIED = 16 };
+    IfdEntry list = ifd_find(file, page, TIFFTAG_SUBIFD);
+    size_t step = ifd_type_size(list.type), low_half = file->big_endian && step == 8 ? 4 : 0;
+    size_t count = step >= IFD_LINK_SIZE ? min_size(list.value.size / step, MOST_TRIED) : 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t below = ifd_load(file, list.value.at + i * step + low_half, IFD_LINK_SIZE);
+        if (!(kind_of(file, below) & FILETYPE_REDUCEDIMAGE) &&
+            width_of(file, below) >= width_of(file, page))
+            return true;
+    }
+    return false;
+}
+
 size_t chain_next_page(Bytes bytes, size_t page)
 {
     IfdFile file;

@@ -15,5 +15,7 @@ typedef struct {
 
 /* Where the chain breaks, this fails, but describes the part before the break. */
 bool chain_survey(Bytes bytes, TiffChain *chain, Error *err);
+/* Whether a page has pictures below it, such as a drawing's layers, that are no mere previews. */
+bool chain_page_has_layers(const IfdFile *file, size_t page);
 /* For any but the last of the pages that the survey counted. */
 size_t chain_next_page(Bytes bytes, size_t page);

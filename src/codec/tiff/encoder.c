@@ -1,4 +1,5 @@
 /* Gathers a page's rows, since only the last of them tells whether it is black and white. */
+#include "codec/metadata/exif.h"
 #include "codec/palette/indexer.h"
 #include "codec/tiff/directory.h"
 #include "codec/tiff/tiff_codec.h"
@@ -39,10 +40,15 @@ static size_t memory_needed(const Target *target)
            strips_memory(shape, target->options->compression) + strips_room(shape) + DIRECTORY_ROOM;
 }
 
-static bool copy_metadata(const Metadata *from, Metadata *to, Error *err)
+static bool copy_metadata(const Target *target, const Metadata *from, Metadata *to, Error *err)
 {
     metadata_clear(to);
-    to->density = from->density;
+    /* A TIFF's own fractions are exact, and may be a microscope's scale. */
+    bool has_own_density =
+        target->source->format == target->format &&
+        exif_value(buffer_bytes(&from->exif), EXIF_IN_MAIN, EXIF_X_RESOLUTION).size;
+    if (!has_own_density || target->options->density)
+        to->density = from->density;
     to->omissions = from->omissions;
     return buffer_append_bytes(&to->profile, buffer_bytes(&from->profile), err) &&
            buffer_append_bytes(&to->exif, buffer_bytes(&from->exif), err) &&
@@ -82,7 +88,8 @@ static bool start_picture(void *state, const Target *target, const Metadata *met
         return false;
     size_t room = strips_room(target->shape) + metadata_size(metadata) + metadata->photoshop.size;
     return buffer_reserve(file, file->size + room + DIRECTORY_ROOM, err) &&
-           copy_metadata(metadata, &encoder->metadata, err) && start_rows(encoder, target, err) &&
+           copy_metadata(target, metadata, &encoder->metadata, err) &&
+           start_rows(encoder, target, err) &&
            strips_start(&encoder->strip_writer, target->options->compression, err);
 }
 

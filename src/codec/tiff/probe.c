@@ -1,6 +1,6 @@
 /* What a TIFF says of one of its pages, short of decoding it. */
-#include "codec/metadata/exif_colour.h"
 #include "codec/tiff/chain.h"
+#include "codec/tiff/colour_tags.h"
 #include "codec/tiff/layout.h"
 #include "codec/tiff/tags.h"
 #include "codec/tiff/tiff_codec.h"
@@ -23,7 +23,6 @@ static bool find_page(const ReadOptions *options, Probe *probe, Warnings *warnin
         (chain.page_count == 0 || !damage_is_allowed(options, warnings, err)))
         return false;
     probe->page = (Page){.count = chain.page_count, .at = chain.first_page};
-    probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->file);
     if (chain.has_masks)
         note_lost(probe, warnings, "transparency masks");
     return true;
@@ -63,9 +62,11 @@ static bool note_tags(const IfdFile *file, Probe *probe, Warnings *warnings, Err
     size_t page = probe->page.at;
     double orientation = ifd_number(file, ifd_find(file, page, TIFFTAG_ORIENTATION), 0);
     probe->orientation = orientation >= 1 && orientation <= 8 ? (int)orientation : 1;
-    probe->colour.has_profile = ifd_find(file, page, TIFFTAG_ICCPROFILE).at;
+    probe->colour = tiff_colour_tags(file, page);
     if (ifd_find(file, page, TAG_PHOTOSHOP_LAYERS).at)
         note_lost(probe, warnings, "Photoshop layers");
+    else if (chain_page_has_layers(file, page))
+        note_lost(probe, warnings, "layers");
 
     ExifFields exif;
     exif_gather(file, page, &exif);

@@ -11,9 +11,26 @@ enum { ROOM_FOR_CODING = 32 };
 static bool is_geographic(unsigned tag)
 {
     enum { PIXEL_SCALE = 33550, TIE_POINTS = 33922, TRANSFORMATION = 34264 };
-    enum { FIRST_KEYS = 34735, LAST_KEYS = 34737, RATIONAL_POLYNOMIALS = 50844 };
+    enum {
+        INTERGRAPH_MATRIX = 33920,
+        FIRST_KEYS = 34735,
+        LAST_KEYS = 34737,
+        RATIONAL_POLYNOMIALS = 50844
+    };
     return tag == PIXEL_SCALE || tag == TIE_POINTS || tag == TRANSFORMATION ||
-           (tag >= FIRST_KEYS && tag <= LAST_KEYS) || tag == RATIONAL_POLYNOMIALS;
+           tag == INTERGRAPH_MATRIX || (tag >= FIRST_KEYS && tag <= LAST_KEYS) ||
+           tag == RATIONAL_POLYNOMIALS;
+}
+
+/* Microscopes' tags hold offsets of further measurements or planes, which would be left behind.
+ * The others depend on the old samples or the old frame. */
+static bool cannot_move(unsigned tag)
+{
+    enum { OLYMPUS_SIS = 33560, FIRST_METAMORPH = 33628, LAST_METAMORPH = 33631 };
+    enum { FLUOVIEW = 34361, ZEISS_LSM = 34412 };
+    return tag == OLYMPUS_SIS || (tag >= FIRST_METAMORPH && tag <= LAST_METAMORPH) ||
+           tag == FLUOVIEW || tag == ZEISS_LSM || tag == TIFFTAG_GRAYRESPONSECURVE ||
+           tag == TIFFTAG_CLIPPATH;
 }
 
 /* TIFF's own tags end with XMP's. A few of them are descriptive, and most of the later ones. */
@@ -25,7 +42,14 @@ static bool is_descriptive(unsigned tag)
     case TIFFTAG_MAKE:
     case TIFFTAG_MODEL:
     case TIFFTAG_ORIENTATION:
+    case TIFFTAG_XRESOLUTION:
+    case TIFFTAG_YRESOLUTION:
+    case TIFFTAG_RESOLUTIONUNIT:
     case TIFFTAG_PAGENAME:
+    case TIFFTAG_XPOSITION:
+    case TIFFTAG_YPOSITION:
+    case TIFFTAG_PAGENUMBER:
+    case TIFFTAG_TARGETPRINTER:
     case TIFFTAG_SOFTWARE:
     case TIFFTAG_DATETIME:
     case TIFFTAG_ARTIST:
@@ -44,7 +68,7 @@ static bool is_descriptive(unsigned tag)
     case TAG_PHOTOSHOP_LAYERS:
         return false;
     default:
-        return tag > TIFFTAG_XMLPACKET && !is_geographic(tag);
+        return tag > TIFFTAG_XMLPACKET && !is_geographic(tag) && !cannot_move(tag);
     }
 }
 
@@ -61,6 +85,7 @@ static void gather(const IfdFile *file, size_t directory, IfdFields *fields, Exi
         IfdEntry entry = ifd_entry(file, directory, i);
         bool is_top = fields == &exif->top;
         exif->is_geo_tiff |= is_top && is_geographic(entry.tag);
+        exif->lacks_some |= is_top && cannot_move(entry.tag);
         if (leads_to_known_directory(entry.tag) || (is_top && !is_descriptive(entry.tag)))
             continue;
         if (!entry.value.at || !ifd_type_size(entry.type) || entry.type == IFD_POINTER ||

@@ -16,7 +16,6 @@ typedef struct {
     size_t maker_directory; /* as exif_maker_directory gives it */
 } ExifFields;
 
-/* The density is left out, since Metadata has it. */
 void exif_gather(const IfdFile *file, size_t directory, ExifFields *exif);
 /* As ifd_append, for `top` with whatever has been added to it. */
 bool exif_append(const ExifFields *exif, bool big_endian, Buffer *out, Error *err);
