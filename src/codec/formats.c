@@ -49,7 +49,9 @@ const ImageFormat *format_as_written(const ImageFormat *format)
 
 bool format_load(const ImageFormat *format, Error *err)
 {
-    return !format->library || library_load(format->library, err) ||
+    if (!format->library || library_load(format->library, err))
+        return true;
+    return err->kind != ERR_MEMORY &&
            error_prefix(err, "the library for %s is missing", format->name);
 }
 

@@ -17,13 +17,24 @@ static bool fill_table(const SharedLibrary *library, void *handle)
     return true;
 }
 
+/* dlopen sets no errno, so only its words tell a full address space from a missing file. */
+static bool explain(const SharedLibrary *library, const char *cause, Error *err)
+{
+    static const char *const lacks_memory[] = {"failed to map", "cannot map", "allocate",
+                                               "out of memory"};
+    for (size_t i = 0; i < COUNT(lacks_memory); i++)
+        if (strstr(cause, lacks_memory[i]))
+            return error_set(err, ERR_MEMORY, "out of memory while loading %s (%s)",
+                             library->soname, cause);
+    return error_set(err, ERR_INPUT, "install the package %s (%s)", library->package, cause);
+}
+
 /* A library stays loaded until the process ends. */
 static bool open_library(SharedLibrary *library, Error *err)
 {
     void *handle = dlopen(library->soname, RTLD_LAZY | RTLD_LOCAL);
     if (!handle || !fill_table(library, handle))
-        return error_set(err, ERR_INPUT, "install the package %s (%s)", library->package,
-                         dlerror());
+        return explain(library, dlerror(), err);
     if (library->setup)
         library->setup();
     __atomic_store_n(&library->is_loaded, true, __ATOMIC_RELEASE);

@@ -109,3 +109,11 @@ def test_a_machine_without_a_library_does_all_else_and_names_the_package():
     assert re.search(r"install the package libavif\d+", log["a.avif"]["error"])
     assert sorted(read_tree("out")) == ["g.png", "j.jpg", "w.WEBP"]
     assert "package libavif" in imgkiln("-o", "x.avif", "copy", "in/j.jpg", **options).messages
+
+
+def test_a_library_that_finds_no_room_is_not_called_missing():
+    Path("vast").mkdir()
+    Path("vast.c").write_text("char more_than_any_address_space[1L << 60];")
+    run(["cc", "-shared", "-fPIC", "-nostdlib", "-o", "vast/libgif.so.7", "vast.c"])
+    done = imgkiln("-o", "a.png", "copy", "in/g.gif", env={"LD_LIBRARY_PATH": "vast"}, status=1)
+    assert "out of memory" in done.messages and "install" not in done.messages
