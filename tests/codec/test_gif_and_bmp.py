@@ -1,5 +1,6 @@
 """The two formats that are only read, and become PNG."""
 
+import itertools
 import struct
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def test_gifs_give_their_first_picture(backend):
         "transparent": (clear, opened(clear).convert("RGBA")),
         "animated": (ANIMATED, rgb),
         "no-end": (GIF[:-1], rgb),
+        "stray-zero": (GIF[:FRAME_AT] + b"\0" + GIF[FRAME_AT:-1] + b"\0;", rgb),
         "low-and-too-far-right": (patched(moved, 8, struct.pack("<H", 60)), on_screen),
     }
     log = assert_read_as(cases, backend)
@@ -92,6 +94,9 @@ def test_bmps_of_every_depth_and_header(backend):
             32, RGBA_MASKS, RGB_MASKS, noise(WIDTH, HEIGHT, 1, 16)[..., 0], version=108
         ),
     }
+    for name, offset in itertools.product(("palette8", "565", "24"), (0, 54)):
+        file, samples = cases[name]
+        cases[f"{name}-rows-at-{offset}"] = patched(file, 10, struct.pack("<I", offset)), samples
     assert not any(entry["warnings"] for entry in assert_read_as(cases, backend).values())
 
 
@@ -133,12 +138,14 @@ DAMAGED = {
 UNREADABLE = {
     "gif-header": (GIF[:40], "truncated GIF"),
     "no-frame": (GIF[:FRAME_AT] + b";", "no picture"),
+    "wide-codes": (patched(GIF, FRAME_AT + 10, b"\x0b"), "LZW codes"),
     "huge-gif": (patched(GIF, 6, b"\xff" * 4), "65535x65535 is over the limit"),
     "bmp-header": (BMP[:40], "truncated BMP"),
     "text": (b"BMW and other makes of car, by year", "damaged BMP"),
     "huge-bmp": (bmp(100000, 100000, 24, b""), "100000x100000 is over the limit"),
     "no-width": (bmp(0, 1, 24, b""), "width"),
-    "no-palette": (bmp(1, 1, 8, bytes(4)), "no palette"),
+    "no-palette": (patched(bmp(1, 1, 8, bytes(5)), 10, b"\x37"), "no palette"),
+    "no-palette-or-rows": (bmp(1, 1, 8, bytes(4)), "truncated BMP"),
     "wrapped": (bmp(1, 1, 0, bytes(4), compression=5), "wraps a JPEG or a PNG"),
     "64": (bmp(1, 1, 64, bytes(8)), "64 bits"),
     "split-mask": (with_masks(16, (0x101, 0x20, 0x2))[0], "side by side"),

@@ -78,10 +78,31 @@ static bool check_coding(Bytes info, int depth, Error *err)
                      depth, compression);
 }
 
+static size_t entry_size_of(Bytes info)
+{
+    return info.size == CORE_SIZE ? 3 : 4;
+}
+
+/* Some writers leave the rows' offset at 0, or forget the palette in it. The rows then follow the
+ * palette or the masks. */
+static size_t find_rows(Bytes file, Bytes info, int depth)
+{
+    size_t stated = load_le32(file.data + DATA_OFFSET_AT), table_at = FILE_HEADER_SIZE + info.size;
+    if (stated != 0 && stated != table_at)
+        return stated;
+    if (depth <= 8) {
+        size_t count = field(info, COLOUR_COUNT_AT);
+        return size_add(table_at,
+                        size_mul(count ? count : (size_t)1 << depth, entry_size_of(info)));
+    }
+    bool masks_follow = info.size == V1_SIZE && field(info, COMPRESSION_AT) == BI_BITFIELDS;
+    return masks_follow ? FILE_HEADER_SIZE + V2_SIZE : table_at;
+}
+
 /* `table` is all that lies between the header and the rows. Places beyond it are black. */
 static bool read_palette(Bytes info, Bytes table, BmpHeader *header, Error *err)
 {
-    size_t entry_size = info.size == CORE_SIZE ? 3 : 4, count = field(info, COLOUR_COUNT_AT);
+    size_t entry_size = entry_size_of(info), count = field(info, COLOUR_COUNT_AT);
     size_t room = min_size((size_t)1 << header->depth, table.size / entry_size);
     Palette *palette = &header->palette;
     palette->count = (int)(count ? min_size(count, room) : room);
@@ -173,15 +194,18 @@ bool bmp_read_header(Bytes file, BmpHeader *header, Error *err)
     if (onwards.size < CORE_SIZE)
         return ends_early(err);
     Bytes info = {onwards.data, load_le32(onwards.data)};
-    size_t data_at = load_le32(file.data + DATA_OFFSET_AT), table_at = FILE_HEADER_SIZE + info.size;
+    size_t table_at = FILE_HEADER_SIZE + info.size;
     if (!is_known_size(info.size))
         return damaged(err, "its header is of no known kind");
+    if (table_at > file.size)
+        return ends_early(err);
+    if (!read_size(info, header, err) || !check_coding(info, header->depth, err))
+        return false;
+    size_t data_at = find_rows(file, info, header->depth);
     if (data_at < table_at)
         return damaged(err, "its rows start within its header");
     if (data_at > file.size)
         return ends_early(err);
-    if (!read_size(info, header, err) || !check_coding(info, header->depth, err))
-        return false;
 
     Bytes table = {file.data + table_at, data_at - table_at};
     header->data = bytes_after(file, data_at);

@@ -36,6 +36,8 @@ static bool explain(const GifReader *reader, int code, Error *err)
         return error_set(err, ERR_INPUT, "truncated GIF: picture data is missing");
     if (code == D_GIF_ERR_NOT_ENOUGH_MEM || errno == ENOMEM)
         return error_out_of_memory(err);
+    if (code == D_GIF_ERR_READ_FAILED) /* no read did fail, and giflib has no other word for this */
+        return error_set(err, ERR_INPUT, "damaged GIF: its LZW codes stand for over 256 colours");
     const char *cause = giflib.GifErrorString(code);
     return error_set(err, ERR_INPUT, "damaged GIF: %s", cause ? cause : "it cannot be decoded");
 }
@@ -84,10 +86,18 @@ static bool read_extension(GifReader *reader)
     return ok;
 }
 
+/* Some writers end a block with one zero too many, which giflib takes for damage. */
+static bool read_record_type(GifReader *reader, GifRecordType *type)
+{
+    while (reader->rest.size > 1 && reader->rest.data[0] == 0)
+        reader->rest = bytes_after(reader->rest, 1);
+    return giflib.DGifGetRecordType(reader->gif, type);
+}
+
 GifPlace gif_next_frame(GifReader *reader)
 {
     reader->transparent_index = NO_TRANSPARENT_COLOR;
-    for (GifRecordType type; giflib.DGifGetRecordType(reader->gif, &type);) {
+    for (GifRecordType type; read_record_type(reader, &type);) {
         if (type == TERMINATE_RECORD_TYPE)
             return GIF_AT_END;
         if (type == IMAGE_DESC_RECORD_TYPE)
