@@ -33,6 +33,7 @@ static const Signature foreign_signatures[] = {
     SIGNATURE("OpenEXR", 0, "v/1\x01"),
     SIGNATURE("QOI", 0, "qoif"),
     SIGNATURE("ICO", 0, "\0\0\1\0"),
+    SIGNATURE("HEIF sequence", 4, "ftypmsf1"),
     SIGNATURE("MP4 or QuickTime video", 4, "ftyp"),
     SIGNATURE("QuickTime video", 4, "moov"),
     SIGNATURE("QuickTime video", 4, "mdat"),

@@ -205,6 +205,7 @@ def test_bad_files_fail_by_name_and_no_library_prints(kind):
         "no-primary": (good.replace(b"pitm", b"free"), "no primary picture"),
         "garbage": (heif(replace(photo, data=b"\x2a" + bytes(range(1, 200)))), "damaged"),
         "understated": (heif(large.plus(size_box(16, 16))), "damaged"),
+        "mini": (box("ftyp", b"mif3", kind.encode()) + box("mini", bytes(99)), "'mini' header"),
         "huge": (heif(photo.plus(size_box(100_000, 100_000))), "100000x100000 is over the limit"),
         "huge-tile": (heif(grid_item(64, 64, 1, 1), photo.plus(size_box(10**5, 10**5))), "limit"),
     }
@@ -213,6 +214,9 @@ def test_bad_files_fail_by_name_and_no_library_prints(kind):
         bad |= {"in-frames": (frames[:-4], "truncated")}
     else:
         bad |= {"jpeg-coded": (heif(replace(photo, kind="jpeg")), "'jpeg' is not supported")}
+        bad |= {
+            "half-stated": (heif(coded(kind, picture(128, 64)).plus(size_box(64, 64))), "128x64")
+        }
     assert_refused(bad)
 
 

@@ -75,18 +75,19 @@ static Image view_of(struct heif_image *image, Shape shape)
 static bool select_shown(HeldPicture *held, const HeifContainer *container, Shape wanted,
                          Error *err)
 {
-    Shape given = held->rest.shape, most = padded_to_blocks(container->stored);
+    enum { LARGEST_HEVC_BLOCK = 64 };
+    Shape given = held->rest.shape, stated = container->stored;
     Rect crop = framing_crop(&container->framing, given.width, given.height);
     if (!held->rest.pixels || crop.width < wanted.width || crop.height < wanted.height ||
-        given.width > most.width || given.height > most.height)
+        given.width - stated.width >= LARGEST_HEVC_BLOCK ||
+        given.height - stated.height >= LARGEST_HEVC_BLOCK)
         return error_set(err, ERR_INPUT, "damaged HEIC: its header says %dx%d, its picture %dx%d",
-                         container->stored.width, container->stored.height, given.width,
-                         given.height);
+                         stated.width, stated.height, given.width, given.height);
     held_select(held, crop);
     return true;
 }
 
-/* libheif does that only where it converts from YCbCr. */
+/* libheif widens a narrow range only where it converts from YCbCr. */
 static void widen_grays(const Image *picture)
 {
     enum { BLACK = 16, SPAN = 219 };
@@ -98,7 +99,7 @@ static void widen_grays(const Image *picture)
     }
 }
 
-/* libheif leaves that to its caller. */
+/* libheif only reports that alpha is premultiplied. */
 static void unpremultiply(const Image *picture)
 {
     for (int y = 0; y < picture->shape.height; y++) {

@@ -220,6 +220,9 @@ bool container_read(const Probe *probe, HeifContainer *container, Error *err)
     bool has_picture = shape_pixels(container->stored) > 0 && container->coding.size;
     if (!meta.is_cut && (has_picture || container->is_sequence))
         return true;
+    if (box_find(probe->file, "mini").size)
+        return error_set(err, ERR_INPUT, "%s with the compact 'mini' header is not supported",
+                         probe->format->name);
     if (meta.is_cut || is_cut || !meta.whole.size || count_final_zeros(rest))
         return error_set(err, ERR_INPUT, "truncated %s: the file ends within its header",
                          probe->format->name);
