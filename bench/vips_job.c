@@ -20,17 +20,24 @@ static int blur(VipsImage *in, VipsImage **out)
 
 static int transform(const char *recipe, const char *from, VipsImage **images)
 {
-    if (strcmp(recipe, "thumbs") == 0 || strcmp(recipe, "from-heic") == 0)
+    if (strcmp(recipe, "thumbs") == 0)
         return vips_thumbnail(from, &images[RESULT], 512, NULL);
     if (strcmp(recipe, "to-webp") == 0 || strcmp(recipe, "to-avif") == 0)
         return vips_thumbnail(from, &images[RESULT], 1600, NULL);
-    if (strcmp(recipe, "dataset") == 0 || strcmp(recipe, "scraped") == 0 ||
-        strcmp(recipe, "from-webp") == 0)
+    if (strcmp(recipe, "dataset") == 0 || strcmp(recipe, "scraped") == 0)
         return vips_thumbnail(from, &images[RESULT], 224, "crop", VIPS_INTERESTING_CENTRE, NULL);
     VipsImage *in = vips_image_new_from_file(from, "access", VIPS_ACCESS_SEQUENTIAL, NULL);
     images[INPUT] = in;
     if (!in)
         return -1;
+    /* These two are also compared by size, so they get imgkiln's resampling: Lanczos over the whole
+     * picture. vips_thumbnail averages blocks first, and its softer result makes a smaller JPEG. */
+    if (strcmp(recipe, "from-heic") == 0)
+        return vips_resize(in, &images[RESULT], 512.0 / VIPS_MAX(in->Xsize, in->Ysize), "gap", 0.0,
+                           NULL);
+    if (strcmp(recipe, "from-webp") == 0)
+        return vips_thumbnail_image(in, &images[RESULT], 224, "crop", VIPS_INTERESTING_CENTRE,
+                                    NULL);
     if (strcmp(recipe, "fax") == 0)
         return vips_copy(in, &images[RESULT], NULL);
     if (strcmp(recipe, "train") == 0)
