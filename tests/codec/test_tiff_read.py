@@ -1,6 +1,8 @@
 """TIFFs of every layout give their samples, and those that cannot fail with their cause."""
 
+import itertools
 import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -155,11 +157,41 @@ def with_tags(tags, count=3, depth=8):
     return tiff(Page(noise(count), tags, depth))
 
 
+def around(data, samples, tags):
+    """A page of one strip, which holds `data` in place of its samples."""
+    page = Page(samples, tags | {t.STRIP_SIZES: [len(data)]}, block=len(samples))
+    return tiff(page)[: -samples.size] + data
+
+
+def test_deflated_strips_with_a_predictor_or_padding():
+    cases = {}
+    for count, depth, order in itertools.product((1, 2, 3, 4), (8, 16, 32), "<>"):
+        samples = noise(count, 8) * ((2**depth - 1) // 255)
+        steps = np.diff(samples.astype(np.int64), axis=1, prepend=0).astype(np.uint32)
+        for name, (layout, _) in LAYOUTS.items():
+            if "tile" not in name:
+                page = Page(steps, {t.PREDICTOR: [2]}, depth, **layout | {"deflate": True})
+                cases[f"{name}-{count}-{depth}-{ord(order)}"] = (
+                    tiff(page, order=order),
+                    noise(count),
+                )
+    flat = np.full((37, 45), 200, np.uint8)
+    tags = {t.COMPRESSION: [t.DEFLATE], t.ROWS_PER_STRIP: [64]}
+    cases["padded"] = around(zlib.compress(bytes([200]) * 64 * 45), flat, tags), flat
+    assert_read_as(cases)
+
+
+GRAY = np.asarray(PHOTO.convert("L"))
+TOO_LONG = zlib.compress(GRAY.tobytes() + bytes(9))[:-4] + b"junk"
+LOW_JPEG = encoded(Image.fromarray(GRAY[:16]), "JPEG")
 DEFLATED = tiff(Page(noise(3), deflate=True))
 DAMAGED = {
     "cut": (with_tags({})[:-1], "truncated TIFF"),
     "cut-tiles": (tiff(Page(noise(3), block=(16, 16)))[:-500], "truncated TIFF"),
     "zeros": (zero_tail(DEFLATED), "damaged TIFF"),
+    "deflate-too-long": (around(TOO_LONG, GRAY, {t.COMPRESSION: [t.DEFLATE]}), "corrupt"),
+    "jpeg-too-low": (around(LOW_JPEG, GRAY, {t.COMPRESSION: [t.JPEG]}), "damaged TIFF"),
+    "cut-page": (tiff(Page(noise(3)), Page(noise(3)))[:-1], "page 2: truncated TIFF"),
     "lzw": (spoilt(encoded(PHOTO, "TIFF", compression="tiff_lzw")), "damaged TIFF"),
     "g3": (spoilt(encoded(BILEVEL, "TIFF", compression="group3")), "damaged TIFF"),
     "g4": (spoilt(encoded(BILEVEL, "TIFF", compression="group4")), "damaged TIFF"),
@@ -195,6 +227,11 @@ def test_allow_truncated_gives_what_there_is():
         assert cause in log[name]["warnings"][0]
     assert np.array_equal(pixels("out/zeros.png")[:14], noise(3)[:14])
     assert not pixels("out/zeros.png")[-7:].any()
+
+
+def test_a_last_page_that_overstates_its_size_is_not_cut():
+    last = Page(noise(3), {t.STRIP_SIZES: [60000]}, block=37)
+    assert_read_as({"a": (tiff(Page(noise(3)), last), noise(3))})
 
 
 def test_tiles_count_against_the_budget():

@@ -68,6 +68,21 @@ def test_more_effort_gives_a_smaller_file():
     assert all(np.array_equal(opened(data), image) for data in files)
 
 
+def test_check_sees_through_the_compression_of_every_page():
+    first, second = (Page(np.asarray(picture(50, 40, seed=seed))) for seed in (0, 1))
+    books = {
+        "same": tiff(first, second),
+        "pixels": tiff(first, first),
+        "fewer": tiff(first),
+        "density": tiff(first, Page(second.samples, {t.X_RESOLUTION: 9.0, t.Y_RESOLUTION: 9.0})),
+    }
+    Path("book.tif").write_bytes(books["same"])
+    imgkiln("--compression", 0, "-o", "out.tif", "copy", "book.tif")
+    for name, data in books.items():
+        Path("book.tif").write_bytes(data)
+        imgkiln("--check", "-o", "out.tif", "copy", "book.tif", status=0 if name == "same" else 4)
+
+
 def test_the_bytes_do_not_depend_on_workers_or_back_end():
     Path("in").mkdir()
     picture(200, 150).save("in/a.jpg")

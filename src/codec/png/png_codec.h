@@ -8,7 +8,6 @@
 bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err);
 bool png_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, Warnings *warnings,
                        Error *err);
-bool png_same_picture(Bytes a, Bytes b, bool *same, Error *err);
 
 extern const FormatDecoder png_decoder;
 extern const FormatEncoder png_encoder;

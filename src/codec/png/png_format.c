@@ -1,3 +1,4 @@
+#include "codec/compare.h"
 #include "codec/png/png_codec.h"
 #include "codec/sniff.h"
 
@@ -21,5 +22,5 @@ const ImageFormat format_png = {
     .read_metadata = png_read_metadata,
     .decoder = &png_decoder,
     .encoder = &png_encoder,
-    .same_picture = png_same_picture,
+    .same_picture = same_when_decoded,
 };

@@ -1,5 +1,6 @@
 #include "codec/tiff/chain.h"
 
+#include <math.h>
 #include <tiff.h>
 
 static uint32_t kind_of(const IfdFile *file, size_t directory)
@@ -48,6 +49,43 @@ static bool follow(const IfdFile *file, size_t directory, TiffChain *chain, Erro
     return true;
 }
 
+static double first_number(const IfdFile *file, size_t page, unsigned tag)
+{
+    return ifd_number(file, ifd_find(file, page, tag), 0);
+}
+
+/* Judges by the last strip or tile. Writers often overstate the size of a lone uncompressed strip,
+ * so its pixels are counted as well. */
+static bool is_cut(const IfdFile *file, size_t page)
+{
+    bool is_tiled = ifd_find(file, page, TIFFTAG_TILEOFFSETS).at;
+    IfdEntry starts = ifd_find(file, page, is_tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS);
+    IfdEntry sizes =
+        ifd_find(file, page, is_tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS);
+    size_t last = max_size(ifd_number_count(starts), 1) - 1;
+    double size = ifd_number(file, sizes, last);
+    if (first_number(file, page, TIFFTAG_COMPRESSION) <= COMPRESSION_NONE) {
+        double row_bits = first_number(file, page, TIFFTAG_IMAGEWIDTH) *
+                          fmax(first_number(file, page, TIFFTAG_SAMPLESPERPIXEL), 1) *
+                          fmax(first_number(file, page, TIFFTAG_BITSPERSAMPLE), 1);
+        size = fmin(size, ceil(row_bits / 8) * first_number(file, page, TIFFTAG_IMAGELENGTH));
+    }
+    return ifd_number(file, starts, last) + size > (double)file->bytes.size;
+}
+
+/* The first page is always decoded, which shows a cut. The others may never be. */
+static bool check_later_pages(const IfdFile *file, const TiffChain *chain, Error *err)
+{
+    size_t page = chain->first_page;
+    for (int number = 2; number <= chain->page_count; number++) {
+        page = chain_next_page(file->bytes, page);
+        if (is_cut(file, page))
+            return error_set(err, ERR_INPUT,
+                             "page %d: truncated TIFF: part of the picture is missing", number);
+    }
+    return true;
+}
+
 /* A raw file starts with a preview, and keeps its real picture outside the chain. */
 static bool is_camera_raw(const IfdFile *file, size_t first)
 {
@@ -69,7 +107,7 @@ bool chain_survey(Bytes bytes, TiffChain *chain, Error *err)
         return false;
     if (chain->page_count == 0) /* a copy that was saved on its own */
         *chain = (TiffChain){.first_page = first, .page_count = 1};
-    return true;
+    return check_later_pages(&file, chain, err);
 }
 
 static double width_of(const IfdFile *file, size_t directory)

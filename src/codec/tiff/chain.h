@@ -13,7 +13,8 @@ typedef struct {
     bool has_copies, has_masks;
 } TiffChain;
 
-/* Where the chain breaks, this fails, but describes the part before the break. */
+/* Where the chain breaks or a later page is cut, this fails, but describes the pages that it found.
+ */
 bool chain_survey(Bytes bytes, TiffChain *chain, Error *err);
 /* Whether a page has pictures below it, such as a drawing's layers, that are no mere previews. */
 bool chain_page_has_layers(const IfdFile *file, size_t page);

@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "codec/tiff/inflate.h"
 #include "codec/tiff/samples.h"
 #include "codec/tiff/tiff_codec.h"
 #include "codec/truncation.h"
@@ -10,6 +11,7 @@ typedef struct {
     Decoding decoding;
     TiffFile file;
     TiffLayout layout;
+    struct libdeflate_decompressor *inflater;
     Buffer band; /* from left to right, each block with all its planes */
     int band_top, band_end;
     int left, next_row;
@@ -20,6 +22,7 @@ static void release(void *state)
 {
     TiffDecoder *decoder = state;
     tiff_close(&decoder->file);
+    libdeflate_free_decompressor(decoder->inflater);
     buffer_free(&decoder->band);
 }
 
@@ -44,6 +47,9 @@ static bool start_picture(void *state, const Decoding *decoding, Error *err)
         return false;
     if (!stored_is_plain(&probe->stored) && probe->stored.depth <= 8)
         give_numbers(&decoder->layout);
+    if (decoder->layout.is_inflated_here && !decoder->inflater &&
+        !(decoder->inflater = libdeflate_alloc_decompressor()))
+        return error_out_of_memory(err);
     return buffer_reset(&decoder->band, layout_band_size(&decoder->layout), err);
 }
 
@@ -65,6 +71,23 @@ static bool judge(TiffDecoder *decoder, bool is_read, bool is_cut, Error *err)
     return decoder->has_warned;
 }
 
+static bool decode_block(TiffDecoder *decoder, uint32_t block, uint8_t *to)
+{
+    const TiffLayout *layout = &decoder->layout;
+    TiffFile *file = &decoder->file;
+    if (!layout->is_inflated_here)
+        return tiff_read_block(file, block, to, layout->block_size);
+    int rows = decoder->band_end - decoder->band_top;
+    if (inflate_block(decoder->inflater, file, layout, block, rows, to))
+        return true;
+    if (!file->fault.kind)
+        error_set(&file->fault, ERR_INPUT, "the deflated data from row %d on is corrupt",
+                  decoder->band_top);
+    memset(to, 0, layout->block_size);
+    tiff_read_block(file, block, to, layout->block_size); /* its guess, for --allow-truncated */
+    return false;
+}
+
 static bool read_block(TiffDecoder *decoder, uint32_t x, uint16_t sample, uint8_t *to, Error *err)
 {
     TIFF *tiff = decoder->file.tiff;
@@ -72,11 +95,10 @@ static bool read_block(TiffDecoder *decoder, uint32_t x, uint16_t sample, uint8_
     uint32_t y = (uint32_t)decoder->band_top;
     uint32_t block = is_tiled ? libtiff.TIFFComputeTile(tiff, x, y, 0, sample)
                               : libtiff.TIFFComputeStrip(tiff, y, sample);
-    tmsize_t size = (is_tiled ? libtiff.TIFFReadEncodedTile : libtiff.TIFFReadEncodedStrip)(
-        tiff, block, to, (tmsize_t)decoder->layout.block_size);
+    bool is_read = decode_block(decoder, block, to);
     size_t end = size_add(libtiff.TIFFGetStrileOffset(tiff, block),
                           libtiff.TIFFGetStrileByteCount(tiff, block));
-    return judge(decoder, size > 0, end > decoder->file.bytes.size, err);
+    return judge(decoder, is_read, end > decoder->file.bytes.size, err);
 }
 
 static bool read_blocks(TiffDecoder *decoder, Error *err)

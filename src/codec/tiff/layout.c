@@ -1,12 +1,5 @@
 #include "codec/tiff/layout.h"
 
-static int short_field(const TiffFile *file, uint32_t tag)
-{
-    uint16_t value = 0;
-    libtiff.TIFFGetFieldDefaulted(file->tiff, tag, &value);
-    return value;
-}
-
 static int long_field(const TiffFile *file, uint32_t tag)
 {
     uint32_t value = 0;
@@ -21,8 +14,8 @@ static bool unsupported(Error *err, const char *what)
 
 static bool read_sample_format(const TiffFile *file, TiffLayout *layout, Error *err)
 {
-    int format = short_field(file, TIFFTAG_SAMPLEFORMAT);
-    int depth = layout->depth = short_field(file, TIFFTAG_BITSPERSAMPLE);
+    int format = tiff_short_field(file, TIFFTAG_SAMPLEFORMAT);
+    int depth = layout->depth = tiff_short_field(file, TIFFTAG_BITSPERSAMPLE);
     bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
     layout->is_float = format == SAMPLEFORMAT_IEEEFP;
     if (!is_unsigned && !layout->is_float)
@@ -79,7 +72,7 @@ static bool ask_for_rgb(TiffFile *file, TiffLayout *layout, Error *err)
     if (layout->depth != 8 || layout->samples != 3)
         return unsupported(err, "YCbCr in other than three samples of 8 bits");
     layout->comes_as_rgba =
-        layout->has_planes || short_field(file, TIFFTAG_COMPRESSION) != COMPRESSION_JPEG;
+        layout->has_planes || tiff_short_field(file, TIFFTAG_COMPRESSION) != COMPRESSION_JPEG;
     return layout->comes_as_rgba ||
            libtiff.TIFFSetField(file->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) ||
            tiff_explain(file, err);
@@ -105,7 +98,7 @@ static bool read_model(TiffFile *file, TiffLayout *layout, Error *err)
         return photometric == PHOTOMETRIC_RGB || ask_for_rgb(file, layout, err);
     case PHOTOMETRIC_SEPARATED:
         layout->model = MODEL_CMYK;
-        return short_field(file, TIFFTAG_INKSET) == INKSET_CMYK ||
+        return tiff_short_field(file, TIFFTAG_INKSET) == INKSET_CMYK ||
                unsupported(err, "inks other than CMYK");
     case PHOTOMETRIC_CIELAB:
     case PHOTOMETRIC_ICCLAB:
@@ -148,29 +141,44 @@ static bool choose_samples(const TiffFile *file, TiffLayout *layout, Error *err)
     return true;
 }
 
+static bool is_deflate(int coding)
+{
+    return coding == COMPRESSION_ADOBE_DEFLATE || coding == COMPRESSION_DEFLATE;
+}
+
+static bool has_reversed_bits(const TiffFile *file)
+{
+    return tiff_short_field(file, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB;
+}
+
 /* Some of libtiff's decoders hold a block of their own, or JPEG's coefficients for one. It copies
  * coded data whose bits have to be reversed. */
 static size_t library_memory(const TiffFile *file, const TiffLayout *layout)
 {
     enum { FIXED_BYTES = 1 << 20, FAX_BYTES_A_COLUMN = 16, COPIES = 3 };
-    int coding = short_field(file, TIFFTAG_COMPRESSION);
-    bool streams = coding <= COMPRESSION_LZW || coding == COMPRESSION_PACKBITS ||
-                   coding == COMPRESSION_ADOBE_DEFLATE || coding == COMPRESSION_DEFLATE;
+    int coding = tiff_short_field(file, TIFFTAG_COMPRESSION);
+    bool streams =
+        coding <= COMPRESSION_LZW || coding == COMPRESSION_PACKBITS || is_deflate(coding);
     size_t block = size_mul(packed_row_size(layout->block_width, layout->depth * layout->samples),
                             (size_t)layout->block_height);
-    size_t copy = short_field(file, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB ? file->bytes.size : 0;
+    size_t copy = has_reversed_bits(file) ? file->bytes.size : 0;
     return size_add(streams && !layout->comes_as_rgba ? 0 : size_mul(block, COPIES),
                     FIXED_BYTES + FAX_BYTES_A_COLUMN * (size_t)layout->block_width + copy);
 }
 
 static bool read_blocks(const TiffFile *file, TiffLayout *layout, Error *err)
 {
+    /* Writers may pad a lone strip to its stated rows, and inflating needs room for all of them. */
+    enum { MOST_PADDING = 512 };
     Shape shape = layout->shape;
+    layout->is_inflated_here = is_deflate(tiff_short_field(file, TIFFTAG_COMPRESSION)) &&
+                               !layout->comes_as_rgba && !has_reversed_bits(file);
+    int rows = long_field(file, TIFFTAG_ROWSPERSTRIP);
+    if (!layout->is_inflated_here || rows - shape.height > MOST_PADDING)
+        rows = min_int(rows, shape.height);
     layout->is_tiled = libtiff.TIFFIsTiled(file->tiff);
     layout->block_width = layout->is_tiled ? long_field(file, TIFFTAG_TILEWIDTH) : shape.width;
-    layout->block_height = layout->is_tiled
-                               ? long_field(file, TIFFTAG_TILELENGTH)
-                               : min_int(long_field(file, TIFFTAG_ROWSPERSTRIP), shape.height);
+    layout->block_height = layout->is_tiled ? long_field(file, TIFFTAG_TILELENGTH) : rows;
     if (!shape.width || !shape.height || !layout->block_width || !layout->block_height)
         return error_set(err, ERR_INPUT, "damaged TIFF: a width or a height is 0");
     layout->library_memory = library_memory(file, layout);
@@ -191,9 +199,9 @@ bool tiff_open_layout(TiffFile *file, Bytes bytes, size_t directory, TiffLayout 
         return false;
     *layout = (TiffLayout){
         .shape = {long_field(file, TIFFTAG_IMAGEWIDTH), long_field(file, TIFFTAG_IMAGELENGTH), 0},
-        .samples = short_field(file, TIFFTAG_SAMPLESPERPIXEL),
-        .has_planes = short_field(file, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE};
-    int compression = short_field(file, TIFFTAG_COMPRESSION);
+        .samples = tiff_short_field(file, TIFFTAG_SAMPLESPERPIXEL),
+        .has_planes = tiff_short_field(file, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE};
+    int compression = tiff_short_field(file, TIFFTAG_COMPRESSION);
     if (!libtiff.TIFFIsCODECConfigured((uint16_t)compression))
         return error_set(err, ERR_INPUT, "TIFF with compression %d is not supported", compression);
     if (long_field(file, TIFFTAG_IMAGEDEPTH) > 1)

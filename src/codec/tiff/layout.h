@@ -20,7 +20,8 @@ typedef struct {
     int used_count, used[MAX_USED_SAMPLES]; /* the colour's samples, and then alpha's */
     bool has_planes;                        /* each sample has blocks of its own */
     bool is_tiled;
-    bool comes_as_rgba; /* it is YCbCr, which libtiff converts a band at a time */
+    bool comes_as_rgba;    /* it is YCbCr, which libtiff converts a band at a time */
+    bool is_inflated_here; /* see inflate.h */
     int block_width, block_height;
     size_t block_stride, block_size;
     size_t library_memory;

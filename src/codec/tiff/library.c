@@ -85,6 +85,8 @@ __attribute__((format(printf, 4, 0))) static int
 note_warning(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments)
 {
     bool is_damage = module && (strstr(module, "Fax") || strcmp(module, "JPEGLib") == 0);
+    /* A tile may be coded smaller than it is stated, at the picture's edge. A strip may not. */
+    is_damage |= strstr(format, "Improper JPEG strip") && !libtiff.TIFFIsTiled(tiff);
     return (!is_damage && errno != ENOMEM) || note_error(tiff, handle, module, format, arguments);
 }
 
@@ -128,6 +130,20 @@ void tiff_close(TiffFile *file)
     if (file->tiff)
         libtiff.TIFFClose(file->tiff);
     file->tiff = NULL;
+}
+
+int tiff_short_field(const TiffFile *file, uint32_t tag)
+{
+    uint16_t value = 0;
+    libtiff.TIFFGetFieldDefaulted(file->tiff, tag, &value);
+    return value;
+}
+
+bool tiff_read_block(const TiffFile *file, uint32_t block, uint8_t *to, size_t size)
+{
+    return (libtiff.TIFFIsTiled(file->tiff)
+                ? libtiff.TIFFReadEncodedTile
+                : libtiff.TIFFReadEncodedStrip)(file->tiff, block, to, (tmsize_t)size) > 0;
 }
 
 bool tiff_explain(TiffFile *file, Error *err)

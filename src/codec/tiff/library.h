@@ -40,5 +40,10 @@ bool tiff_open_page(TiffFile *file, Bytes bytes, size_t directory, Error *err);
 bool tiff_open_for_writing(TiffFile *file, Error *err);
 void tiff_close(TiffFile *file);
 
+/* A tag of 16 bits, or its default. */
+int tiff_short_field(const TiffFile *file, uint32_t tag);
+/* Decodes a strip or a tile. */
+bool tiff_read_block(const TiffFile *file, uint32_t block, uint8_t *to, size_t size);
+
 /* Sets the error after a call that failed or left a fault, and returns false. */
 bool tiff_explain(TiffFile *file, Error *err);

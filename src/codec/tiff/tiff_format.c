@@ -1,3 +1,4 @@
+#include "codec/compare.h"
 #include "codec/tiff/tiff_codec.h"
 #include "core/bytes.h"
 
@@ -31,5 +32,6 @@ const ImageFormat format_tiff = {
     .read_metadata = tiff_read_metadata,
     .decoder = &tiff_decoder,
     .encoder = &tiff_encoder,
+    .same_picture = same_when_decoded,
 #endif
 };
