@@ -164,7 +164,8 @@ const Option option_table[OPTION_COUNT] = {
         .name = "check",
         .summary = "write nothing; name outputs that would change",
         .manual = "Write no picture, and name each output that is missing or differs from what "
-                  "would be written. A PNG that is only compressed otherwise does not differ."},
+                  "would be written. A PNG, a TIFF or a lossless WebP that is only compressed "
+                  "otherwise does not differ."},
     [OPTION_DRY_RUN] = {
         .name = "dry-run", .is_common = true,
         .summary = "write nothing; show each output and its plan",

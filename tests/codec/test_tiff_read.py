@@ -192,6 +192,7 @@ DAMAGED = {
     "deflate-too-long": (around(TOO_LONG, GRAY, {t.COMPRESSION: [t.DEFLATE]}), "corrupt"),
     "jpeg-too-low": (around(LOW_JPEG, GRAY, {t.COMPRESSION: [t.JPEG]}), "damaged TIFF"),
     "cut-page": (tiff(Page(noise(3)), Page(noise(3)))[:-1], "page 2: truncated TIFF"),
+    "cut-list": (tiff(Page(noise(3)), Page(noise(3)))[: -noise(3).size - 30], "page 2: truncated"),
     "lzw": (spoilt(encoded(PHOTO, "TIFF", compression="tiff_lzw")), "damaged TIFF"),
     "g3": (spoilt(encoded(BILEVEL, "TIFF", compression="group3")), "damaged TIFF"),
     "g4": (spoilt(encoded(BILEVEL, "TIFF", compression="group4")), "damaged TIFF"),

@@ -62,6 +62,8 @@ static bool is_cut(const IfdFile *file, size_t page)
     IfdEntry starts = ifd_find(file, page, is_tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS);
     IfdEntry sizes =
         ifd_find(file, page, is_tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS);
+    if (starts.at && !starts.value.at) /* the list itself lies past the end */
+        return true;
     size_t last = max_size(ifd_number_count(starts), 1) - 1;
     double size = ifd_number(file, sizes, last);
     if (first_number(file, page, TIFFTAG_COMPRESSION) <= COMPRESSION_NONE) {

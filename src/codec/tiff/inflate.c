@@ -2,11 +2,20 @@
 
 #include "core/byte_order.h"
 
-/* With the predictor, each sample is stored less the one a pixel to its left. */
-ALWAYS_INLINE void add_up_bytes(uint8_t *row, size_t count, size_t step)
+static void add_up_bytes(uint8_t *row, size_t count, size_t step)
 {
     for (size_t i = step; i < count; i++)
         row[i] += row[i - step];
+}
+
+/* The same for a constant step of up to 4, with the sums in registers. */
+ALWAYS_INLINE void add_up_pixels(uint8_t *row, size_t count, size_t step)
+{
+    uint8_t sums[4] = {0};
+    for (uint8_t *pixel = row; pixel < row + count; pixel += step)
+#pragma GCC unroll 4
+        for (size_t i = 0; i < step; i++)
+            pixel[i] = sums[i] += pixel[i];
 }
 
 static void add_up_words(uint16_t *row, size_t count, size_t step)
@@ -15,19 +24,19 @@ static void add_up_words(uint16_t *row, size_t count, size_t step)
         row[i] += row[i - step];
 }
 
+/* With the predictor, each sample is stored less the one a pixel to its left. */
 static void undo_predictor(const TiffLayout *layout, uint8_t *row)
 {
     size_t step = layout->has_planes ? 1 : (size_t)layout->samples;
     size_t count = (size_t)layout->block_width * step;
-    /* A constant step keeps the sums in registers. */
     if (layout->depth == 16)
         add_up_words((uint16_t *)row, count, step);
     else if (step == 1)
-        add_up_bytes(row, count, 1);
+        add_up_pixels(row, count, 1);
     else if (step == 3)
-        add_up_bytes(row, count, 3);
+        add_up_pixels(row, count, 3);
     else if (step == 4)
-        add_up_bytes(row, count, 4);
+        add_up_pixels(row, count, 4);
     else
         add_up_bytes(row, count, step);
 }
