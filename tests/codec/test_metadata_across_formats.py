@@ -12,6 +12,7 @@ from colour_tools import P3, adobe_exif, as_srgb, assert_near, shown, srgb_light
 from harness import encoded, imgkiln, opened, picture, read_log
 from heif_files import (
     Item,
+    avifenc,
     box,
     coded,
     exif_item,
@@ -92,6 +93,22 @@ def test_a_tiffs_layers_are_not_taken_for_previews():
 @pytest.mark.parametrize("tag, loss", [(33920, "GeoTIFF"), (34412, "EXIF"), (343, "EXIF")])
 def test_a_tiffs_tags_that_cannot_move_forbid_replacing_it(tag, loss):
     replaced_only_by_force(tiff(page({tag: b"measurements"})), loss)
+
+
+@pytest.mark.parametrize("layout", [{}, {"order": ">", "big": True}])
+def test_what_follows_a_tiff_forbids_replacing_it(layout):
+    data = tiff(page({}), Page(np.asarray(PHOTO), block=(16, 16)), **layout)
+    assert not replaced(data + bytes(100))[1]
+    replaced_only_by_force(data + b"[Beam]\nVoltage=20000\n", "appended data")
+
+
+@pytest.mark.parametrize("size, tiles", [((96, 64), 0), ((300, 200), 1), ((4200, 16), 0)])
+def test_in_place_a_gray_avif_stays_lossless_or_lossy(size, tiles):
+    gray = picture(*size, 1)
+    out, _ = replaced(avifenc(gray, "--tilecolslog2", tiles, "--tilerowslog2", tiles))
+    assert np.array_equal(opened(copied(out, to="png")[0]), np.asarray(gray)[::-1])
+    lossy, _ = replaced(out, "flip", "-q", 60)
+    assert len(replaced(lossy)[0]) < len(out) * 0.7
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "TIFF"])

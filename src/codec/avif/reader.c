@@ -1,5 +1,6 @@
 /* Probes and decodes through libavif. The crop and the orientation, which it leaves undone, and the
  * metadata come from the container. */
+#include "codec/avif/av1.h"
 #include "codec/avif/avif_codec.h"
 #include "codec/avif/library.h"
 #include "codec/held_picture.h"
@@ -77,8 +78,10 @@ bool avif_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Er
     if (!decoder)
         return false;
     CodedPicture coded = coded_picture(decoder);
-    /* Nothing says so, but RGB is stored as it is only for that purpose. */
-    probe->is_lossless = decoder->image->matrixCoefficients == AVIF_MATRIX_COEFFICIENTS_IDENTITY;
+    /* RGB is stored as it is only for that purpose. YCbCr has lost something in any case. */
+    probe->is_lossless = coded.chroma_halves ? decoder->image->matrixCoefficients ==
+                                                   AVIF_MATRIX_COEFFICIENTS_IDENTITY
+                                             : av1_is_lossless(container.first_tile);
     if (!container.parts.profile.size)
         probe->metadata_size = decoder->image->icc.size;
     libavif.avifDecoderDestroy(decoder);

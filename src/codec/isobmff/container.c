@@ -111,6 +111,7 @@ static void note_tile(const HeifItems *table, const HeifItem *item, Role role,
     container->tile_count++;
     if (role == ROLE_COLOUR && !container->coding.size) {
         container->coding = item->type;
+        container->first_tile = item->data;
         container->hevc = hevc;
         note_colours(table, item, container);
     }

@@ -13,7 +13,8 @@ typedef struct {
     Shape stored; /* without its channels */
     Shape tile;   /* bounds each coded piece of the picture and of its alpha */
     size_t tile_count;
-    Bytes coding; /* the type of those pieces, such as "hvc1" */
+    Bytes coding;     /* the type of those pieces, such as "hvc1" */
+    Bytes first_tile; /* its coded data, if that lies in one piece */
     HevcConfiguration hevc;
     Framing framing;
     bool has_alpha, is_premultiplied;

@@ -1,24 +1,8 @@
 /* The box is defined in ISO/IEC 14496-15, and the sequence parameter set in ITU-T H.265. */
 #include "codec/isobmff/hevc.h"
 
+#include "codec/isobmff/bits.h"
 #include "codec/isobmff/box.h"
-
-/* Past the end it gives zeros. */
-typedef struct {
-    Bytes bytes;
-    size_t position;
-} Bits;
-
-static unsigned read_bits(Bits *bits, int count)
-{
-    unsigned value = 0;
-    for (; count > 0; count--, bits->position++) {
-        size_t at = bits->position / 8;
-        unsigned byte = at < bits->bytes.size ? bits->bytes.data[at] : 0;
-        value = value << 1 | (byte >> (7 - bits->position % 8) & 1);
-    }
-    return value;
-}
 
 static int read_exp_golomb(Bits *bits)
 {

@@ -129,6 +129,29 @@ size_t ifd_target(const IfdFile *file, IfdEntry entry)
     return entry.at ? load(file, entry.at + IFD_COUNT_AT + word, size) : 0;
 }
 
+/* BigTIFF's types cannot be copied to EXIF, so ifd_entry leaves their values empty. */
+static IfdSpan wide_value(const IfdFile *file, IfdEntry entry)
+{
+    size_t word = word_size(file), at = entry.at + IFD_COUNT_AT + word;
+    size_t size = size_mul(sizeof(uint64_t), load(file, entry.at + IFD_COUNT_AT, word));
+    if (size > word)
+        at = load(file, at, word);
+    return holds(file, at, size) ? (IfdSpan){at, size} : (IfdSpan){0};
+}
+
+IfdOffsets ifd_offsets(const IfdFile *file, IfdEntry entry)
+{
+    bool is_wide = entry.type == IFD_LONG8 || entry.type == IFD_POINTER8;
+    size_t width = is_wide ? sizeof(uint64_t) : ifd_type_size(entry.type);
+    IfdSpan value = is_wide ? wide_value(file, entry) : entry.value;
+    return (IfdOffsets){value.at, width, width ? value.size / width : 0};
+}
+
+size_t ifd_offset(const IfdFile *file, IfdOffsets list, size_t index)
+{
+    return index < list.count ? load(file, list.at + index * list.width, list.width) : 0;
+}
+
 size_t ifd_number_count(IfdEntry entry)
 {
     bool is_number =

@@ -62,6 +62,15 @@ IfdEntry ifd_find(const IfdFile *file, size_t directory, unsigned tag);
 /* The directory that an entry leads to; 0 for no entry. */
 size_t ifd_target(const IfdFile *file, IfdEntry entry);
 
+/* A list of offsets or sizes, in any of the widths that TIFF and BigTIFF have for them. */
+typedef struct {
+    size_t at, width, count;
+} IfdOffsets;
+
+IfdOffsets ifd_offsets(const IfdFile *file, IfdEntry entry);
+/* 0 past the list's end. */
+size_t ifd_offset(const IfdFile *file, IfdOffsets list, size_t index);
+
 /* How many unsigned integers or fractions the entry holds. */
 size_t ifd_number_count(IfdEntry entry);
 /* 0 if there is no such number. */

@@ -120,11 +120,9 @@ static double width_of(const IfdFile *file, size_t directory)
 bool chain_page_has_layers(const IfdFile *file, size_t page)
 {
     enum { MOST_TRIED = 16 };
-    IfdEntry list = ifd_find(file, page, TIFFTAG_SUBIFD);
-    size_t step = ifd_type_size(list.type), low_half = file->big_endian && step == 8 ? 4 : 0;
-    size_t count = step >= IFD_LINK_SIZE ? min_size(list.value.size / step, MOST_TRIED) : 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t below = ifd_load(file, list.value.at + i * step + low_half, IFD_LINK_SIZE);
+    IfdOffsets list = ifd_offsets(file, ifd_find(file, page, TIFFTAG_SUBIFD));
+    for (size_t i = 0; i < min_size(list.count, MOST_TRIED); i++) {
+        size_t below = ifd_offset(file, list, i);
         if (!(kind_of(file, below) & FILETYPE_REDUCEDIMAGE) &&
             width_of(file, below) >= width_of(file, page))
             return true;

@@ -4,6 +4,7 @@
 #include "codec/tiff/layout.h"
 #include "codec/tiff/tags.h"
 #include "codec/tiff/tiff_codec.h"
+#include "codec/tiff/trailer.h"
 #include "codec/truncation.h"
 
 static void note_lost(Probe *probe, Warnings *warnings, const char *name)
@@ -23,6 +24,8 @@ static bool find_page(const ReadOptions *options, Probe *probe, Warnings *warnin
         (chain.page_count == 0 || !damage_is_allowed(options, warnings, err)))
         return false;
     probe->page = (Page){.count = chain.page_count, .at = chain.first_page};
+    if (options->find_loss)
+        probe->loss = tiff_trailer(probe->file);
     if (chain.has_masks)
         note_lost(probe, warnings, "transparency masks");
     return true;

@@ -6,6 +6,7 @@
 #include "codec/tiff/chain.h"
 #include "codec/tiff/tags.h"
 #include "codec/tiff/tiff_codec.h"
+#include "codec/tiff/trailer.h"
 
 typedef struct {
     IfdFile file;
@@ -91,6 +92,8 @@ bool tiff_read_metadata(const Probe *probe, unsigned keep, Metadata *metadata, W
     ifd_open_tiff(probe->file, &reader.file);
     metadata->density = read_density(&reader);
     metadata->omissions.preview = has_previews(&reader, probe);
+    if (probe->page.index == 0 && keeps_whole(keep, KEEP_ALL))
+        warn_of_trailer(warnings, tiff_trailer(probe->file));
     IfdEntry profile = find(&reader, TIFFTAG_ICCPROFILE);
     if (profile.at && !profile.value.at)
         warn_of_damaged(warnings, "colour profile");
