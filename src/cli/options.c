@@ -14,9 +14,25 @@ enum { NAME_SIZE = 64 };
 /* What getopt_long returns for an operand, and for the first long option. */
 enum { CODE_OPERAND = 1, CODE_FIRST_LONG = 256 };
 
+/* An option may be shortened to any start that no other has. These were such starts in a release,
+ * and keep their meaning although newer options share them. */
+static const struct {
+    const char *name;
+    OptionId id;
+} kept_abbreviations[] = {
+    {"a", OPTION_ALLOW_TRUNCATED},
+    {"al", OPTION_ALLOW_TRUNCATED},
+    {"all", OPTION_ALLOW_TRUNCATED},
+    {"co", OPTION_COMPRESSION},
+    {"e", OPTION_EXACT},
+    {"ex", OPTION_EXACT},
+    {"lo", OPTION_LOG},
+    {"pr", OPTION_PROGRESSIVE},
+};
+
 typedef struct {
     char letters[2 * OPTION_COUNT + 3];
-    struct option names[OPTION_COUNT + 1];
+    struct option names[OPTION_COUNT + COUNT(kept_abbreviations) + 1];
 } GetoptTables;
 
 static int argument_rule(const Option *option)
@@ -41,6 +57,11 @@ static void fill_tables(GetoptTables *tables)
         *letter++ = option->letter;
         if (rule == required_argument)
             *letter++ = ':';
+    }
+    for (size_t i = 0; i < COUNT(kept_abbreviations); i++) {
+        struct option *alias = &tables->names[OPTION_COUNT + i];
+        *alias = tables->names[kept_abbreviations[i].id];
+        alias->name = kept_abbreviations[i].name;
     }
 }
 

@@ -199,3 +199,19 @@ def test_copy_is_implied_by_an_input_that_is_no_pipeline():
     assert "no pipeline was given" in refused("--in-place", "in")
     assert "no input was given" in refused("-o", "x/", "flip")
     assert "in/typo.jpg: no such file" in refused("in/typo.jpg", "-o", "x.png")
+
+
+RELEASED_OPTIONS = """recursive files-from null shard srgb exact no-orient allow-truncated output
+parents in-place force no-clobber incremental check dry-run format quality subsampling progressive
+optimize compression density keep backend device jobs max-pixels max-memory fail-fast log stats quiet
+verbose list-devices help version""".split()
+
+
+@pytest.mark.parametrize("name", RELEASED_OPTIONS)
+def test_a_released_abbreviation_keeps_its_meaning(name):
+    """Each option has its own complaint about a wrong value."""
+    starts = (name[:size] for size in range(1, len(name)))
+    for start in starts:
+        if sum(other.startswith(start) for other in RELEASED_OPTIONS) == 1:
+            said = [run([PROGRAM, f"--{word}=\t"], status=2).messages for word in (start, name)]
+            assert said[0] == said[1]
