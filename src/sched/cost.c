@@ -8,8 +8,6 @@
 static const double FILE_SECONDS = 30e-6;
 static const double READ_PER_BYTE = 0.3e-9;
 static const double BASELINE_ENCODE_PER_SAMPLE = 0.7e-9;
-/* Beside the format's figure, which is a sequential file's. */
-static const double PROGRESSIVE_DECODE_PER_BYTE = 8e-9;
 static const double NANOSECOND = 1e-9;
 
 /* One lane among many on a card. A picture that the host decodes seldom shares its batch, so it
@@ -36,13 +34,20 @@ Cost cost_of_file(const Probe *probe)
                   .moves_encoding = true};
 }
 
+/* A format's own figures are those of its library. */
+static FormatCosts decoding_costs(const Probe *probe)
+{
+    if (probe->has_scan)
+        return (FormatCosts){.decode_per_byte = probe->scan.progressive_count ? 14 : 6,
+                             .decode_per_sample = 0.5};
+    return probe->format ? probe->format->costs : (FormatCosts){0};
+}
+
 void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu)
 {
-    FormatCosts costs = probe->format ? probe->format->costs : (FormatCosts){0};
+    FormatCosts costs = decoding_costs(probe);
     double seconds = NANOSECOND * ((double)probe->file.size * costs.decode_per_byte +
                                    samples(decoded) * costs.decode_per_sample);
-    if (probe->has_scan && probe->scan.progressive_count)
-        seconds += (double)probe->file.size * PROGRESSIVE_DECODE_PER_BYTE;
     cost->moves_decoding &= on_gpu;
     if (on_gpu) {
         add_movable(cost, seconds);

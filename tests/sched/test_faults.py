@@ -166,7 +166,7 @@ def test_each_cuda_call_fails_under_cuda(inputs):
 
 def test_each_cuda_call_fails_under_auto():
     """The forecast counts on the absent files too, so it starts the GPU at once."""
-    photo = encoded(picture(160, 160), quality=100)
+    photo = encoded(picture(240, 240), quality=100)
     folder = write_folder("in", {f"{i}.jpg": photo for i in range(6)})
     Path("list").write_text("".join(f"in/{i}.jpg\n" for i in range(6)))
     with open("list", "a") as names:

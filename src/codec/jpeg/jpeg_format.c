@@ -13,7 +13,7 @@ const ImageFormat format_jpeg = {
     .is_always_walked = true,
     .takes = TAKES_QUALITY | TAKES_SUBSAMPLING | TAKES_PROGRESSIVE | TAKES_OPTIMIZE,
     .default_quality = 85,
-    .costs = {.decode_per_byte = 6, .decode_per_sample = 0.5, .encode_per_sample = 1.2},
+    .costs = {.decode_per_byte = 13, .decode_per_sample = 0.8, .encode_per_sample = 1.2},
     .sniff = sniff,
     .probe = jpeg_probe,
     .read_metadata = jpeg_read_metadata,
