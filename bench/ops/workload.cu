@@ -55,7 +55,10 @@ bool Workload::create(const Case &wanted, const Pool &pool, Error *err)
     const bool converts = strcmp(wanted.pipeline, "--srgb") == 0;
     if (converts && !profile_from_colorimetry(&colorimetry_adobe_rgb, &profile, err))
         return false;
-    PipelineParams params = {true, converts, UINT32_MAX};
+    PipelineParams params = {};
+    params.exact = true;
+    params.to_srgb = converts;
+    params.max_pixels = UINT32_MAX;
     Diagnostic diagnostic = {};
     pipeline = pipeline_parse(converts ? "copy" : wanted.pipeline, &params, &diagnostic);
     if (!pipeline)
@@ -63,7 +66,9 @@ bool Workload::create(const Case &wanted, const Pool &pool, Error *err)
 
     size_t read = 0, written = 0;
     for (; count < LANE_MAX_TASKS; count++) {
-        PlanInput input = {wanted.shape, 1, false, false, false, {}};
+        PlanInput input = {};
+        input.shape = wanted.shape;
+        input.orientation = 1;
         input.space.rgb = buffer_bytes(&profile);
         if (wanted.is_ragged) {
             input.shape.width += (count + 1) / 2;

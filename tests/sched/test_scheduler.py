@@ -1,6 +1,7 @@
 """Files through workers and batches: each has the same fate, whoever does it and beside what."""
 
 import os
+import re
 import resource
 from pathlib import Path
 from random import Random
@@ -376,3 +377,24 @@ def test_the_corpus_is_the_same_on_both_back_ends(pipeline):
         assert outcome.verdicts.items() <= expected.verdicts.items()
         assert outcome.outputs.items() <= expected.outputs.items()
         assert len(outcome.verdicts) == len(files[start : start + group])
+
+
+EVERYDAY_JOBS = {
+    "site": ["--srgb", "--progressive", "fit:400x"],
+    "scraped": ["--optimize", "-f", "jpg", "cover:224x224"],
+    "train": ["--exact", "-f", "png", "rgb|flatten|short:256,bilinear|crop:224x224"],
+    "ocr": ["-f", "png", "--colors", "2", "gray|median:3|threshold:adaptive,size=31,offset=12"],
+}
+
+
+@needs_corpus
+@pytest.mark.parametrize("job", EVERYDAY_JOBS)
+def test_the_corpus_is_the_same_on_both_back_ends_in_the_everyday_jobs(job):
+    arguments = EVERYDAY_JOBS[job]
+    if not ON_CARD:
+        arguments = [re.sub(r"\d{3}", "20", word) for word in arguments]
+    expected = convert(*arguments, *corpus_files(), status=1)
+    assert len(expected.outputs) > 150
+    on_lanes = convert("-j2", *arguments, *corpus_files(), backend="cuda")
+    assert on_lanes == expected
+    assert on_lanes.places("baseline-420.jpg") == ON_GPU

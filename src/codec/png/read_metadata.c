@@ -97,17 +97,20 @@ static bool keeps_text(const MetadataReader *reader, const char *keyword)
            (strcasecmp(keyword, "Creation Time") == 0 && keeps(reader, KEEP_DATE));
 }
 
-/* Where a text has to go to reach another format; NULL if it cannot. */
-static Buffer *crossing_part(const MetadataReader *reader, const char *keyword)
+/* Where a text has to go to reach another format. False if it cannot. */
+static bool find_crossing_part(const MetadataReader *reader, const char *keyword, Buffer **part)
 {
     Metadata *metadata = reader->metadata;
+    bool keeps_fields = keeps(reader, KEEP_EXIF_EXCERPT);
     if (strcasecmp(keyword, COMMENT_KEYWORD) == 0)
-        return &metadata->comment;
-    if (!keeps(reader, KEEP_EXIF_EXCERPT))
-        return NULL;
-    if (strcasecmp(keyword, "Author") == 0)
-        return &metadata->author;
-    return strcasecmp(keyword, "Copyright") == 0 ? &metadata->rights : NULL;
+        *part = &metadata->comment;
+    else if (keeps_fields && strcasecmp(keyword, "Author") == 0)
+        *part = &metadata->author;
+    else if (keeps_fields && strcasecmp(keyword, "Copyright") == 0)
+        *part = &metadata->rights;
+    else
+        return false;
+    return (*part)->size == 0;
 }
 
 static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Text *text,
@@ -115,8 +118,8 @@ static bool read_plain_text(MetadataReader *reader, const Chunk *chunk, const Te
 {
     if (!keeps_text(reader, text->keyword))
         return true;
-    Buffer *part = crossing_part(reader, text->keyword);
-    if (!part || part->size)
+    Buffer *part = NULL;
+    if (!find_crossing_part(reader, text->keyword, &part))
         reader->metadata->has_more_text = true;
     else if (!buffer_append_bytes(part, text->value, err))
         return false;

@@ -24,7 +24,7 @@ typedef struct {
     TokenChunk *first, *last;
 } TokenList;
 
-/* Chunks come in slabs, which are large enough for the allocator to give them back to the system. */
+/* Chunks come in slabs, large enough for the allocator to give them back to the system. */
 enum { SLAB_CHUNKS = 43 };
 
 typedef struct TokenSlab {
