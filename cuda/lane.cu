@@ -93,6 +93,11 @@ bool lane_admit(Lane *lane, const LaneTask *tasks, int count)
            mirrors + lane->expected.arena + another->arena <= arena_batch_limit(&lane->arena);
 }
 
+void lane_foresee_growth(Lane *lane, size_t times)
+{
+    lane->foreseen_growth = max_size(lane->foreseen_growth, times);
+}
+
 void lane_reset(Lane *lane)
 {
     prepare_to_free(lane);

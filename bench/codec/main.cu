@@ -28,9 +28,12 @@ struct Entry {
 
 constexpr size_t MEGAPIXEL = 1000000;
 
-/* Ours comes first. nvJPEG only decodes Huffman codes on the card in batches of over 100. */
+/* Ours comes first, and the ratios are to its best. A batch of progressive files takes long
+ * however small it is, so they gain from larger ones. nvJPEG only decodes Huffman codes on the card
+ * in batches of over 100. */
 const std::vector<Entry> DECODERS = {
     {"imgkiln", our_decoder, 8, 50 * MEGAPIXEL, 1},
+    {"imgkiln, larger batches", our_decoder, 16, 150 * MEGAPIXEL, 1},
     {"nvJPEG, hardware engine", nvjpeg_hardware_decoder, 2, 50 * MEGAPIXEL, 32},
     {"nvJPEG, hardware engine", nvjpeg_hardware_decoder, 8, 25 * MEGAPIXEL, 16},
     {"nvJPEG, batched on CUDA", nvjpeg_batched_decoder, 2, 50 * MEGAPIXEL, 101},
@@ -142,7 +145,8 @@ int main(int argc, char **argv)
     double ours = 0;
     for (const Entry &entry : strcmp(argv[1], "encode") == 0 ? ENCODERS : DECODERS) {
         double rate = race(entry, samples);
-        ours = entry.make == our_decoder || entry.make == our_encoder ? rate : ours;
+        if ((entry.make == our_decoder || entry.make == our_encoder) && rate > ours)
+            ours = rate;
         printf("%s %-24s %2d threads ", argv[1], entry.name, entry.threads);
         if (rate > 0)
             printf("%9.0f pictures/s   ours is %5.1f times that\n", rate, ours / rate);

@@ -12,7 +12,7 @@
 
 namespace {
 
-constexpr size_t STAGING_SIZE = size_t{2} << 20, ARENA_SIZE = size_t{1} << 30;
+constexpr size_t STAGING_SIZE = size_t{4} << 20, ARENA_SIZE = size_t{1} << 30;
 
 struct Ours : Workbench {
     Ledger ledger = {PTHREAD_MUTEX_INITIALIZER, 0, {}};

@@ -15,21 +15,19 @@
 
 namespace {
 
-constexpr uint32_t GUESS_THREADS = 512, SCOUTS = 256, TRIAL_BLOCKS = SCOUTS;
+constexpr uint32_t GUESS_THREADS = 1024, SCOUTS = 384, TRIAL_BLOCKS = SCOUTS;
 
 /* Where there is no history, bits read well at any block. So only blocks that have some, and begin
  * with a symbol, are evidence. */
-constexpr uint32_t MIN_EVIDENCE = 64;
+constexpr uint32_t MIN_EVIDENCE = 96;
 
-/* In a sweep, each thread tries some starts within its own stretch of bits. The longer wrong
- * readers last, the more starts lead to the truth, so the next start moves on with the symbols
- * read. */
-constexpr uint32_t STRETCH_BITS = 96, SYMBOLS_A_BIT = 4;
-constexpr uint32_t MAX_SWEEPS = 24;
+/* In a sweep, each warp moves along a strip of the scan while it reads this many symbols, and
+ * starts a reader there whenever one has failed. One symbol for each bit finds a truth within the
+ * strip about every other time. */
+constexpr uint32_t SWEEP_SYMBOLS = 512, STRIP_BITS = SWEEP_SYMBOLS * WARP;
 
-/* An estimate is taken to be off by at most one part in this many of the way to the nearest anchor.
- */
-constexpr uint32_t DRIFT_PARTS = 3;
+/* A search goes on for longer where more parts would otherwise be left to one warp. */
+constexpr uint32_t SWEEPS_A_PART = 3, MAX_SWEEPS = 14;
 
 struct Weights {
     uint32_t corrections;
@@ -38,13 +36,12 @@ struct Weights {
 
 DEVICE Weights weigh_blocks(const ScanJob &job, uint32_t first, uint32_t end)
 {
-    Weights sums = {};
-    for (uint32_t block = first; block < end; block++) {
-        uint32_t count = __popcll(in_band(job, __ldg(job.histories + block)));
-        sums.corrections += count;
-        sums.symbols += 2 + static_cast<uint32_t>(7 * sqrtf(static_cast<float>(count)));
-    }
-    return sums;
+    uint32_t corrections = 0, blocks = end > first ? end - first : 0;
+#pragma unroll 8
+    for (uint32_t block = first; block < end; block++)
+        corrections += __popcll(in_band(job, __ldg(job.histories + block)));
+    float root = sqrtf(static_cast<float>(corrections) * static_cast<float>(blocks));
+    return {corrections, 2 * blocks + static_cast<uint32_t>(7 * root)};
 }
 
 /* One thread block to a scan. Each thread weighs a run of blocks, and makes the guess for a part
@@ -81,61 +78,72 @@ struct Trial {
 
 /* A reader on trial. */
 struct Scout {
-    uint32_t start;
-    uint32_t block = 0, evidence = 0;
+    uint32_t start, block;
+    uint32_t base; /* its position, less the trial's correction bits so far */
+    uint32_t position = start, evidence = 0;
     int zero = -1;
-    uint32_t base = start; /* as in walk.cuh */
-    uint32_t position = start;
     bool may_end_band = false;
 };
 
-/* Takes one symbol. False: the reader is wrong. */
-DEVICE bool step_on(const uint32_t *stream, const Trial &trial, Scout &scout)
+/* Takes one symbol. False: the reader is wrong. It does not branch, since at nearly every step some
+ * thread of the warp ends a block. */
+DEVICE bool step_on(const uint32_t *stream, int width, const Trial &trial, Scout &scout)
 {
-    const Corrections &list = trial.blocks[scout.block];
+    const Corrections::Head head = trial.blocks[scout.block].head;
     uint32_t window = bits_at(stream, scout.position);
     uint32_t step = listed_step(&trial.table, window);
+    int zero = scout.zero + static_cast<int>(step_advance(step));
+    bool ends_band = is_end_of_band(step), ends_block = zero >= head.last_zero;
+    bool is_right = ends_band ? scout.may_end_band : !ends_block | fills_band(width, head, zero);
+
     scout.base += step_bits(step);
-    scout.zero += static_cast<int>(step_advance(step));
-    if (step && scout.zero < list.last_zero) {
-        scout.position = scout.base + list.in_earlier_blocks + list.before_zero[scout.zero];
-        scout.may_end_band = step_value_bits(step); /* which never follows sixteen zeros */
-        return true;
-    }
-    bool ends_band = is_end_of_band(step);
-    bool is_right = ends_band ? scout.may_end_band : step && fills_band(list, scout.zero);
-    uint32_t next = scout.block + (ends_band ? step_run(step, window) : 1);
-    scout.evidence += (&list + 1)->in_earlier_blocks != list.in_earlier_blocks;
-    scout.block = next;
-    scout.zero = -1;
-    scout.may_end_band = !ends_band;
-    scout.position = scout.base + trial.blocks[min(next, TRIAL_BLOCKS)].in_earlier_blocks;
-    return is_right;
+    scout.block += ends_band ? step_run(step, window) : ends_block;
+    scout.evidence += ends_block & (head.count != 0);
+    scout.zero = ends_block ? -1 : zero;
+    scout.may_end_band = !ends_band & (step_value_bits(step) != 0);
+    const Corrections &list = trial.blocks[min(scout.block, TRIAL_BLOCKS)];
+    uint32_t corrections = list.before_zero[zero & (BLOCK_SIZE - 1)];
+    scout.position = scout.base + list.head.in_earlier_blocks + (ends_block ? 0 : corrections);
+    return is_right & (step != 0);
 }
 
-/* Tries starts from `from` on. True: `scout` has lasted through the trial. */
-DEVICE bool try_stretch(const ScanJob &job, const Trial &trial, uint32_t from, Scout &scout)
+/* Starts readers at `first_block`, along the strip. True: `scout` has lasted through the trial. */
+DEVICE bool try_strip(const ScanJob &job, const Trial &trial, uint32_t strip, uint32_t first_block,
+                      Scout &scout)
 {
     const uint32_t *stream = job.stream;
-    const uint32_t end = job.bit_count;
-    scout = {from};
-    for (uint32_t symbols = SYMBOLS_A_BIT; scout.start < end; symbols++) {
-        bool is_right = step_on(stream, trial, scout) && scout.position < end;
-        if (is_right && scout.block < TRIAL_BLOCKS)
-            continue;
-        if (is_right && scout.evidence >= MIN_EVIDENCE)
+    const uint32_t end = job.bit_count, strip_end = min(strip + STRIP_BITS, end);
+    const uint32_t earlier = trial.blocks[first_block].head.in_earlier_blocks;
+    const int width = band_width(job);
+    uint32_t next = strip + threadIdx.x % WARP;
+    for (scout = {next, first_block, next - earlier}; scout.start < strip_end;) {
+        bool is_right = step_on(stream, width, trial, scout) & (scout.position < end);
+        bool is_through = scout.block >= TRIAL_BLOCKS;
+        if (is_right & is_through & (scout.evidence >= MIN_EVIDENCE))
             return true;
-        scout = {max(from + symbols / SYMBOLS_A_BIT, scout.start + 1)};
-        if (scout.start >= from + STRETCH_BITS)
-            break;
+        next += WARP;
+        if (!is_right | is_through)
+            scout = {next, first_block, next - earlier};
     }
     return false;
+}
+
+/* How far a warp's strip lies from the estimate. Pairs of warps take the two sides, and the pairs
+ * and the sweeps share out the distances, of which the short ones come up most. */
+DEVICE int strip_offset(uint32_t sweep, uint32_t reach)
+{
+    constexpr float GOLDEN_RATIO = 0.618034F, PAIRS = SCOUTS / (2.0F * WARP);
+    uint32_t warp = threadIdx.x / WARP, pair = warp / 2;
+    float shift = GOLDEN_RATIO * static_cast<float>(sweep);
+    float quantile = (static_cast<float>(pair) + shift - floorf(shift)) / PAIRS;
+    int distance = static_cast<int>(quantile * quantile * static_cast<float>(reach));
+    return (warp % 2 ? distance : -distance) - static_cast<int>(STRIP_BITS / 2);
 }
 
 /* What the nearest anchors, or the scan's ends, say of a part's guess. */
 struct Bearing {
     int miss;
-    uint32_t distance; /* in parts */
+    uint32_t nearest, gap; /* in parts: to the nearer of the two, and between them */
 };
 
 DEVICE int miss_of(const ScanJob &job, uint32_t part)
@@ -159,7 +167,8 @@ DEVICE Bearing take_bearing(const ScanJob &job, uint32_t part)
     while (!own[on])
         on++;
     int64_t weighed = int64_t{own[-back] >> 1} * on + int64_t{own[on] >> 1} * back;
-    return {static_cast<int>(weighed / (back + on)), static_cast<uint32_t>(min(back, on))};
+    return {static_cast<int>(weighed / (back + on)), static_cast<uint32_t>(min(back, on)),
+            static_cast<uint32_t>(back + on)};
 }
 
 /* False: the trial's blocks have too little history to tell. */
@@ -168,16 +177,16 @@ DEVICE bool prepare_trial(const ScanJob &job, uint32_t first_block, Trial &trial
     block_copy(&trial.table, job.huffman.tables);
     History band = in_band(job, job.histories[first_block + threadIdx.x]);
     Scanned<uint32_t> corrections = block_scan<SCOUTS>(static_cast<uint32_t>(__popcll(band)));
-    list_corrections(job, band, corrections.before, trial.blocks[threadIdx.x]);
+    list_corrections(band_width(job), band, corrections.before, trial.blocks[threadIdx.x]);
     if (threadIdx.x == 0) {
-        trial.blocks[TRIAL_BLOCKS].in_earlier_blocks = static_cast<uint16_t>(corrections.total);
+        trial.blocks[TRIAL_BLOCKS].head.in_earlier_blocks =
+            static_cast<uint16_t>(corrections.total);
         trial.survivors = 0;
     }
     return __syncthreads_count(band != 0) >= static_cast<int>(MIN_EVIDENCE);
 }
 
-/* One thread block to a part. It sweeps outwards from the estimate, and starts again when a nearer
- * anchor gives a better one. */
+/* One thread block to a part. Its search narrows as the neighbours find their anchors. */
 __global__ void __launch_bounds__(SCOUTS) find_anchors(ScanParams params)
 {
     __shared__ Trial trial;
@@ -188,21 +197,18 @@ __global__ void __launch_bounds__(SCOUTS) find_anchors(ScanParams params)
     if (!part.guessed_block || !prepare_trial(job, part.guessed_block, trial))
         return;
 
-    constexpr uint32_t REACH = SCOUTS / 2 * STRETCH_BITS;
-    Bearing bearing = {0, 2 * MAX_PARTS};
-    for (uint32_t sweep = 0, swept = 0; sweep < MAX_SWEEPS; sweep++, swept += REACH) {
-        Bearing latest = take_bearing(job, index);
-        if (2 * latest.distance <= bearing.distance) {
-            bearing = latest;
-            swept = 0;
-        }
-        if (swept > bearing.distance * (job.bit_count / job.part_count / DRIFT_PARTS))
+    for (uint32_t sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+        Bearing bearing = take_bearing(job, index);
+        if (sweep >= SWEEPS_A_PART * bearing.gap)
             return;
-        uint32_t offset = swept + threadIdx.x % (SCOUTS / 2) * STRETCH_BITS;
-        uint32_t from = part.guessed_position + bearing.miss +
-                        (threadIdx.x < SCOUTS / 2 ? offset : -offset - STRETCH_BITS);
+        /* An estimate is mostly off by a small part of the way to the nearest anchor. */
+        uint32_t reach =
+            bearing.nearest * (job.bit_count / job.part_count) / (sweep % 3 == 2 ? 1 : 4);
+        int strip =
+            static_cast<int>(part.guessed_position) + bearing.miss + strip_offset(sweep, reach);
+        /* Each sweep starts a block later, since at some blocks no wrong start falls into step. */
         Scout scout = {};
-        bool has_lasted = try_stretch(job, trial, from, scout);
+        bool has_lasted = try_strip(job, trial, max(strip, 0), sweep, scout);
         if (has_lasted && atomicAdd(&trial.survivors, 1) == 0) {
             part.anchor = {part.guessed_block + TRIAL_BLOCKS, scout.position,
                            scout.block - TRIAL_BLOCKS};
@@ -226,5 +232,5 @@ bool anchor_record(Recorder *recorder, ScanJobs jobs)
     return scan_params(recorder, jobs, anchors_of, &params) &&
            recorder_launch(recorder, guess_places,
                            {static_cast<uint32_t>(jobs.count), GUESS_THREADS}, params) &&
-           recorder_launch(recorder, find_anchors, {params.map.blocks, SCOUTS}, params);
+           launch_and_wait(recorder, find_anchors, {params.map.blocks, SCOUTS}, params);
 }

@@ -123,7 +123,8 @@ bool record_planes(Recorder *recorder, const ScanList &scans)
 bool record_scans(Recorder *recorder, const ScanList &scans)
 {
     bool ok = unstuff_record(recorder, scans.all) &&
-              sync_record(recorder, scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_SEQUENTIAL)) &&
+              sequential_scans_record(recorder,
+                                      scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_SEQUENTIAL)) &&
               first_scans_record(recorder, scans_of_kinds(scans, SCAN_FIRST_DC, SCAN_FIRST_AC)) &&
               dc_record(recorder, scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_FIRST_DC));
     for (int round = 1; ok && scans_of_round(scans, round).count; round++)

@@ -1,6 +1,6 @@
 /* JPEG decoding, equal to libjpeg-turbo's in every byte. The passes, in order:
  *   unstuff.cu           strips stuffed zeros and restart markers, leaving plain streams of bits
- *   sync.cu              finds where each 8x8 block's bits lie in a sequential scan, in parallel
+ *   sequential_scans.cu  finds where each 8x8 block's bits lie in a sequential scan, in parallel
  *   first_scans.cu       does the same for the first scan of each progressive band
  *   dc.cu                sums the DC differences, and checks the stream's structure
  *   refine.cu            finds the blocks in the refinement scans, round by round

@@ -1,6 +1,6 @@
 /* Finds the blocks in the first scan of each progressive band. Such a scan depends on no other, and
  * falls into step as a sequential one does. A DC scan is read as a band of one coefficient. */
-#include "jpeg/sync.cuh"
+#include "jpeg/index.cuh"
 
 namespace {
 

@@ -46,16 +46,26 @@ DEVICE void read_first_band(const ScanJob &scan, Workspace &work, BlockStart sta
 DEVICE void refine_band(const ScanJob &scan, Workspace &work, BlockStart start, Gathered &block)
 {
     int16_t *values = work.blocks[threadIdx.x].values;
-    const uint32_t low_bit = scan.low_bit;
-    block.history |=
-        read_refinement(scan, &work.table, start, block.history, [&](uint32_t zigzag, int sign) {
-            PlaneJob::Slot slot = work.slots[zigzag];
-            int growth = slot.quantiser << low_bit, value = values[slot.natural_index];
-            value += (value | sign) < 0 ? -growth : growth;
-            values[slot.natural_index] = static_cast<int16_t>(value);
-            block.ac.sum += growth;
-            block.ac.bits |= abs(value);
-        });
+    const uint32_t first = scan.first, low_bit = scan.low_bit;
+    auto grow = [&](uint32_t zigzag, int from, bool is_positive) {
+        int growth = work.slots[zigzag].quantiser << low_bit;
+        int value = from + (is_positive ? growth : -growth);
+        values[work.slots[zigzag].natural_index] = static_cast<int16_t>(value);
+        block.ac.sum += growth;
+        block.ac.bits |= abs(value);
+    };
+    History band = in_band(scan, block.history);
+    Refinement found =
+        read_refinement(scan, &work.table, start, band,
+                        [&](uint32_t zigzag, bool is_positive) { grow(zigzag, 0, is_positive); });
+    block.history |= found.added;
+    for (uint64_t bits = found.corrections; bits && band; bits >>= 1) {
+        uint32_t place = BLOCK_SIZE - 1 - __clzll(static_cast<long long>(band));
+        band ^= History{1} << place;
+        int old = values[work.slots[first + place].natural_index];
+        if (bits & 1)
+            grow(first + place, old, old > 0);
+    }
 }
 
 DEVICE uint32_t read_dc_bit(const ComponentScan &part, uint32_t x, uint32_t y)

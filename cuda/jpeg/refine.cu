@@ -13,7 +13,7 @@ constexpr uint32_t HISTORY_THREADS = 128;
 
 /* Shorter parts end a batch sooner, but each costs a search. A round is cut into about this many,
  * unless they would be shorter than that. */
-constexpr size_t PARTS_IN_ROUND = 512, MIN_PART_BYTES = 4096;
+constexpr size_t PARTS_IN_ROUND = 192, MIN_PART_BYTES = 8192;
 
 constexpr uint32_t MAX_INTERVAL_WALKERS = 512;
 
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(WARP) walk_scans(ScanParams params)
 {
     __shared__ Walker walker;
     Tile tile = this_tile(params.map);
-    const ScanJob &job = params.jobs[tile.picture];
+    const ScanJob job = params.jobs[tile.picture]; /* a copy, which stays in registers */
     if (is_declined(job) || (job.part_count && tile.index && !job.parts[tile.index].anchor.block))
         return;
     prepare_walker(job, walker);
@@ -103,8 +103,9 @@ __global__ void __launch_bounds__(HISTORY_THREADS) extend_histories(ScanParams p
         return;
     /* Another scan of the round may be adding to another band. */
     History *history = &job.histories[block];
+    History band = in_band(job, *history);
     atomicOr(history,
-             read_refinement(job, &table, job.starts[block], *history, [](uint32_t, int) {}));
+             read_refinement(job, &table, job.starts[block], band, [](uint32_t, bool) {}).added);
 }
 
 uint32_t history_tiles(const ScanJob &job)
@@ -147,8 +148,8 @@ bool refine_record(Recorder *recorder, ScanJobs of_one_round)
     return (!menders || anchor_record(recorder, jobs)) &&
            scan_params(recorder, jobs, walkers_of, &walks) &&
            scan_params(recorder, jobs, history_tiles, &blocks) &&
-           recorder_launch(recorder, walk_scans, {walks.map.blocks, WARP}, walks) &&
-           recorder_launch(recorder, mend_parts, {menders, WARP}, walks) &&
+           launch_and_wait(recorder, walk_scans, {walks.map.blocks, WARP}, walks) &&
+           launch_and_wait(recorder, mend_parts, {menders, WARP}, walks) &&
            recorder_launch(recorder, extend_histories, {blocks.map.blocks, HISTORY_THREADS},
                            blocks);
 }

@@ -4,6 +4,8 @@
  * they belong to. */
 #pragma once
 
+#include <time.h>
+
 #include "jpeg/bit_reader.cuh"
 #include "jpeg/scan_job.cuh"
 
@@ -29,6 +31,24 @@ constexpr uint32_t MAX_PARTS = 128;
 /* Finds anchors for the parts after the first, as far as it can. False: no room. */
 bool anchor_record(Recorder *recorder, ScanJobs jobs);
 
+/* Lanes share a few of the driver's queues, and a kernel that waits at the head of one holds up all
+ * behind it. So what follows a kernel that runs for milliseconds is not started until that has
+ * ended. cudaStreamSynchronize gains nothing here on an H100, so this polls. The next call reports
+ * any failure. */
+static inline bool launch_and_wait(Recorder *recorder, void (*kernel)(ScanParams), Grid grid,
+                                   const ScanParams &params)
+{
+    auto start = [](const void *function, Grid size, void *copy, cudaStream_t stream) {
+        cudaError_t status = start_launch<ScanParams>(function, size, copy, stream);
+        const timespec pause = {0, 50000};
+        while (status == cudaSuccess && cudaStreamQuery(stream) == cudaErrorNotReady)
+            nanosleep(&pause, nullptr);
+        return status;
+    };
+    return recorder_add_launch(recorder, start, reinterpret_cast<const void *>(kernel), grid,
+                               &params, sizeof params);
+}
+
 /* The part of a block's history that lies in the scan's band, from bit 0 on. */
 DEVICE History in_band(const ScanJob &job, History history)
 {
@@ -38,19 +58,25 @@ DEVICE History in_band(const ScanJob &job, History history)
 /* A block's history as a table, so that a symbol's correction bits are skipped in one step. Zeros
  * are the band's other coefficients, and are numbered from 0. */
 struct Corrections {
-    uint16_t in_earlier_blocks; /* of those that are listed with it */
-    uint8_t zero_count;
-    uint8_t last_zero; /* that ends the band; `zero_count` if history ends it */
+    struct alignas(4) Head {
+        uint16_t in_earlier_blocks; /* of those that are listed with it */
+        uint8_t count;
+        uint8_t last_zero; /* that ends the band; one past the last if history ends it */
+    } head;
     uint8_t before_zero[BLOCK_SIZE];
 };
 
-DEVICE void list_corrections(const ScanJob &job, History band, uint32_t in_earlier_blocks,
-                             Corrections &list)
+DEVICE int band_width(const ScanJob &job)
 {
-    uint32_t width = job.last - job.first + 1, zero_count = width - __popcll(band);
-    list.in_earlier_blocks = static_cast<uint16_t>(in_earlier_blocks);
-    list.zero_count = static_cast<uint8_t>(zero_count);
-    list.last_zero = static_cast<uint8_t>(zero_count - 1 + (band >> (width - 1)));
+    return job.last - job.first + 1;
+}
+
+DEVICE void list_corrections(int width, History band, uint32_t in_earlier_blocks, Corrections &list)
+{
+    int count = __popcll(band),
+        last_zero = width - count - 1 + static_cast<int>(band >> (width - 1));
+    list.head = {static_cast<uint16_t>(in_earlier_blocks), static_cast<uint8_t>(count),
+                 static_cast<uint8_t>(last_zero)};
     uint8_t *next = list.before_zero;
     uint32_t corrections = 0;
 #pragma unroll
@@ -64,41 +90,72 @@ DEVICE void list_corrections(const ScanJob &job, History band, uint32_t in_earli
 }
 
 /* Whether a symbol that gets as far as `zero` fills the band's last place. */
-DEVICE bool fills_band(const Corrections &list, int zero)
+DEVICE bool fills_band(int width, Corrections::Head head, int zero)
 {
-    return zero == list.last_zero && zero < list.zero_count;
+    return zero == head.last_zero && zero + head.count < width;
 }
 
-/* Reads one block of a scan that has been checked. It calls `grow(zigzag, sign)` for each new
- * coefficient, and with a sign of 0 for each old one that grows. It returns the new ones. A warp
- * stays together best if its threads take one coefficient at a time. */
-template <class Visitor>
-DEVICE History read_refinement(const ScanJob &job, const Steps *table, BlockStart start,
-                               History history, Visitor grow)
+/* The place of the set bit that has `rank` others below it. */
+DEVICE uint32_t select_bit(History bits, uint32_t rank)
 {
-    constexpr uint32_t MAX_ADVANCE = 16, ENDLESS = 2 * BLOCK_SIZE;
-    const HuffmanCode *code = job.huffman.codes;
-    const uint32_t last = job.last;
-    BitReader reader = reader_at(job.stream, start.position);
-    History ahead = in_band(job, history), added = 0;
-    uint32_t zeros_left = start.has_symbols ? 0 : ENDLESS;
-    int sign = 0;
-    for (uint32_t zigzag = job.first; zigzag <= last && (ahead || zeros_left <= MAX_ADVANCE);
-         zigzag++, ahead >>= 1) {
-        if (zeros_left == 0) {
-            uint32_t window = reader_peek(reader);
-            uint32_t step = next_step(table, window, [=] { return code; });
-            reader_skip(reader, step_bits(step));
-            zeros_left = is_end_of_band(step) ? ENDLESS : step_advance(step);
-            sign = step_value(step, window);
+    uint32_t in_low = __popc(static_cast<uint32_t>(bits)), half = rank < in_low ? 0 : 32;
+    uint32_t word = static_cast<uint32_t>(bits >> half), place = 0;
+    rank -= half ? in_low : 0;
+#pragma unroll
+    for (uint32_t width = 16; width > 0; width /= 2) {
+        uint32_t below = __popc(word >> place & ((1U << width) - 1));
+        if (rank >= below) {
+            rank -= below;
+            place += width;
         }
-        bool is_old = ahead & 1;
-        zeros_left -= !is_old;
-        bool is_new = zeros_left == 0 && sign != 0;
-        if (is_old ? reader_peek(reader) >> 31 : is_new)
-            grow(zigzag, is_old ? 0 : sign);
-        added |= History{is_new} << zigzag;
-        reader_skip(reader, is_old);
     }
-    return added;
+    return half + place;
+}
+
+/* What a refinement scan says of a block. */
+struct Refinement {
+    History added;
+    uint64_t corrections; /* the lowest bit is that of the history's last coefficient */
+};
+
+DEVICE void read_corrections(const uint32_t *stream, uint32_t &position, uint32_t count,
+                             uint64_t &corrections)
+{
+    do {
+        uint32_t taken = min(count, 32U);
+        corrections = corrections << taken | uint64_t{bits_at(stream, position)} << taken >> 32;
+        position += taken;
+        count -= taken;
+    } while (count > 0);
+}
+
+/* Reads one block of a scan that has been checked, and calls `add(zigzag, is_positive)` for each
+ * new coefficient. `band` is the block's history, from in_band. */
+template <class Visitor>
+DEVICE Refinement read_refinement(const ScanJob &job, const Steps *table, BlockStart start,
+                                  History band, Visitor add)
+{
+    const HuffmanCode *code = job.huffman.codes;
+    const uint32_t *stream = job.stream;
+    const uint32_t first = job.first, width = band_width(job);
+    Refinement found = {};
+    uint32_t position = start.position, zeros = 0, corrected = 0;
+    while (start.has_symbols && zeros + corrected < width) {
+        uint32_t window = bits_at(stream, position);
+        uint32_t step = next_step(table, window, [=] { return code; });
+        position += step_bits(step);
+        if (is_end_of_band(step))
+            break;
+        zeros += step_advance(step);
+        uint32_t place = select_bit(~band, zeros - 1), passed = place + 1 - zeros;
+        read_corrections(stream, position, passed - corrected, found.corrections);
+        corrected = passed;
+        if (step_value_bits(step)) {
+            add(first + place, __funnelshift_l(window, 0, step) & 1);
+            found.added |= History{1} << place;
+        }
+    }
+    read_corrections(stream, position, __popcll(band) - corrected, found.corrections);
+    found.added <<= first;
+    return found;
 }

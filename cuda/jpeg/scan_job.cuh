@@ -68,7 +68,7 @@ struct ScanJob {
     uint32_t *stream;
     uint32_t *interval_ends;
 
-    /* From sync.cuh */
+    /* From sync.cuh and index.cuh */
     Subsequence *subsequences;
     uint32_t *block_ends;
     uint32_t blocks_found;
@@ -153,7 +153,7 @@ bool scan_params(Recorder *recorder, ScanJobs jobs, uint32_t (*tiles_of)(const S
 
 /* Each takes the memory that it fills, and records its launches. False: no room. */
 bool unstuff_record(Recorder *recorder, ScanJobs jobs);
-bool sync_record(Recorder *recorder, ScanJobs sequential);
+bool sequential_scans_record(Recorder *recorder, ScanJobs sequential);
 bool first_scans_record(Recorder *recorder, ScanJobs first_dc_and_ac);
 bool dc_record(Recorder *recorder, ScanJobs jobs); /* sequential and first DC scans */
 bool refine_record(Recorder *recorder, ScanJobs of_one_round);

@@ -20,7 +20,7 @@ constexpr uint32_t LOST = UINT32_MAX;
 struct Walker {
     Steps table;
     alignas(16) uint16_t steps[WINDOW_BITS + WINDOW_SLACK];
-    uint32_t bases[WARP];
+    uint32_t starts[WARP]; /* LOST for a block without symbols */
     /* A step that ends a block is looked up before it is known to, and so reaches two lists on. */
     Corrections group[WARP + 2];
 };
@@ -28,9 +28,9 @@ struct Walker {
 /* The leading lane's state within a group. */
 struct Cursor {
     uint32_t block;
-    uint32_t base;         /* the position, less the group's correction bits so far */
-    int zero;              /* that the block's latest symbol got to; -1 at its start */
-    uint32_t with_symbols; /* a bit for each block */
+    uint32_t position; /* less the block's correction bits so far */
+    uint32_t corrections;
+    int zero; /* that the block's latest symbol got to; -1 at its start */
 };
 
 DEVICE void prepare_walker(const ScanJob &job, Walker &walker)
@@ -63,64 +63,94 @@ DEVICE uint32_t fill_window(const uint32_t *stream, uint32_t position, uint32_t 
     return start;
 }
 
-/* Follows symbols to the end of the group, and returns 0; or to the end of the window, and returns
- * the position there; or returns LOST. */
-DEVICE uint32_t follow_symbols(const ScanJob &job, Walker &walker, uint32_t window, uint32_t count,
-                               Cursor &cursor)
+/* Takes symbols until one ends the block or cannot be followed, and returns that. Positions count
+ * from the window's start. The walk's speed is that of this loop. */
+DEVICE uint32_t follow_block(const Walker &walker, int last_zero, Cursor &cursor, uint32_t &last_at)
 {
-    const uint32_t *stream = job.stream;
-    while (cursor.block < count) {
-        const Corrections &list = walker.group[cursor.block];
-        const uint8_t *before_zero =
-            reinterpret_cast<const uint8_t *>(&list) + offsetof(Corrections, before_zero);
-        const uint32_t origin = window - list.in_earlier_blocks;
-        const int last_zero = list.last_zero;
-        int zero = cursor.zero;
-        uint32_t at = cursor.base - origin, corrections = 0, step = 0, step_at = 0;
-        if (zero < 0) {
-            walker.bases[cursor.block] = cursor.base;
-            cursor.with_symbols |= 1U << cursor.block;
-        } else {
-            corrections = before_zero[zero];
-        }
-        if (at + corrections >= WINDOW_BITS)
-            return window + at + corrections;
-
-        do {
-            step_at = at + corrections;
-            step = walker.steps[step_at];
-            zero += static_cast<int>(step_advance(step));
-            corrections = before_zero[zero];
-            at += step_bits(step);
-        } while (zero < last_zero);
-
-        cursor.base = at + origin;
-        cursor.zero = -1;
-        if (is_end_of_band(step)) {
-            cursor.block +=
-                step_value_bits(step) ? step_run(step, bits_at(stream, window + step_at)) : 1;
-        } else if (fills_band(list, zero)) {
-            cursor.block++;
-        } else if (step == PAUSE_STEP) {
-            cursor.zero = zero - static_cast<int>(step_advance(PAUSE_STEP));
-            if (step_at < WINDOW_BITS)
-                walker.steps[step_at] = static_cast<uint16_t>(search_step(
-                    job.huffman.codes, bits_at(stream, window + step_at), MAX_CODE_BITS));
-        } else {
-            return LOST;
-        }
-    }
-    return 0;
+    const auto *lists = reinterpret_cast<const uint8_t *>(walker.group);
+    const uint32_t first = cursor.block * sizeof(Corrections) + sizeof(Corrections::Head);
+    uint32_t entry = first + cursor.zero, step = 0;
+    do {
+        last_at = cursor.position + cursor.corrections;
+        step = walker.steps[last_at];
+        entry += step_advance(step);
+        cursor.corrections = lists[entry];
+        cursor.position += step_bits(step);
+    } while (entry < first + last_zero);
+    cursor.zero = static_cast<int>(entry - first);
+    return step;
 }
 
-/* Each lane notes one block of the group. One within a run starts where the symbols resume. */
-DEVICE void note_starts(const Walker &walker, Cursor cursor, uint32_t corrections_before,
-                        BlockStart *to)
+/* Takes back a step that the window lacks, and fills it in if it lies there. */
+DEVICE void pause(const ScanJob &job, Walker &walker, uint32_t window, uint32_t at, Cursor &cursor)
 {
-    uint32_t from_here = cursor.with_symbols >> threadIdx.x;
-    uint32_t base = from_here ? walker.bases[threadIdx.x + __ffs(static_cast<int>(from_here)) - 1]
-                              : cursor.base;
-    *to = {from_here & 1, base + corrections_before};
+    cursor.zero -= static_cast<int>(step_advance(PAUSE_STEP));
+    cursor.corrections = at - cursor.position;
+    if (at < WINDOW_BITS)
+        walker.steps[at] = static_cast<uint16_t>(
+            search_step(job.huffman.codes, bits_at(job.stream, window + at), MAX_CODE_BITS));
+}
+
+/* Follows symbols to the end of the group or of the window. False: they are damaged. */
+DEVICE bool follow_symbols(const ScanJob &job, Walker &walker, uint32_t window, uint32_t count,
+                           Cursor &cursor)
+{
+    const uint32_t *stream = job.stream;
+    const int width = band_width(job);
+    cursor.position -= window;
+    while (cursor.block < count && cursor.position + cursor.corrections < WINDOW_BITS) {
+        const Corrections::Head head = walker.group[cursor.block].head;
+        if (cursor.zero < 0)
+            walker.starts[cursor.block] = window + cursor.position;
+        uint32_t at = 0, step = follow_block(walker, head.last_zero, cursor, at);
+        if (step - step_bits(step) == make_step(0, 0, BLOCK_SIZE) ||
+            fills_band(width, head, cursor.zero)) {
+            cursor = {cursor.block + 1, cursor.position + head.count, 0, -1};
+        } else if (is_end_of_band(step)) {
+            uint32_t next = cursor.block + step_run(step, bits_at(stream, window + at));
+            uint32_t passed =
+                walker.group[min(next, count)].head.in_earlier_blocks - head.in_earlier_blocks;
+            cursor = {next, cursor.position + passed, 0, -1};
+        } else if (step == PAUSE_STEP) {
+            pause(job, walker, window, at, cursor);
+        } else {
+            return false;
+        }
+    }
+    cursor.position += window;
+    return true;
+}
+
+/* Has the leading lane follow a group's symbols, and moves the window on as it needs. All lanes get
+ * the cursor's block and position at the end. False: the symbols are damaged, or pass `end`. */
+DEVICE bool follow_group(const ScanJob &job, Walker &walker, uint32_t &window, uint32_t count,
+                         uint32_t end, Cursor &cursor)
+{
+    for (;;) {
+        if (threadIdx.x == 0 && !follow_symbols(job, walker, window, count, cursor))
+            cursor = {0, LOST, 0, -1};
+        __syncwarp();
+        uint32_t position = __shfl_sync(WHOLE_WARP, cursor.position + cursor.corrections, 0);
+        cursor.block = __shfl_sync(WHOLE_WARP, cursor.block, 0);
+        if (position > end)
+            return false;
+        if (cursor.block >= count) {
+            cursor.position = position;
+            return true;
+        }
+        window = fill_window(job.stream, position, end, walker);
+    }
+}
+
+/* Where the lane's block starts. One within a run lies before the place where the symbols resume,
+ * by the correction bits between them. `ahead` has those from the block to the group's end. */
+DEVICE BlockStart find_start(const Walker &walker, uint32_t ahead, uint32_t group_end)
+{
+    uint32_t own = walker.starts[threadIdx.x];
+    uint32_t from_here = __ballot_sync(WHOLE_WARP, own != LOST) >> threadIdx.x;
+    uint32_t resumed =
+        __shfl_sync(WHOLE_WARP, own + ahead, threadIdx.x + __ffs(static_cast<int>(from_here)) - 1);
+    return {from_here & 1, (from_here ? resumed : group_end) - ahead};
 }
 
 /* Walks up to block `end_block`, through bits that end at `end`. */
@@ -128,7 +158,6 @@ DEVICE Place walk(const ScanJob &job, Walker &walker, Place place, uint32_t end_
 {
     const uint32_t lane = threadIdx.x;
     const History *histories = job.histories;
-    BlockStart *starts = job.starts;
     auto history_at = [=](uint32_t block) {
         return block < end_block ? __ldg(histories + block) : 0;
     };
@@ -139,30 +168,23 @@ DEVICE Place walk(const ScanJob &job, Walker &walker, Place place, uint32_t end_
         History band = in_band(job, next);
         next = history_at(place.block + WARP + lane);
         uint32_t count = min(end_block - place.block, uint32_t{WARP});
-        uint32_t own = __popcll(band), through = warp_scan(own);
+        uint32_t own = __popcll(band), before = warp_scan(own) - own;
+        uint32_t total = __shfl_sync(WHOLE_WARP, before + own, WARP - 1);
+        uint32_t in_run = __shfl_sync(WHOLE_WARP, before, place.run);
         if (place.run < count)
-            list_corrections(job, band, through - own, walker.group[lane]);
+            list_corrections(band_width(job), band, before, walker.group[lane]);
+        if (lane == 0)
+            walker.group[WARP].head.in_earlier_blocks = static_cast<uint16_t>(total);
+        walker.starts[lane] = LOST;
         __syncwarp();
 
-        Cursor cursor = {place.run, place.position, -1, 0};
-        for (;;) {
-            uint32_t stop = lane == 0 ? follow_symbols(job, walker, window, count, cursor) : 0;
-            __syncwarp();
-            stop = __shfl_sync(WHOLE_WARP, stop, 0);
-            if (stop == 0)
-                break;
-            if (stop > end)
-                return {end_block, LOST, 0};
-            window = fill_window(job.stream, stop, end, walker);
-        }
-        cursor = {__shfl_sync(WHOLE_WARP, cursor.block, 0), __shfl_sync(WHOLE_WARP, cursor.base, 0),
-                  -1, __shfl_sync(WHOLE_WARP, cursor.with_symbols, 0)};
-        if (lane < count)
-            note_starts(walker, cursor, through - own, &starts[place.block + lane]);
-        place = {place.block + count, cursor.base + __shfl_sync(WHOLE_WARP, through, WARP - 1),
-                 cursor.block - count};
-        if (place.position > end)
+        Cursor cursor = {place.run, place.position + (place.run < count ? in_run : total), 0, -1};
+        if (!follow_group(job, walker, window, count, end, cursor))
             return {end_block, LOST, 0};
+        BlockStart start = find_start(walker, total - before, cursor.position);
+        if (lane < count)
+            job.starts[place.block + lane] = start;
+        place = {place.block + count, cursor.position, cursor.block - count};
     }
     return place;
 }

@@ -98,6 +98,8 @@ uint8_t *lane_reserve(Lane *lane, size_t size);
 void lane_unreserve(Lane *lane);
 /* Counts the last of a batch's tasks towards it, and says whether it should take more. */
 bool lane_admit(Lane *lane, const LaneTask *tasks, int count);
+/* Says that later batches may need this many times the device memory of the one being gathered. */
+void lane_foresee_growth(Lane *lane, size_t times);
 /* Runs as many tasks from the front as the card has memory for, at least one, and returns how
  * many. 0 means that the GPU is lost. */
 int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err);

@@ -73,6 +73,12 @@ uint8_t *lane_reserve(Lane *lane, size_t size)
     abort();
 }
 
+void lane_foresee_growth(Lane *lane, size_t times)
+{
+    (void)lane, (void)times;
+    abort();
+}
+
 void lane_unreserve(Lane *lane)
 {
     (void)lane;

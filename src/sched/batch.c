@@ -191,10 +191,13 @@ bool batch_add(Worker *worker, Batch *batch, Job *job)
 
     if (batch->count++ == 0) {
         size_t part = run_items_left(worker->run) / (size_t)lane_pool_outcome()->lane_count + 1;
-        batch->fair_count = (int)min_size(part, (size_t)batch->ring_size - 1);
+        batch->fair_count = (int)min_size(part, LANE_MAX_TASKS);
     }
     note_host_work(batch, &job->cost);
+    batch->is_slow |= job_is_slow_on_lane(job);
     /* The worker's buffer holds one file, so the next job would overwrite this one's. */
-    batch->is_closed |= batch->count == batch->fair_count || !job->file_in_lane;
+    batch->is_closed |= !job->file_in_lane;
+    batch->is_closed |= batch->count >= batch->fair_count && batch->backlog.due == 0;
+    batch->is_closed |= batch->count == batch->ring_size - 1;
     return true;
 }

@@ -3,6 +3,7 @@
  * has no lane gathers none, and only ever uses the job in hand. */
 #pragma once
 
+#include "sched/backlog.h"
 #include "sched/sharing.h"
 
 /* The output that a task of the lane is to make. */
@@ -21,6 +22,8 @@ typedef struct {
     double delay_seconds;    /* of host work since the last file that the lane will decode */
     double encoding_seconds; /* of host work that waits for the batch's results */
     bool is_closed;          /* it should run before another job is begun */
+    bool is_slow;            /* it holds a job that is slow on a lane */
+    Backlog backlog;
 
     int task_count;
     LaneTask tasks[LANE_MAX_TASKS];

@@ -82,6 +82,9 @@ void batch_run(Worker *worker, Batch *batch)
 {
     if (!worker->lane)
         return;
+    /* Progressive files need more device memory, and growing it later would stall every lane. */
+    if (worker->run->has_backlog && !batch->is_slow)
+        lane_foresee_growth(worker->lane, 2);
     run_tasks(worker, batch);
     for (int i = 0; i < batch->count; i++)
         host_convert(worker, batch_job(batch, i));
@@ -90,7 +93,7 @@ void batch_run(Worker *worker, Batch *batch)
     batch->first = (batch->first + batch->count) % batch->ring_size;
     batch->count = batch->task_count = 0;
     batch->delay_seconds = batch->encoding_seconds = 0;
-    batch->is_closed = false;
+    batch->is_closed = batch->is_slow = false;
     if (lane_pool_state() != GPU_READY)
         worker->lane = NULL;
 }

@@ -118,13 +118,23 @@ static bool follow_route(Worker *worker, Batch *batch, Job *job)
     return has_lane ? batch_add(worker, batch, job) : convert_on_cpu(worker, batch, job);
 }
 
+/* Jobs that fall due start a batch of their own. */
+static void consider_putting_off(Worker *worker, Batch *batch, Job *job)
+{
+    int due = batch->backlog.due;
+    backlog_consider(&batch->backlog, worker, job, batch->is_slow);
+    batch->is_closed |= batch->backlog.due > due;
+}
+
 /* False means "full". */
 static bool do_job(Worker *worker, Batch *batch, Job *job)
 {
     if (!job_goes_on(worker, job))
         return true;
-    if (!load(worker, batch, job) || !pages_convert(worker, batch, job) ||
-        !complete_plans(worker, batch, job))
+    if (!load(worker, batch, job))
+        return false;
+    consider_putting_off(worker, batch, job);
+    if (!pages_convert(worker, batch, job) || !complete_plans(worker, batch, job))
         return false;
     if (job->pending_count > 0 && !follow_route(worker, batch, job))
         return false;
@@ -134,18 +144,19 @@ static bool do_job(Worker *worker, Batch *batch, Job *job)
     return true;
 }
 
-static Claim claim_item(Worker *worker, const Batch *batch, Item *item)
+static Claim claim_item(Worker *worker, Batch *batch, Item *item)
 {
     *item = (Item){0};
     if (!worker->run->shelf)
-        return run_claim(worker->run, &item->index) ? CLAIM_DONE : CLAIM_NONE_LEFT;
+        return backlog_claim(&batch->backlog, worker->run, &item->index) ? CLAIM_DONE
+                                                                         : CLAIM_NONE_LEFT;
     Claim claim = member_claim(worker, batch->count > 0, &item->member);
     if (claim == CLAIM_DONE)
         item->index = member_archive_index(item->member);
     return claim;
 }
 
-static Claim claim_job(Worker *worker, const Batch *batch, Job *job)
+static Claim claim_job(Worker *worker, Batch *batch, Job *job)
 {
     Claim claim = claim_item(worker, batch, &job->item);
     if (claim == CLAIM_DONE) {

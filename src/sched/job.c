@@ -83,7 +83,7 @@ void job_fail(Worker *worker, Job *job, const Error *err)
             output_fail(worker, job, &job->outputs[i], err);
 }
 
-static void drop(Worker *worker, Job *job)
+void job_drop(Worker *worker, Job *job)
 {
     if (job->item.member && job->pending_count > 0)
         member_finish(worker, job->item.member, NULL);
@@ -95,6 +95,6 @@ static void drop(Worker *worker, Job *job)
 bool job_goes_on(Worker *worker, Job *job)
 {
     if (!run_wants(worker->run, job->item.index))
-        drop(worker, job);
+        job_drop(worker, job);
     return job->pending_count > 0;
 }

@@ -69,5 +69,8 @@ void output_fail(Worker *worker, Job *job, Output *output, const Error *err);
 /* Fails every output that is pending. */
 void job_fail(Worker *worker, Job *job, const Error *err);
 
+/* Ends every output that is pending, without a word. */
+void job_drop(Worker *worker, Job *job);
+
 /* Drops the job if the run no longer wants it. Says whether any output is left to do. */
 bool job_goes_on(Worker *worker, Job *job);

@@ -20,7 +20,8 @@ typedef struct {
     int jobs;
     bool may_use_gpu;
     GpuParams gpu;
-    atomic_bool gpu_joined; /* some worker has had a lane */
+    atomic_bool gpu_joined;  /* some worker has had a lane */
+    atomic_bool has_backlog; /* some worker has put off a slow file */
     Budget budget;
     Forecast forecast;
     Crew crew;

@@ -57,6 +57,11 @@ inline int __clz(int value)
     return value ? __builtin_clz(value) : 32;
 }
 
+inline int __clzll(long long value)
+{
+    return value ? __builtin_clzll(value) : 64;
+}
+
 inline int __ffs(int value)
 {
     return __builtin_ffs(value);

@@ -192,6 +192,11 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     return destroy(stream);
 }
 
+cudaError_t cudaStreamQuery(cudaStream_t /*stream*/)
+{
+    return cudaSuccess;
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/)
 {
     return count_call();

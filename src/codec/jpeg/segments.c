@@ -12,6 +12,21 @@ static bool starts_segment(int marker)
            marker == MARKER_COM;
 }
 
+/* How far coded data surely has no marker. Stuffed bytes are too common to stop at each. */
+static size_t plain_size(const uint8_t *data, size_t size)
+{
+    enum { CHUNK = 64 };
+    size_t at = 0;
+    for (; at + CHUNK < size; at += CHUNK) {
+        uint8_t after_prefixes = 0;
+        for (size_t i = 0; i < CHUNK; i++)
+            after_prefixes |= (uint8_t)(data[at + i + 1] & -(data[at + i] == 0xff));
+        if (after_prefixes)
+            break;
+    }
+    return at;
+}
+
 bool segment_seek(SegmentReader *reader)
 {
     const uint8_t *data = reader->file.data;
@@ -20,7 +35,8 @@ bool segment_seek(SegmentReader *reader)
         const uint8_t *here = data + reader->at;
         if (here[0] == 0xff && starts_segment(here[1]))
             return true;
-        const uint8_t *next = memchr(here + 1, 0xff, size - reader->at - 1);
+        size_t left = size - reader->at - 1, plain = plain_size(here + 1, left);
+        const uint8_t *next = memchr(here + 1 + plain, 0xff, left - plain);
         size_t distance = (size_t)((next ? next : data + size) - here);
         bool is_fill = here[0] == 0xff && here[1] == 0xff;
         reader->skipped += is_fill ? 0 : distance;

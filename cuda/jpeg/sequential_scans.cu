@@ -1,5 +1,5 @@
 /* Finds the blocks of sequential scans. */
-#include "jpeg/sync.cuh"
+#include "jpeg/index.cuh"
 
 namespace {
 
@@ -49,7 +49,7 @@ struct Sequential {
 
 } // namespace
 
-bool sync_record(Recorder *recorder, ScanJobs sequential)
+bool sequential_scans_record(Recorder *recorder, ScanJobs sequential)
 {
     return record_skims<Sequential>(recorder, sequential);
 }
