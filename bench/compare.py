@@ -10,6 +10,7 @@ import sys
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import shards
 import timing
@@ -39,9 +40,18 @@ def peer_shares(text: str) -> dict[str, float]:
     return shares
 
 
-def variant(text: str) -> tuple[str, list[str]]:
-    name, _, flags = text.partition("=")
-    return name, shlex.split(flags)
+class Variant(NamedTuple):
+    name: str
+    share: float
+    flags: list[str]
+
+
+def variant(text: str) -> Variant:
+    head, _, flags = text.partition("=")
+    name, _, share = head.partition(":")
+    if not 0 < float(share or 1) <= 1:
+        raise argparse.ArgumentTypeError("a share is up to 1")
+    return Variant(name, float(share or 1), shlex.split(flags))
 
 
 def is_installed(peer: str) -> bool:
@@ -74,28 +84,27 @@ def floor_entrant(args: argparse.Namespace, job: Job, source: Path) -> timing.En
 
 def run_job(job: Job, args: argparse.Namespace) -> dict[str, timing.Timing]:
     source = args.sets / job.input_set
-    files = timing.set_size(source)
-    entrants, pictures = {}, {}
+    entrants, folders = {}, dict[str, Path](floor=source)
     with ExitStack() as shares:
+
+        def part_for(name: str, share: float) -> Path:
+            count = max(1, round(timing.set_size(source) * share))
+            folders[name] = shares.enter_context(timing.first_files(source, count))
+            return folders[name]
+
         for peer, share in args.peers.items():
-            if peer in CANNOT_DO.get(job.recipe, []):
-                continue
-            count = max(1, round(files * share))
-            folder = shares.enter_context(timing.first_files(source, count))
-            entrants[peer] = peer_entrant(peer, job, folder)
-            pictures[peer] = shards.pictures_below(folder)
-        for name, flags in args.ours:
-            entrants[name] = timing.imgkiln(args.program, flags, job.recipe, source)
+            if peer not in CANNOT_DO.get(job.recipe, []):
+                entrants[peer] = peer_entrant(peer, job, part_for(peer, share))
+        for name, share, flags in args.ours:
+            entrants[name] = timing.imgkiln(args.program, flags, job.recipe, part_for(name, share))
             if args.older:
-                entrants[OLDER + name] = timing.older_imgkiln(args.older, flags, job.recipe, source)
+                folder = folders[OLDER + name] = folders[name]
+                entrants[OLDER + name] = timing.older_imgkiln(args.older, flags, job.recipe, folder)
         if args.floor:
             entrants["floor"] = floor_entrant(args, job, source)
-        timings = timing.race(entrants, args.runs, args.out)
-    in_archives = shards.pictures_below(source)
-    if in_archives:
-        return {
-            name: replace(run, files=pictures.get(name, in_archives))
-            for name, run in timings.items()
+        timings = {
+            name: replace(run, files=shards.pictures_below(folders[name]) or run.files)
+            for name, run in timing.race(entrants, args.runs, args.out).items()
         }
     return timings
 
@@ -107,7 +116,7 @@ def report(job: str, timings: dict[str, timing.Timing]) -> list[timing.Record]:
         ratio = run.rate / fastest_peer if fastest_peer else None
         older = timings.get(OLDER + tool)
         print(
-            f"{job:12} {tool:8} {run.files:7} files {run.seconds:7.2f} s {run.rate:8.0f} files/s"
+            f"{job:12} {tool:11} {run.files:7} files {run.seconds:7.2f} s {run.rate:8.0f} files/s"
             f" {run.cpu_seconds / run.files * 1e3:7.2f} ms of CPU and"
             f" {run.output_bytes / run.files / 1e3:7.1f} kB each",
             f"{ratio:6.2f}x" if ratio else "",
@@ -135,8 +144,8 @@ def main() -> None:
         "--ours",
         type=variant,
         action="append",
-        metavar="NAME=FLAGS",
-        help="a variant of imgkiln's command, as in 'cpu=-b cpu'; may be repeated",
+        metavar="NAME[:SHARE]=FLAGS",
+        help="a variant of imgkiln's command, as in 'cpu:0.2=-b cpu'; may be repeated",
     )
     parser.add_argument(
         "--floor", type=Path, help="bench-floor, to time what only starts CUDA, reads and writes"
