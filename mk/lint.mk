@@ -40,9 +40,11 @@ lint-manual: $(if $(call lint_files,man/% completions/%),manual)
 
 # One target a file, so that -j spreads them.
 lint-tidy: $(addprefix tidy/,$(TIDY_FILES))
-# The analyser spends its whole budget on each instance of a kernel's template, so they get less.
-SHALLOW := -Xclang -analyzer-config -Xclang max-nodes=20000
-TIDY_FLAGS = $(if $(filter %.c,$<),-std=c17 $(ALL_CPPFLAGS),$(EMULATION_FLAGS) $(SHALLOW)) -Itests
+# The static analyser spends its whole budget on any function with a few loops. At its own default,
+# ANALYSER_NODES=225000, the whole tree takes a core twenty minutes.
+ANALYSER_NODES ?= 10000
+TIDY_FLAGS = $(if $(filter %.c,$<),-std=c17 $(ALL_CPPFLAGS),$(EMULATION_FLAGS)) -Itests \
+    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_NODES)
 
 tidy/%: % FORCE
 	@report=$$($(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; false; }
