@@ -5,6 +5,8 @@
 
 #ifdef __x86_64__
 #define WITH_BMI2 __attribute__((target("bmi,bmi2,lzcnt,popcnt")))
+/* Clang heeds only one such attribute. */
+#define WITH_AVX2_AND_BMI2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
 #else
 #define WITH_BMI2
 #endif

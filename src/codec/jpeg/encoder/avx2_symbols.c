@@ -47,8 +47,9 @@ WITH_BMI2 ALWAYS_INLINE uint64_t choose_long_runs(uint64_t chosen)
 }
 
 /* Appends those of the coefficients `from` to `to` - 1 that are chosen, and gives the new count. */
-WITH_BMI2 AVX2_INLINE size_t pack_range(const QuantisedBlock *block, uint64_t chosen, int from,
-                                        int to, uint16_t *values, uint8_t *places, size_t count)
+WITH_AVX2_AND_BMI2 ALWAYS_INLINE size_t pack_range(const QuantisedBlock *block, uint64_t chosen,
+                                                   int from, int to, uint16_t *values,
+                                                   uint8_t *places, size_t count)
 {
     uint64_t flags = block->is_chroma * (PLACE_CHROMA * EACH_BYTE);
     UNROLLED
@@ -65,8 +66,8 @@ WITH_BMI2 AVX2_INLINE size_t pack_range(const QuantisedBlock *block, uint64_t ch
 }
 
 /* The block's end is a zero at place 0, which thus has no zeros before it. */
-WITH_BMI2 AVX2_INLINE size_t pack_block(const QuantisedBlock *block, uint16_t *values,
-                                        uint8_t *places, size_t first)
+WITH_AVX2_AND_BMI2 ALWAYS_INLINE size_t pack_block(const QuantisedBlock *block, uint16_t *values,
+                                                   uint8_t *places, size_t first)
 {
     uint64_t chosen = choose_long_runs(block->nonzero | 1);
     uint8_t flags = block->is_chroma * PLACE_CHROMA;
@@ -129,8 +130,7 @@ AVX2_INLINE __m256i describe_values(uint16_t *values, const uint8_t *places)
     return _mm256_or_si256(_mm256_or_si256(_mm256_slli_epi16(high, 4), low), chroma);
 }
 
-WITH_BMI2 AVX2_PUBLIC void avx2_list_symbols(const QuantisedBlock *blocks, int count,
-                                             SymbolList *list)
+WITH_AVX2_AND_BMI2 void avx2_list_symbols(const QuantisedBlock *blocks, int count, SymbolList *list)
 {
     uint8_t room[1 + LIST_ROOM], *places = room + 1;
     room[0] = 0;
@@ -165,7 +165,7 @@ AVX2_INLINE uint64_t bit_plane(__m256i early, __m256i late, int bit)
     return top_bits(_mm256_slli_epi16(late, 7 - bit), _mm256_slli_epi16(early, 7 - bit)) << 1;
 }
 
-WITH_BMI2 AVX2_PUBLIC void avx2_find_masks(const BlockRow *row, BlockMasks *masks)
+WITH_AVX2_AND_BMI2 void avx2_find_masks(const BlockRow *row, BlockMasks *masks)
 {
     for (int i = 0; i < row->count; i++, masks++) {
         const int16_t *values = block_in_row(row, i)->values;
