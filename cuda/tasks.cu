@@ -150,12 +150,17 @@ bool record_decoding(Recorder *recorder, const TaskGroup *group, Progress *progr
                      Outcome *outcomes)
 {
     DecodeWork works[LANE_MAX_TASKS];
+    DecodeView views[LANE_MAX_TASKS], *view = views;
     int count = 0;
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
-        if (task->scan && !task_shares_decode(group->tasks, i))
-            works[count++] = {task->scan, on_card(group->inputs, task->scan->data.data),
-                              &task->decode, progress[i].picture, &outcomes[i].declined};
+        if (!task->scan || task_shares_decode(group->tasks, i))
+            continue;
+        if (count == 0 || !task_shares_scan(group->tasks, i))
+            works[count++] = {task->scan, on_card(group->inputs, task->scan->data.data), view, 0,
+                              &outcomes[i].declined};
+        *view++ = {&task->decode, progress[i].picture};
+        works[count - 1].view_count++;
     }
     size_t mark = recorder_mark(recorder);
     if (count && !(recorder_step(recorder, "decode", &group->timings->decode) &&
@@ -279,6 +284,11 @@ bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *
 }
 
 } // namespace
+
+bool task_shares_scan(const LaneTask *tasks, int index)
+{
+    return index > 0 && tasks[index].scan && tasks[index].scan == tasks[index - 1].scan;
+}
 
 bool task_shares_decode(const LaneTask *tasks, int index)
 {

@@ -26,7 +26,9 @@ struct OutboxLayout {
     uint8_t *coded; /* on the card, until it is fetched; set by recording */
 };
 
-/* Whether the task takes its decoded picture, and the verdict on it, from the one before. */
+/* Whether the task's JPEG is that of the one before, and so read once and judged once for both. */
+bool task_shares_scan(const LaneTask *tasks, int index);
+/* Whether the task takes its decoded picture from the one before. */
 bool task_shares_decode(const LaneTask *tasks, int index);
 
 /* Whether the task wants pixels that no task before it has downloaded. */

@@ -92,6 +92,7 @@ struct Decoder : Ours {
             recorder_stage<uint32_t>(recorder, 1).device; /* the pixels would show it */
         std::vector<Probe> probes(count);
         std::vector<DecodeRequest> requests(count);
+        std::vector<DecodeView> views(count);
         std::vector<DecodeWork> works(count);
         for (size_t i = 0; i < count; at += samples[i++]->file.size()) {
             Warnings warnings = {};
@@ -100,8 +101,8 @@ struct Decoder : Ours {
                 return false;
             const JpegScan *scan = &probes[i].scan;
             requests[i] = {false, 1, {0, 0, scan->width, scan->height}};
-            works[i] = {scan, files + (scan->data.data - mailbox.host), &requests[i], pictures[i],
-                        declined};
+            views[i] = {&requests[i], pictures[i]};
+            works[i] = {scan, files + (scan->data.data - mailbox.host), &views[i], 1, declined};
         }
         require(cudaMemcpyAsync(files, mailbox.host, at, cudaMemcpyHostToDevice, stream));
         return jpeg_decode_record(recorder, works.data(), static_cast<int>(count)) && finish();

@@ -22,6 +22,7 @@ struct PlaneList {
     Listed<PlaneJob> sequential, progressive;
     Listed<ComponentScan> later_scans;
     Listed<ColourJob> colours;
+    PlaneJob *latest[3]; /* of each component of the picture in hand; or NULL */
 };
 
 int round_down(int value, int step)
@@ -40,10 +41,23 @@ Rect chroma_rect(const ChromaLayout &layout, Rect rect)
     return {left, top, right - left, bottom - top};
 }
 
+bool can_join(const PlaneJob &earlier, const PlaneJob &plane)
+{
+    return earlier.output_count < MAX_PLANE_OUTPUTS && earlier.outputs[0].block_side > 1 &&
+           plane.outputs[0].block_side > 1 && earlier.first_column == plane.first_column &&
+           earlier.first_row == plane.first_row && earlier.columns == plane.columns &&
+           earlier.block_count == plane.block_count;
+}
+
 /* `plane` comes filled in, except for the fields that depend on the component. */
 void add_plane(PlaneList *list, const ScanList &scans, int picture, int component, PlaneJob plane)
 {
     const JpegScan *scan = scans.works[picture].scan;
+    PlaneJob *&latest = list->latest[component];
+    if (latest && !scan->progressive_count && can_join(*latest, plane)) {
+        latest->outputs[latest->output_count++] = plane.outputs[0];
+        return;
+    }
     ComponentScan found[MAX_PROGRESSIVE_SCANS];
     plane.rest_count = scans_of_component(scans, picture, component, found) - 1;
     plane.head = found[0];
@@ -53,18 +67,18 @@ void add_plane(PlaneList *list, const ScanList &scans, int picture, int componen
     for (int zigzag = 0; zigzag < BLOCK_SIZE; zigzag++)
         plane.slots[zigzag] = {static_cast<uint8_t>(natural_index(zigzag)),
                                scan->quantisers[component][zigzag]};
-    (scan->progressive_count ? list->progressive : list->sequential).add() = plane;
+    latest = &(scan->progressive_count ? list->progressive : list->sequential).add();
+    *latest = plane;
 }
 
 PlaneJob plane_at(int block_side, Rect rect, Image out)
 {
     PlaneJob plane = {};
-    plane.block_side = block_side;
     plane.first_column = rect.x / block_side;
     plane.first_row = rect.y / block_side;
     plane.columns = ceil_div(rect.width, block_side);
     plane.block_count = plane.columns * ceil_div(rect.height, block_side);
-    plane.out = out;
+    plane.outputs[plane.output_count++] = {block_side, out};
     return plane;
 }
 
@@ -73,17 +87,17 @@ Image take_plane(Recorder *recorder, Rect rect)
     return recorder_take_image(recorder, {rect.width, rect.height, 1});
 }
 
-void list_planes(Recorder *recorder, const ScanList &scans, int picture, PlaneList *list)
+void list_planes(Recorder *recorder, const ScanList &scans, int picture, const DecodeView &view,
+                 PlaneList *list)
 {
-    const DecodeWork &work = scans.works[picture];
-    Rect rect = jpeg_decoded_rect(work.request);
-    bool is_gray = work.out.shape.channels == 1;
-    Image luma = is_gray ? work.out : take_plane(recorder, rect);
-    add_plane(list, scans, picture, 0, plane_at(BLOCK_SIDE / work.request->reduction, rect, luma));
+    Rect rect = jpeg_decoded_rect(view.request);
+    bool is_gray = view.out.shape.channels == 1;
+    Image luma = is_gray ? view.out : take_plane(recorder, rect);
+    add_plane(list, scans, picture, 0, plane_at(BLOCK_SIDE / view.request->reduction, rect, luma));
     if (is_gray)
         return;
 
-    ChromaLayout layout = chroma_layout(work.scan, work.request->reduction);
+    ChromaLayout layout = chroma_layout(scans.works[picture].scan, view.request->reduction);
     Rect part = chroma_rect(layout, rect);
     Image cb = take_plane(recorder, part), cr = take_plane(recorder, part);
     add_plane(list, scans, picture, 1, plane_at(layout.block_side, part, cb));
@@ -93,27 +107,40 @@ void list_planes(Recorder *recorder, const ScanList &scans, int picture, PlaneLi
     colour.luma = luma;
     colour.cb = cb;
     colour.cr = cr;
-    colour.out = work.out;
+    colour.out = view.out;
     colour.rect = rect;
     colour.chroma_rect = part;
     colour.upsampling = choose_upsampling(layout);
     colour.halves_rows = layout.y_step == 2;
 }
 
+/* False: no room. */
+bool stage_lists(Recorder *recorder, const ScanList &scans, PlaneList *list)
+{
+    size_t sequential = 0, progressive = 0, later_scans = 0;
+    for (const DecodeWork *work = scans.works; work < scans.works + scans.work_count; work++) {
+        (work->scan->progressive_count ? progressive : sequential) += work->view_count;
+        later_scans += static_cast<size_t>(work->scan->progressive_count) * work->view_count;
+    }
+    list->sequential.at = recorder_stage<PlaneJob>(recorder, 3 * sequential);
+    list->progressive.at = recorder_stage<PlaneJob>(recorder, 3 * progressive);
+    list->later_scans.at = recorder_stage<ComponentScan>(recorder, 3 * later_scans);
+    list->colours.at = recorder_stage<ColourJob>(recorder, sequential + progressive);
+    return list->sequential.at.host && list->progressive.at.host && list->later_scans.at.host &&
+           list->colours.at.host;
+}
+
 bool record_planes(Recorder *recorder, const ScanList &scans)
 {
-    size_t sequential = scans_of_kinds(scans, SCAN_SEQUENTIAL, SCAN_SEQUENTIAL).count;
-    size_t progressive = scans.work_count - sequential;
-    PlaneList list = {
-        {recorder_stage<PlaneJob>(recorder, 3 * sequential), 0},
-        {recorder_stage<PlaneJob>(recorder, 3 * progressive), 0},
-        {recorder_stage<ComponentScan>(recorder, 3 * (scans.all.count - sequential)), 0},
-        {recorder_stage<ColourJob>(recorder, scans.work_count), 0}};
-    if (!list.sequential.at.host || !list.progressive.at.host || !list.later_scans.at.host ||
-        !list.colours.at.host)
+    PlaneList list = {};
+    if (!stage_lists(recorder, scans, &list))
         return false;
-    for (int i = 0; i < scans.work_count; i++)
-        list_planes(recorder, scans, i, &list);
+    for (int picture = 0; picture < scans.work_count; picture++) {
+        const DecodeWork &work = scans.works[picture];
+        list.latest[0] = list.latest[1] = list.latest[2] = nullptr;
+        for (int i = 0; i < work.view_count; i++)
+            list_planes(recorder, scans, picture, work.views[i], &list);
+    }
     return idct_record(recorder, list.sequential.at, list.sequential.count) &&
            progressive_idct_record(recorder, list.progressive.at, list.progressive.count) &&
            colour_record(recorder, list.colours.at, list.colours.count);

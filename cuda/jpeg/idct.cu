@@ -36,20 +36,28 @@ DEVICE Magnitudes decode_ac(Workspace &work, const HuffmanCode *code, BitReader 
 }
 
 /* False: the block is not safe. */
+template <bool HAS_SEVERAL_OUTPUTS>
 DEVICE bool decode_block(const PlaneJob &job, Workspace &work, int which, int x, int y)
 {
     const ScanJob &scan = *job.head.scan;
-    const Image out = job.out;
-    int side = job.block_side;
+    PlaneOutput output = job.outputs[0];
     BlockHead head = find_head(job.head, job.first_column + x, job.first_row + y);
     int dc = static_cast<int16_t>(head.dc_sum) * work.slots[0].quantiser;
-    if (side == 1)
-        return write_mean(dc, out, x, y);
+    if (output.block_side == 1)
+        return write_mean(dc, output.image, x, y);
     Magnitudes ac =
         decode_ac(work, &scan.huffman.codes[which], reader_at(scan.stream, head.ac_start));
-    return write_samples(work.blocks[threadIdx.x], dc, ac, side, out, x, y);
+#pragma unroll 1
+    for (int next = 1;; output = job.outputs[next++]) {
+        if (!write_samples(work.blocks[threadIdx.x], dc, ac, output.block_side, output.image, x, y))
+            return false;
+        if (!HAS_SEVERAL_OUTPUTS || next == job.output_count)
+            return true;
+    }
 }
 
+/* The loop over outputs takes registers, so the usual batch has a kernel without it. */
+template <bool HAS_SEVERAL_OUTPUTS>
 __global__ void __launch_bounds__(IDCT_THREADS) decode_planes(IdctParams params)
 {
     __shared__ Workspace work;
@@ -65,7 +73,7 @@ __global__ void __launch_bounds__(IDCT_THREADS) decode_planes(IdctParams params)
 
     uint32_t index = tile.index * IDCT_THREADS + threadIdx.x;
     int x = static_cast<int>(index % job.columns), y = static_cast<int>(index / job.columns);
-    if (index < job.block_count && !decode_block(job, work, which, x, y))
+    if (index < job.block_count && !decode_block<HAS_SEVERAL_OUTPUTS>(job, work, which, x, y))
         *job.head.scan->declined = 1;
 }
 
@@ -73,5 +81,9 @@ __global__ void __launch_bounds__(IDCT_THREADS) decode_planes(IdctParams params)
 
 bool idct_record(Recorder *recorder, Staged<PlaneJob> jobs, int count)
 {
-    return launch_planes(recorder, decode_planes, jobs, count);
+    bool several = false;
+    for (int i = 0; i < count; i++)
+        several |= jobs.host[i].output_count > 1;
+    return launch_planes(recorder, several ? decode_planes<true> : decode_planes<false>, jobs,
+                         count);
 }

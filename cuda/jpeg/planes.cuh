@@ -15,14 +15,22 @@ struct ComponentScan {
     int first_in_mcu, h_factor, v_factor;
 };
 
+struct PlaneOutput {
+    int block_side; /* samples that a block gives each way: 8, 4, 2 or 1 */
+    Image image;
+};
+
+/* A block of a sequential scan is decoded once for this many sizes, if none of them is 1. */
+constexpr int MAX_PLANE_OUTPUTS = 3;
+
 /* A part of one component, made of whole blocks at its top left. */
 struct PlaneJob {
     ComponentScan head;        /* the scan with its DC differences */
     const ComponentScan *rest; /* its other progressive scans, in the file's order */
     int rest_count;
-    int block_side; /* samples that a block gives each way: 8, 4, 2 or 1 */
+    int output_count;
     uint32_t first_column, first_row, columns, block_count; /* in blocks */
-    Image out;
+    PlaneOutput outputs[MAX_PLANE_OUTPUTS];
     struct alignas(2) Slot {
         uint8_t natural_index, quantiser;
     } slots[BLOCK_SIZE]; /* in zigzag order */

@@ -86,7 +86,7 @@ DEVICE Gathered gather_block(const PlaneJob &job, Workspace &work, uint32_t x, u
         const ScanJob &scan = *job.rest[i].scan;
         if (scan.kind == SCAN_DC_REFINEMENT) {
             block.dc |= read_dc_bit(job.rest[i], x, y);
-        } else if (job.block_side > 1) {
+        } else if (job.outputs[0].block_side > 1) {
             BlockStart start = scan.starts[y * scan.mcus_across + x];
             __syncthreads();
             block_copy(&work.table, scan.huffman.tables);
@@ -116,8 +116,9 @@ __global__ void __launch_bounds__(IDCT_THREADS) decode_progressive_planes(IdctPa
     Gathered block = gather_block(job, work, job.first_column + x, job.first_row + y);
     if (index != own)
         return;
-    const Image out = job.out;
-    int dc = static_cast<int16_t>(block.dc) * work.slots[0].quantiser, side = job.block_side;
+    const Image out = job.outputs[0].image;
+    int dc = static_cast<int16_t>(block.dc) * work.slots[0].quantiser,
+        side = job.outputs[0].block_side;
     if (!(side == 1 ? write_mean(dc, out, x, y)
                     : write_samples(work.blocks[threadIdx.x], dc, block.ac, side, out, x, y)))
         *job.head.scan->declined = 1;

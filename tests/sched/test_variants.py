@@ -67,6 +67,24 @@ def test_each_output_equals_its_single_run(backend, pipeline, values):
     assert_equals_single_runs(backend, pipeline, values, ["jpg", "png"])
 
 
+@pytest.mark.parametrize("pipeline", ["fit:{v}x", "gray|fit:{v}x", "cover:{v}x{v}"])
+def test_a_file_is_decoded_at_every_reduction_at_once(backend, pipeline):
+    photo = picture(333, 211)
+    files = {
+        f"{sampling}-{progressive}.jpg": encoded(
+            photo, subsampling=sampling, progressive=progressive
+        )
+        for sampling, progressive in itertools.product(range(3), [False, True])
+    }
+    files["gray.jpg"] = encoded(photo.convert("L"))
+    files["cut.jpg"] = files["2-False.jpg"][:-200] + b"\xff\xd9"
+    write_folder("in", files)
+    widths = ["150", "70", "36", "8", "20"]
+    done = assert_equals_single_runs(backend, pipeline, widths, ["png"])
+    assert count("decodes", done) >= 3 * len(files)
+    assert {line["decoder"] for line in log_lines(done) if line["status"] == "ok"} == {backend}
+
+
 def test_other_formats_colour_spaces_pages_and_analysis(backend):
     scene = Image.new("RGB", (50, 40), "white")
     scene.paste(picture(24, 16), (8, 16))
