@@ -6,10 +6,13 @@ namespace {
 /* Symbol 0 is both a DC difference of 0 and the end of a block. */
 Codeword code_of_zero(HuffmanSpec spec)
 {
-    Codeword codewords[256];
-    codewords[0] = {};
-    list_codewords(spec, codewords);
-    return codewords[0];
+    const uint8_t *symbol = spec.data + MAX_CODE_BITS;
+    uint32_t bits = 0;
+    for (int length = 1; length <= MAX_CODE_BITS; length++, bits *= 2)
+        for (int left = spec.data[length - 1]; left > 0; left--, bits++)
+            if (*symbol++ == 0)
+                return {bits, length};
+    return {};
 }
 
 } // namespace

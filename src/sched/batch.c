@@ -23,11 +23,11 @@ Batch *batch_create(int variant_count, Error *err)
     if (!batch)
         return NULL;
     size_t size = LANE_MAX_TASKS / (size_t)variant_count + 1;
-    batch->ring_size = (int)size;
+    batch->capacity = (int)size;
     batch->variant_count = variant_count;
-    batch->ring = allocate_zeroed(size * sizeof(Job), err);
+    batch->jobs = allocate_zeroed(size * sizeof(Job), err);
     batch->outputs = allocate_zeroed(size * (size_t)variant_count * sizeof(Output), err);
-    if (batch->ring && batch->outputs)
+    if (batch->jobs && batch->outputs)
         return batch;
     batch_destroy(batch);
     return NULL;
@@ -37,15 +37,22 @@ void batch_destroy(Batch *batch)
 {
     if (!batch)
         return;
-    free(batch->ring);
+    free(batch->jobs);
     free(batch->outputs);
     free(batch);
 }
 
+static int place_of(const Batch *batch, int index)
+{
+    if (index == 0)
+        return batch->first;
+    return index == batch->first ? 0 : index;
+}
+
 Job *batch_job(const Batch *batch, int index)
 {
-    ptrdiff_t place = (batch->first + index) % batch->ring_size;
-    Job *job = &batch->ring[place];
+    ptrdiff_t place = place_of(batch, index);
+    Job *job = &batch->jobs[place];
     /* This waits until the job is used, so that the others' pages take no memory. */
     job->outputs = batch->outputs + place * batch->variant_count;
     job->output_count = batch->variant_count;
@@ -198,6 +205,6 @@ bool batch_add(Worker *worker, Batch *batch, Job *job)
     /* The worker's buffer holds one file, so the next job would overwrite this one's. */
     batch->is_closed |= !job->file_in_lane;
     batch->is_closed |= batch->count >= batch->fair_count && batch->backlog.due == 0;
-    batch->is_closed |= batch->count == batch->ring_size - 1;
+    batch->is_closed |= batch->count == batch->capacity - 1;
     return true;
 }

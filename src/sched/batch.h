@@ -1,6 +1,7 @@
-/* A worker's jobs: those that it has gathered for its lane, and after them the one in hand. They
- * lie in a ring, so that a job stays where it is when the batch before it has run. A worker that
- * has no lane gathers none, and only ever uses the job in hand. */
+/* A worker's jobs: those that it has gathered for its lane, and after them the one in hand. A job
+ * stays in its place when the batch before it has run, and the other places are used again from the
+ * first, so that small batches touch little memory. A worker that has no lane gathers none, and
+ * only ever uses the job in hand. */
 #pragma once
 
 #include "sched/backlog.h"
@@ -13,10 +14,11 @@ typedef struct {
 } TaskOwner;
 
 typedef struct {
-    Job *ring;
+    Job *jobs;
     Output *outputs; /* the jobs' */
     int variant_count;
-    int ring_size, first, count;
+    int capacity, count;
+    int first; /* the place of job 0, which is swapped with that of the job of this number */
 
     int fair_count;          /* this lane's part of the items that were left when the batch began */
     double delay_seconds;    /* of host work since the last file that the lane will decode */

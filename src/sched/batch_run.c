@@ -90,7 +90,7 @@ void batch_run(Worker *worker, Batch *batch)
         host_convert(worker, batch_job(batch, i));
 
     lane_reset(worker->lane);
-    batch->first = (batch->first + batch->count) % batch->ring_size;
+    batch->first = (int)(batch_job(batch, batch->count) - batch->jobs);
     batch->count = batch->task_count = 0;
     batch->delay_seconds = batch->encoding_seconds = 0;
     batch->is_closed = batch->is_slow = false;
