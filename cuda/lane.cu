@@ -2,7 +2,7 @@
 #include "lane.cuh"
 
 #include "check.cuh"
-#include "tasks.cuh"
+#include "task_layout.cuh"
 
 namespace {
 

@@ -9,8 +9,6 @@
 
 namespace {
 
-constexpr size_t OUTBOX_ALIGNMENT = 128;
-
 static_assert(int{THUMBNAIL_SIDE} == LANE_ROW_ALIGNMENT, "a thumbnail's rows have no padding");
 
 /* A picture on its way through its ops, which write to two buffers in turn. */
@@ -20,62 +18,6 @@ struct Progress {
     int written;
     const Op *next, *end;
 };
-
-/* What the decoder gives, which may be more than the plan asked for. */
-Rect raw_rect(const LaneTask *task)
-{
-    return task->scan ? jpeg_decoded_rect(&task->decode) : task->decode.region;
-}
-
-Shape raw_shape(const LaneTask *task)
-{
-    Rect rect = raw_rect(task);
-    return {rect.width, rect.height, task->plan->decoded.channels};
-}
-
-bool needs_trim(const LaneTask *task)
-{
-    return !shape_equal(raw_shape(task), task->plan->decoded);
-}
-
-bool shares_result(const LaneTask *tasks, int index)
-{
-    return task_shares_decode(tasks, index) && tasks[index].plan == tasks[index - 1].plan;
-}
-
-bool wants_pixels(const LaneTask *task)
-{
-    return task->encoding.kind == ENCODING_NONE && !task->drops_result;
-}
-
-/* The first task with this one's result that wants it as pixels. */
-int first_to_want_pixels(const LaneTask *tasks, int index)
-{
-    int first = index;
-    for (; shares_result(tasks, index); index--)
-        if (wants_pixels(&tasks[index - 1]))
-            first = index - 1;
-    return first;
-}
-
-/* `holds_decode`: the decoder writes to the first of them, since no other task reads its picture.
- */
-void size_buffers(const LaneTask *task, bool holds_decode, size_t sizes[2])
-{
-    const Plan *plan = task->plan;
-    int written = 0;
-    auto write = [&](Shape shape) {
-        size_t &size = sizes[written++ % 2];
-        size = max_size(size, lane_bytes(shape));
-    };
-    sizes[0] = sizes[1] = 0;
-    if (holds_decode)
-        write(raw_shape(task));
-    if (needs_trim(task))
-        write(plan->decoded);
-    for (int i = 0; i < plan->op_count; i++)
-        write(plan->ops[i].out);
-}
 
 uint8_t *on_card(const Inputs &inputs, const uint8_t *host)
 {
@@ -97,16 +39,16 @@ void begin_task(Recorder *recorder, const TaskGroup *group, int index, Progress 
     bool follows = task_shares_decode(group->tasks, index);
     bool leads = index + 1 < group->count && task_shares_decode(group->tasks, index + 1);
     bool holds_decode = task->scan && !follows && !leads;
-    if (!shares_result(group->tasks, index)) {
+    if (!task_shares_result(group->tasks, index)) {
         size_t sizes[2];
-        size_buffers(task, holds_decode, sizes);
+        task_size_buffers(task, holds_decode, sizes);
         for (int i = 0; i < 2; i++)
             progress->buffers[i] = recorder_take<uint8_t>(recorder, sizes[i]);
         progress->next = task->plan->ops;
         progress->end = task->plan->ops + task->plan->op_count;
     }
 
-    Shape shape = raw_shape(task);
+    Shape shape = task_raw_shape(task);
     if (follows)
         progress->picture = all[index - 1].picture;
     else if (holds_decode)
@@ -178,14 +120,14 @@ bool record_trims(Recorder *recorder, const TaskGroup *group, Progress *progress
     int count = 0;
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
-        if (!needs_trim(task) || shares_result(group->tasks, i))
+        if (!task_needs_trim(task) || task_shares_result(group->tasks, i))
             continue;
         Op *trim = &trims[count];
         *trim = {};
         trim->kind = OP_CANVAS;
         trim->in = progress[i].picture.shape;
         trim->out = task->plan->decoded;
-        Rect raw = raw_rect(task), wanted = task->plan->decode.region;
+        Rect raw = task_raw_rect(task), wanted = task->plan->decode.region;
         trim->canvas = {raw.x - wanted.x, raw.y - wanted.y, {}};
         works[count++] = apply(&progress[i], trim);
     }
@@ -216,7 +158,7 @@ bool record_ops(Recorder *recorder, const TaskGroup *group, Progress *progress)
 void share_results(const TaskGroup *group, Progress *progress)
 {
     for (int i = 0; i < group->count; i++)
-        if (shares_result(group->tasks, i))
+        if (task_shares_result(group->tasks, i))
             progress[i].picture = progress[i - 1].picture;
 }
 
@@ -284,72 +226,6 @@ bool record_results(Recorder *recorder, const TaskGroup *group, const Progress *
 }
 
 } // namespace
-
-bool task_shares_scan(const LaneTask *tasks, int index)
-{
-    return index > 0 && tasks[index].scan && tasks[index].scan == tasks[index - 1].scan;
-}
-
-bool task_shares_decode(const LaneTask *tasks, int index)
-{
-    if (index == 0)
-        return false;
-    const LaneTask &task = tasks[index], &before = tasks[index - 1];
-    return (task.scan || task.pixels) && task.scan == before.scan && task.pixels == before.pixels &&
-           task.decode.luma == before.decode.luma &&
-           task.decode.reduction == before.decode.reduction;
-}
-
-bool task_sends_pixels(const LaneTask *tasks, int index)
-{
-    return wants_pixels(&tasks[index]) && first_to_want_pixels(tasks, index) == index;
-}
-
-void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
-{
-    size_t at = round_up(count * sizeof(Outcome), OUTBOX_ALIGNMENT);
-    for (int i = 0; i < count; i++) {
-        layout->thumbnail_at[i] = at;
-        at += tasks[i].thumbnail_plan ? THUMBNAIL_BYTES : 0;
-        layout->pixels_at[i] = at;
-        if (task_sends_pixels(tasks, i))
-            at += round_up(lane_bytes(tasks[i].plan->result), OUTBOX_ALIGNMENT);
-        else
-            layout->pixels_at[i] = layout->pixels_at[first_to_want_pixels(tasks, i)];
-    }
-    layout->coded_at = at;
-}
-
-Bytes task_input(const LaneTask *task)
-{
-    if (task->scan)
-        return task->scan->data;
-    return {task->pixels, task->pixels ? lane_bytes(raw_shape(task)) : 0};
-}
-
-size_t task_footprint(const LaneTask *tasks, int index)
-{
-    const LaneTask *task = &tasks[index];
-    bool decodes = task->scan && !task_shares_decode(tasks, index);
-    size_t sizes[2] = {};
-    if (!shares_result(tasks, index))
-        size_buffers(task, decodes, sizes);
-    /* Each step gives its scratch memory back. An op's is seldom more than a picture. */
-    size_t scratch = max_size(sizes[0], sizes[1]);
-    if (decodes)
-        scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &task->decode));
-    if (task->encoding.kind != ENCODING_NONE) {
-        const LaneEncoder *encoder = lane_encoder(task->encoding.kind);
-        scratch = max_size(scratch, encoder->footprint(task->plan->result, &task->encoding));
-    }
-    size_t luma = task->thumbnail_plan ? shape_pixels(task->plan->result) : 0;
-    return sizes[0] + sizes[1] + luma + scratch;
-}
-
-size_t task_expected_code(const LaneTask *task)
-{
-    return lane_encoder(task->encoding.kind)->expected_size(task->plan->result, &task->encoding);
-}
 
 bool tasks_record(Recorder *recorder, const TaskGroup *group)
 {
