@@ -156,6 +156,14 @@ RunParams settings_for_run(const Options *options)
     return run;
 }
 
+/* The format itself if it takes the option, and otherwise the first in the list that does. */
+static const ImageFormat *format_that_takes(const ImageFormat *format, unsigned option)
+{
+    for (int i = 0; !(format->takes & option); i++)
+        format = format_list[i];
+    return format;
+}
+
 /* Covers all that an output's bytes depend on, but for its input. `format` is NULL where that is
  * not known until the input is read. */
 static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline,
@@ -166,11 +174,11 @@ static uint64_t recipe_hash(const Options *options, const Pipeline *pipeline,
         if (option_table[id].changes_bytes && id != OPTION_QUALITY && id != OPTION_COMPRESSION)
             values[id] = htole64(option_number(options, id));
     /* These two count as they come out, however they were spelt, so that -q avif=50 leaves the
-     * other formats alone. A format that has no use for one counts JPEG's or PNG's. */
+     * other formats alone. A format that has no use for one counts another's. */
     for (int i = 0; i < FORMAT_COUNT; i++) {
         const ImageFormat *own = format ? format : format_list[i];
-        const ImageFormat *lossy = own->takes & TAKES_QUALITY ? own : &format_jpeg;
-        const ImageFormat *packed = own->takes & TAKES_COMPRESSION ? own : &format_png;
+        const ImageFormat *lossy = format_that_takes(own, TAKES_QUALITY);
+        const ImageFormat *packed = format_that_takes(own, TAKES_COMPRESSION);
         values[OPTION_COUNT + 2 * i] = htole64((uint64_t)write_options(options, lossy).quality);
         values[OPTION_COUNT + 2 * i + 1] =
             htole64((uint64_t)write_options(options, packed).compression);
