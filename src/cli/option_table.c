@@ -98,7 +98,8 @@ const Option option_table[OPTION_COUNT] = {
         .name = "allow-truncated",
         .changes_bytes = true,
         .summary = "write what can be decoded of a file cut short",
-        .manual = "Write what can be decoded of a file that was cut short, with a warning."},
+        .manual = "Write what can be decoded of a file that was cut short or damaged, with a "
+                  "warning."},
 
     [OPTION_OUTPUT] = {
         .heading = "Outputs",
@@ -106,7 +107,7 @@ const Option option_table[OPTION_COUNT] = {
         .only_once = true, .is_common = true,
         .summary = "a directory, a file, a {name} template or -",
         .manual = "Where to write: a directory, a file, a template, or `-` for standard output. "
-                  "It is required unless `--in-place` is given."},
+                  "It is required unless `--in-place` or `-f none` is given."},
     [OPTION_EACH] = {
         .name = "each", .type = VALUE_TEXT, .value_name = "NAME=VALUES", .adds_up = true,
         .is_common = true,
@@ -201,8 +202,8 @@ const Option option_table[OPTION_COUNT] = {
         .name = "lossless",
         .changes_bytes = true, .needs = TAKES_LOSSLESS,
         .summary = "write WebP without loss",
-        .manual = "Write WebP that keeps every visible pixel. It is a usage error if no output can "
-                  "be WebP. In place and without `-q`, a lossless WebP stays so by itself."},
+        .manual = "Write WebP that keeps every pixel. It is a usage error if no output can be "
+                  "WebP. In place and without `-q`, a lossless WebP stays so by itself."},
     [OPTION_SUBSAMPLING] = {
         .name = "subsampling", .type = VALUE_CHOICE, .value_name = "420|444",
         .choices = subsamplings,
@@ -245,7 +246,7 @@ const Option option_table[OPTION_COUNT] = {
         .name = "keep", .type = VALUE_CHOICES, .value_name = "LIST", .choices = metadata,
         .only_once = true, .is_common = true,
         .changes_bytes = true,
-        .summary = "metadata to keep: exif,gps, copyright, all, ...",
+        .summary = "metadata to keep, as in exif,gps or all",
         .manual = "The metadata to keep, with commas between: `exif`, `xmp`, `text` (IPTC and "
                   "comments) and `gps`; or `all` or `none`, the default. Without `gps` the "
                   "position leaves EXIF and XMP alike; by itself, `gps` keeps the position alone. "

@@ -23,7 +23,7 @@ typedef struct {
 struct Codec {
     const ReadOptions *options;
     Instance decoders[FORMAT_COUNT], encoders[FORMAT_COUNT];
-    Metadata metadata; /* of no use between calls */
+    Metadata metadata; /* an encoder borrows it, so a decoder has to start first */
     SpaceCache spaces;
     CmykCache inks;
 

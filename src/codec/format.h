@@ -39,7 +39,7 @@ typedef struct {
     StateType state;
     const MetadataRoom *metadata_room;      /* NULL if it holds none; it gets only what fits */
     size_t (*memory)(const Target *target); /* without the metadata */
-    /* `metadata` is borrowed for the call alone. */
+    /* `metadata` is borrowed until the finish. */
     bool (*start)(void *state, const Target *target, const Metadata *metadata, Error *err);
     bool (*rows)(void *state, const Image *rows, Error *err);
     bool (*finish)(void *state, Bytes *file, Error *err);
