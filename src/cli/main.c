@@ -3,6 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/operands.h"
 #include "cli/run.h"
 #include "cli/signals.h"
 #include "cli/usage.h"
@@ -62,7 +63,7 @@ static Status obey(Options *options, int argc, char **argv)
     if (option_given(options, OPTION_LIST_DEVICES))
         return finish_answer(list_devices(&err), &err);
 
-    usage_imply_copy(options);
+    operands_imply_copy(options);
     if (!usage_check_options(options, &err))
         return refuse_command(&err);
     return run_command(options);

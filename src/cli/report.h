@@ -1,4 +1,4 @@
-/* Tells the user what became of each file, and of the run. */
+/* Tells the user what became of each file, and keeps the counts. */
 #pragma once
 
 #include <stdatomic.h>
@@ -24,12 +24,10 @@ typedef struct {
 
 Reporter report_reporter(Report *report);
 
-/* Reports one of those, after the run. False ends it with `err`. */
+/* Reports an output that the command no longer names, after the run. False ends it with `err`. */
 bool report_stale_output(Report *report, const FileReport *file, Error *err);
 
-/* The line that ends a batch. */
-void report_summary(const Report *report, const FileList *files, double seconds);
-/* Says that the directories held no picture, and what they held instead. */
-void report_nothing_found(const Report *report, const FileList *files, bool all_formats);
+/* "pruned", or "to prune" in a run that writes nothing. */
+const char *report_pruned_word(const Report *report);
 
 Status report_status(const Report *report);

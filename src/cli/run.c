@@ -4,12 +4,14 @@
 
 #include "cli/console.h"
 #include "cli/log.h"
+#include "cli/operands.h"
 #include "cli/progress.h"
 #include "cli/pruning.h"
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "cli/signals.h"
 #include "cli/stats.h"
+#include "cli/summary.h"
 #include "cli/usage.h"
 #include "cli/variants.h"
 #include "core/clock.h"
@@ -155,8 +157,8 @@ static Status conclude(Command *command)
     if (stopped && command->report.done == 0)
         return STATUS_FATAL;
     if (file_list_found_nothing(files)) {
-        report_nothing_found(&command->report, files,
-                             option_given(command->options, OPTION_ALL_FORMATS));
+        summary_print_nothing_found(&command->report, files,
+                                    option_given(command->options, OPTION_ALL_FORMATS));
         return STATUS_FAILED;
     }
     command->wall.total = clock_now() - command->start;
@@ -164,14 +166,14 @@ static Status conclude(Command *command)
         stats_print(&command->stats, &command->wall);
     totals_print(&command->report.totals, command->params.measures);
     if ((command->is_batch || command->report.stale) && !command->report.quiet)
-        report_summary(&command->report, files, command->wall.total);
+        summary_print(&command->report, files, command->wall.total);
     return stopped ? STATUS_FATAL : report_status(&command->report);
 }
 
 static Status run_variants(Command *command)
 {
     Error err;
-    if (!usage_check_files(command->options, command->variants.pipelines[0], &err))
+    if (!operands_check(command->options, command->variants.pipelines[0], &err))
         return run_refuse(&err);
     FileList *files = list_files(command, &err);
     if (!files)
@@ -242,7 +244,7 @@ Status run_command(const Options *options)
     else if (diagnostic.error.kind == ERR_MEMORY)
         status = run_refuse(&diagnostic.error);
     else
-        usage_explain_pipeline(options, &diagnostic);
+        operands_explain_pipeline(options, &diagnostic);
     variants_free(&command.variants);
     return status;
 }
