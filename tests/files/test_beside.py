@@ -69,3 +69,18 @@ def test_outputs_that_have_lost_their_source_are_pruned_only_if_excluded():
     assert imgkiln("--dry-run", *job).messages.count("to have it pruned, --exclude it") == 2
     imgkiln("--exclude", "*-[46].*", *job)
     assert pictures() == ["a-4.jpg", "a-6.jpg", "a.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a-4.tif", ["-f", "tif"]), ("a-4.jpg", ["--exclude", "*-[46].*"])]
+)
+def test_an_original_that_the_walk_passes_over_is_not_replaced(name, options):
+    make("in/a.jpg", f"in/{name}")
+    original = Path("in", name).read_bytes()
+    job = ["--incremental", *options, *JOB, "./in/"]
+    assert f"in/{name} is in the way" in imgkiln(*job, status=1).messages
+    assert Path("in", name).read_bytes() == original
+    os.remove(f"in/{name}")
+    imgkiln(*job)
+    make("in/a.jpg", seed=2)
+    assert "2 written" in imgkiln(*job).messages

@@ -224,3 +224,17 @@ bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry 
     entry->output_stamp = list->output_stamps ? list->output_stamps[writer] : NO_STAMP;
     return !too_long || error_from_errno(err, ERR_OUTPUT, ENAMETOOLONG, "cannot name its output");
 }
+
+bool file_list_is_among_sources(const FileList *list, const FileEntry *entry)
+{
+    if (entry->was_listed)
+        return true;
+    const char *name = path_name(entry->output);
+    if (list->listing.walked.count == 0 || name[0] == '.' || !format_of_suffix(path_suffix(name)))
+        return false;
+    Path directory;
+    path_set(&directory, entry->output, path_directory_length(entry->output));
+    struct stat status;
+    return stat(path_or_dot(&directory), &status) == 0 &&
+           key_map_find(&list->listing.walked, key_of_inode(&status)) != KEY_ABSENT;
+}

@@ -54,3 +54,6 @@ typedef struct {
 
 /* Fails, with `input` set, if the output's name is too long. */
 bool file_list_entry(const FileList *list, size_t index, int variant, FileEntry *entry, Error *err);
+/* Whether a file under the output's name would lie among the sources: it was set aside, or a walk
+ * passed over it for its format or by --exclude. */
+bool file_list_is_among_sources(const FileList *list, const FileEntry *entry);

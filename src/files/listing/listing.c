@@ -23,6 +23,7 @@ void listing_finish(Listing *listing)
 void listing_free(Listing *listing)
 {
     listing_finish(listing);
+    key_map_free(&listing->walked);
     name_pool_free(&listing->names);
     free(listing->files);
 }

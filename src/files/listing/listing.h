@@ -38,6 +38,7 @@ enum { MAX_IGNORED_KINDS = 64 };
 typedef struct {
     const FileListParams *params;
     KeyMap output_directories; /* by id, those that exist. Walks stay out of them */
+    KeyMap walked;             /* by inode, the directories read, if outputs are set aside */
     DirectoryTree tree;
     DirectoryCursor cursor;
     NamePool names;
@@ -50,7 +51,7 @@ typedef struct {
 } Listing;
 
 void listing_init(Listing *listing, const FileListParams *params);
-/* Lets go of all but the files, once no more is to be looked at. */
+/* Lets go of all but the files and `walked`, once no more is to be looked at. */
 void listing_finish(Listing *listing);
 void listing_free(Listing *listing);
 

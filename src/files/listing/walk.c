@@ -221,12 +221,19 @@ static bool is_output_directory(const Walk *walk, bool *is_output, Error *err)
     return true;
 }
 
+static bool note_walked(Listing *listing, DIR *directory, Error *err)
+{
+    struct stat status;
+    return !listing->params->sets_outputs_aside || fstat(dirfd(directory), &status) != 0 ||
+           key_map_set(&listing->walked, key_of_inode(&status), 0, err);
+}
+
 static bool read_directory(Walk *walk, Error *err)
 {
     DIR *directory = opendir(walk->directory);
     if (!directory)
         return add_unreadable(walk, err);
-    bool done = take_entries(walk, directory, err);
+    bool done = note_walked(walk->listing, directory, err) && take_entries(walk, directory, err);
     closedir(directory);
     done = done && add_finds(walk, err);
     walk->finds.size = 0;

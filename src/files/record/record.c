@@ -128,7 +128,8 @@ bool record_is_current(Record *record, const FileEntry *entry, FileMark *input_s
 bool record_allows_writing(const Record *record, const FileEntry *entry, uint64_t hash, Error *err)
 {
     struct stat status;
-    if (!entry->was_listed || (lstat(entry->output, &status) != 0 && errno == ENOENT))
+    if (!file_list_is_among_sources(record->list, entry) ||
+        (lstat(entry->output, &status) != 0 && errno == ENOENT))
         return true;
     Path name;
     const RecordEntry *known =

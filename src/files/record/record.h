@@ -16,7 +16,7 @@ Record *record_open(const RecordParams *params, const FileList *list, Error *err
  * `input_seen` starts as zeros, and lets the outputs of one input share a reading of it. */
 bool record_is_current(Record *record, const FileEntry *entry, FileMark *input_seen,
                        OutputSize *size);
-/* Refuses to replace a file that was set aside as an output, but may be somebody's original: one
+/* Refuses to replace a file that lies among the sources, and may be somebody's original: one
  * that is neither listed as unchanged nor has the hash of what is to be written. */
 bool record_allows_writing(const Record *record, const FileEntry *entry, uint64_t hash, Error *err);
 
