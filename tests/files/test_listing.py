@@ -275,6 +275,12 @@ def test_a_file_that_changes_while_it_is_read_fails():
     assert not Path("out.jpg").exists()
 
 
+def test_a_question_mark_in_a_pattern_stands_for_a_whole_letter():
+    make("in/cafe.jpg", "in/café.jpg", os.fsdecode(b"in/caf\xe9.jpg"), "in/cafés.jpg")
+    imgkiln("--exclude", "caf?.jpg", "-o", "out", "copy", "in")
+    assert names_in("out") == ["cafés.jpg"]
+
+
 def test_excluded_names_are_passed_over_by_walks_alone():
     make("in/a.jpg", "in/a-draft.jpg", "in/old/b.jpg", "in/sub/old/c.jpg", "in/sub/d.png")
     make("in/e.jpg/f.jpg", "in/e.png", "named-draft.jpg")

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,7 @@ typedef struct {
     NamePool pending_names;
     Buffer finds;
     NamePool find_names;
+    locale_t utf8; /* for --exclude: in the C locale, "?" stands for one byte of a letter */
 } Walk;
 
 static IgnoredFiles *find_ignored(Listing *listing, const char *extension)
@@ -92,15 +94,19 @@ static int type_of(DIR *directory, const char *name, int flags)
 }
 
 /* A pattern that ends in a slash matches directories alone. */
-static bool is_excluded(const FileListParams *params, const char *name, bool is_directory)
+static bool is_excluded(const Walk *walk, const char *name, bool is_directory)
 {
+    const FileListParams *params = walk->listing->params;
     for (int i = 0; i < params->excluded_count; i++) {
         const char *pattern = params->excluded[i];
         Path candidate;
         path_set(&candidate, name, strlen(name));
         if (is_directory && !*path_name(pattern))
             path_join(&candidate, "", 0);
-        if (fnmatch(pattern, candidate.text, 0) == 0)
+        locale_t previous = uselocale(walk->utf8);
+        bool matches = fnmatch(pattern, candidate.text, 0) == 0;
+        uselocale(previous);
+        if (matches)
             return true;
     }
     return false;
@@ -120,7 +126,7 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
     int type = entry->d_type;
     if (type == DT_UNKNOWN)
         type = type_of(directory, name, AT_SYMLINK_NOFOLLOW);
-    if (is_excluded(walk->listing->params, name, type == DT_DIR))
+    if (is_excluded(walk, name, type == DT_DIR))
         return true;
     if (type == DT_DIR) {
         if (walk->listing->params->recursive)
@@ -246,6 +252,8 @@ bool walk_directory(Listing *listing, const char *directory, Error *err)
     size_t length = strlen(directory);
     length += directory[length - 1] != '/';
     Walk walk = {.listing = listing, .root_length = (uint16_t)min_size(length, PATH_MAX - 1)};
+    if (listing->params->excluded_count)
+        walk.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     listing->directories_walked++;
     bool done = push_directory(&walk, "", directory, err);
     while (done && walk.pending.size) {
@@ -255,6 +263,8 @@ bool walk_directory(Listing *listing, const char *directory, Error *err)
         done = is_output_directory(&walk, &is_output, err) &&
                (is_output || read_directory(&walk, err));
     }
+    if (walk.utf8)
+        freelocale(walk.utf8);
     buffer_free(&walk.finds);
     buffer_free(&walk.pending);
     name_pool_free(&walk.pending_names);
