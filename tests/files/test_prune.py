@@ -154,6 +154,14 @@ def test_nothing_goes_after_a_run_that_may_have_missed_inputs():
     assert outputs() == ALL
 
 
+def test_a_name_that_cannot_be_looked_at_may_be_a_directory():
+    os.chmod("in", 0o400)
+    done = run([*without_privilege(), PROGRAM, *job()], status=1, env=preloading("untyped"))
+    os.chmod("in", 0o700)
+    assert outputs() == ALL
+    assert "in/sub/ could not be read" in done.messages
+
+
 def test_a_file_that_cannot_be_deleted_fails_by_name():
     os.chmod("out/sub", 0o500)
     done = run([*without_privilege(), PROGRAM, *job("4")], status=1)

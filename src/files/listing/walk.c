@@ -120,12 +120,23 @@ static bool is_wanted(const FileListParams *params, const char *suffix)
     return format && (format->is_always_walked || params->all_formats);
 }
 
+/* Some file systems list names without types. One that cannot be looked at either may be a
+ * directory, so it is tried as one, and fails by name. */
+static int listed_type(const FileListParams *params, DIR *directory, const struct dirent *entry)
+{
+    if (entry->d_type != DT_UNKNOWN)
+        return entry->d_type;
+    int type = type_of(directory, entry->d_name, AT_SYMLINK_NOFOLLOW);
+    bool may_hide_inputs = type == DT_UNKNOWN && errno != ENOENT && params->recursive &&
+                           !is_wanted(params, path_suffix(entry->d_name));
+    return may_hide_inputs ? DT_DIR : type;
+}
+
 static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, Error *err)
 {
     const char *name = entry->d_name;
-    int type = entry->d_type;
-    if (type == DT_UNKNOWN)
-        type = type_of(directory, name, AT_SYMLINK_NOFOLLOW);
+    int type = listed_type(walk->listing->params, directory, entry);
+    int listing_errno = errno;
     if (is_excluded(walk, name, type == DT_DIR))
         return true;
     if (type == DT_DIR) {
@@ -136,11 +147,13 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
     }
 
     bool is_link = type == DT_LNK;
-    if (is_link)
+    if (is_link) {
         type = type_of(directory, name, 0);
+        listing_errno = errno;
+    }
     if (type == DT_DIR)
         return true;
-    int code = type == DT_UNKNOWN ? errno : NOT_A_REGULAR_FILE;
+    int code = type == DT_UNKNOWN ? listing_errno : NOT_A_REGULAR_FILE;
     const char *suffix = path_suffix(name);
     if (!is_wanted(walk->listing->params, suffix)) {
         walk->listing->ignored_pictures |=
