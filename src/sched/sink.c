@@ -122,7 +122,7 @@ void sink_deliver(Worker *worker, Job *job, Output *output, FileParts file)
     worker->stats.encodes += output->target.format != &format_none;
     Error err;
     Phase phase = phase_begin(worker, sink.phase, &worker->stats.write);
-    Verdict verdict = check_size_limit(output, size, &err)
+    Verdict verdict = check_size_limit(job, output, size, &err)
                           ? sink.take(worker, job, output, file, &err)
                           : (Verdict){.status = FILE_FAILED};
     phase_end(phase);

@@ -40,14 +40,14 @@ bool encode_within_limit(Worker *worker, const Output *output, const Image *pixe
     return true;
 }
 
-bool check_size_limit(const Output *output, size_t size, Error *err)
+bool check_size_limit(const Job *job, const Output *output, size_t size, Error *err)
 {
     size_t limit = output->variant->max_bytes;
     if (!limit || size <= limit)
         return true;
+    bool is_named = !job->item.member && !path_is_standard(output->entry.output);
     return error_set(err, ERR_OUTPUT, "%s cannot fit in %zu bytes (--max-bytes): it takes %zu %s",
-                     path_is_standard(output->entry.output) ? "the output" : output->entry.output,
-                     limit, size,
+                     is_named ? output->entry.output : "the output", limit, size,
                      output_seeks_quality(output) ? "even at quality 1"
                                                   : "without loss, and has no quality to lower");
 }

@@ -15,4 +15,4 @@ bool encode_within_limit(Worker *worker, const Output *output, const Image *pixe
                          Bytes *file, Error *err);
 
 /* Refuses a finished file that is over the limit. */
-bool check_size_limit(const Output *output, size_t size, Error *err);
+bool check_size_limit(const Job *job, const Output *output, size_t size, Error *err);

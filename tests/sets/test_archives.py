@@ -145,8 +145,27 @@ def test_a_clash_of_names_takes_the_sample_out():
     members = [("a.jpg", jpeg()), ("a.txt", b"a"), ("a.PNG", PNG), ("b.png", PNG), ("b.x.jpg", PNG)]
     done = convert(members, "-f", "jpg", status=1)
     assert list(contents_of("out.tar")) == ["b.jpg", "b.x.jpg"]
-    assert "in.tar: a.PNG: two members of its sample would be named a.jpg" in done.messages
+    assert "in.tar: a.PNG: two members would be named a.jpg" in done.messages
     assert log_by_member("log")["b.png"]["output_member"] == "b.jpg"
+
+
+def test_a_clash_between_members_that_lie_apart_takes_the_later_sample_out():
+    members = [("a.png", PNG), ("b.jpg", jpeg()), ("a.jpg", jpeg()), ("a.txt", b"a")]
+    done = convert([*members, ("b.jpg", jpeg())], "-f", "jpg", status=1)
+    assert [member.name for member in headers_of("out.tar")] == ["a.jpg", "b.jpg", "b.jpg"]
+    assert "in.tar: a.jpg: two members would be named a.jpg" in done.messages
+    write_archive("in.tar", members)
+    done = imgkiln("--tar=png", "-f", "jpg", "-o", "out.tar", "copy", "in.tar")
+    assert "now has another's name" in done.messages
+
+
+def test_symbolic_links_follow_their_pictures_and_are_told_of():
+    targets = {"b.png": "a.png", "c.png": "/data/c.png"}
+    links = [(header(n, type=tarfile.SYMTYPE, linkname=to), b"") for n, to in targets.items()]
+    done = convert([("a.png", PNG), *links], "-f", "jpg")
+    found = {member.name: member.linkname for member in headers_of("out.tar")}
+    assert found == {"a.jpg": "", "b.jpg": "a.jpg", "c.png": "/data/c.png"}
+    assert "only symbolic links" in done.messages
 
 
 def test_fields_choose_the_members():

@@ -99,6 +99,13 @@ def test_a_failed_write_leaves_nothing():
     assert not read_tree("out")
 
 
+@pytest.mark.parametrize("stream", ["-", "/dev/null"])
+def test_one_that_is_given_up_on_its_way_to_a_stream_is_reported(stream):
+    Path("in.tar").write_bytes(archive([("a.jpg", b"bad")]))
+    done = imgkiln("--tar", "--fail-fast", "-o", stream, "copy", "in.tar", status=1)
+    assert "archives: 0 written, 1 failed" in done.messages
+
+
 def peak_memory(samples):
     """Of a run on an archive whose pictures each have 8M of holes beside them."""
     with open("in.tar", "wb") as file:

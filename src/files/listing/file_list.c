@@ -26,8 +26,8 @@ static bool admit_to(const Destination *destination, Listing *listing, Error *er
 {
     size_t count = listing->count;
     if (count > 1 && destination->kind == TO_STANDARD_OUTPUT)
-        return error_set(err, ERR_USAGE, "standard output takes one picture, but there are %zu",
-                         count);
+        return error_set(err, ERR_USAGE, "standard output takes one %s, but there are %zu",
+                         listing->params->archives ? "archive" : "picture", count);
     if (count > 1 && destination->kind == TO_FILE)
         return error_set(err, ERR_USAGE,
                          "%s is one file, but there are %zu inputs; give -o a directory or a "

@@ -43,7 +43,9 @@ static bool check_file(Claims *claims, const FileRead *file, Error *err)
     bool is_own_input = writer != THE_LOG && claims_input(claims, writer)->path == file->label;
     return error_set(err, ERR_USAGE, "%s: the %s would overwrite %s, which the run reads%s",
                      output_label(&name), writer == THE_LOG ? "log" : "output", file->label,
-                     is_own_input ? "; to replace inputs, use --in-place" : "");
+                     is_own_input && !claims->listing->params->archives
+                         ? "; to replace inputs, use --in-place"
+                         : "");
 }
 
 static bool check_standard_input(Claims *claims, Error *err)

@@ -285,5 +285,8 @@ OutputResult output_commit(OutputWriter *writer, const char *path, WrittenFile *
 
 void output_abandon(OutputWriter *writer)
 {
-    draft_discard(&writer->draft);
+    if (writer->is_stream)
+        io_close(writer->draft.fd);
+    else
+        draft_discard(&writer->draft);
 }

@@ -181,8 +181,13 @@ static void warn_of_oddities(Archive *archive)
     if (archive->pictures == 0)
         warnings_add(&archive->warnings, "it holds no picture%s",
                      archive->scan.fields ? " in the fields that --tar lists" : "");
-    if (archive->has_lost_samples && archive->scan.has_hard_links)
-        warnings_add(&archive->warnings, "its hard links may lead to members that were taken out");
+    if (archive->has_lost_samples && archive->scan.has_links)
+        warnings_add(&archive->warnings, "its links may lead to members that were taken out");
+    if (archive->scan.has_symbolic_pictures)
+        warnings_add(&archive->warnings,
+                     "some pictures are only symbolic links; tar -h stores what they lead to");
+    if (archive->scan.has_twins)
+        warnings_add(&archive->warnings, "a link or a copied member now has another's name");
 }
 
 static FileStatus finish(Archive *archive, Error *err)

@@ -52,7 +52,7 @@ void member_entry(const Member *member, FileEntry *entry)
 bool member_open(const Member *member, Input *input, Error *err)
 {
     if (member->has_clash)
-        return error_set(err, ERR_INPUT, "two members of its sample would be named %s",
+        return error_set(err, ERR_INPUT, "two members would be named %s",
                          stretch_name(member->stretch, member->new_name));
     if (member->is_sparse)
         return error_set(err, ERR_INPUT, "it is stored as a sparse file, which cannot be read");

@@ -10,6 +10,8 @@
 /* A member that is copied is held at once if it is small and its sample is not yet large. Others
  * are read as they are written. */
 enum { SMALL_MEMBER_BYTES = 64 << 10, SMALL_SAMPLE_BYTES = 1 << 20 };
+/* Names are forgotten after this many, so that memory does not grow with the archive. */
+enum { MAX_ORIGINS = 1 << 16 };
 
 bool scan_start(Scan *scan, Error *err)
 {
@@ -20,6 +22,7 @@ void scan_free(Scan *scan)
 {
     tar_reader_free(&scan->reader);
     buffer_free(&scan->link);
+    key_map_free(&scan->origins);
 }
 
 static bool holds_a_file(const TarMember *found)
@@ -27,10 +30,21 @@ static bool holds_a_file(const TarMember *found)
     return found->type == TAR_FILE || found->type == TAR_SPARSE_FILE;
 }
 
+static bool is_link(const TarMember *found)
+{
+    return found->type == TAR_HARD_LINK || found->type == TAR_SYMBOLIC_LINK;
+}
+
+/* An absolute symbolic link leads out of the archive, to a file that keeps its name. */
+static bool links_to_member(const TarMember *found)
+{
+    return found->type == TAR_HARD_LINK || (is_link(found) && found->link[0] != '/');
+}
+
 /* Directories and the like stand alone. */
 static bool may_be_in_sample(const TarMember *found)
 {
-    return holds_a_file(found) || found->type == TAR_HARD_LINK || found->type == TAR_SYMBOLIC_LINK;
+    return holds_a_file(found) || is_link(found);
 }
 
 static bool take_new_name(const Scan *scan, Stretch *stretch, Member *member, Error *err)
@@ -58,7 +72,6 @@ static bool take_link_to_picture(Scan *scan, Stretch *stretch, Member *member, E
 {
     const TarMember *found = &scan->ahead;
     Buffer *heads = &stretch->heads;
-    scan->has_hard_links = true;
     scan->link.size = 0;
     if ((name_is_picture(found->name, scan->fields) &&
          !take_new_name(scan, stretch, member, err)) ||
@@ -75,13 +88,35 @@ static bool take_content(Scan *scan, Stretch *stretch, Member *member, bool may_
     const TarMember *found = &scan->ahead;
     if (holds_a_file(found) && name_is_picture(found->name, scan->fields))
         return take_picture(scan, stretch, member, err);
-    if (found->type == TAR_HARD_LINK && name_is_picture(found->link, scan->fields))
+    scan->has_links |= links_to_member(found);
+    scan->has_symbolic_pictures |=
+        found->type == TAR_SYMBOLIC_LINK && name_is_picture(found->name, scan->fields);
+    if (links_to_member(found) && name_is_picture(found->link, scan->fields))
         return take_link_to_picture(scan, stretch, member, err);
-    scan->has_hard_links |= found->type == TAR_HARD_LINK;
     if (may_hold && found->headers.size + found->size <= SMALL_MEMBER_BYTES)
         return tar_copy(&scan->reader, found, &stretch->heads, err);
     member->at = found->at - found->headers.size;
     member->size = found->headers.size + tar_padded(found->size);
+    return true;
+}
+
+/* Unless tar is told to sort, a.png and a.jpg may lie far apart. The later one then has the clash.
+ */
+static bool note_new_name(Scan *scan, Member *member, Error *err)
+{
+    const char *name = scan->ahead.name;
+    const char *new_name = stretch_name(member->stretch, member->new_name);
+    if (!name_is_picture(new_name, NULL))
+        return true;
+    if (scan->origins.count == MAX_ORIGINS)
+        key_map_free(&scan->origins);
+    size_t *origin = key_map_enter(&scan->origins, key_of_text(new_name, strlen(new_name)), err);
+    if (!origin)
+        return false;
+    size_t own = hash_bytes(name, strlen(name), 0);
+    if (*origin == KEY_ABSENT)
+        *origin = own;
+    member->has_clash = *origin != own;
     return true;
 }
 
@@ -94,7 +129,7 @@ static bool take_member(Scan *scan, Stretch *stretch, bool may_hold, Error *err)
                      .new_name = stretch->names.size,
                      .head.at = stretch->heads.size};
     if (!buffer_append(&stretch->names, name, strlen(name) + 1, err) ||
-        !take_content(scan, stretch, &member, may_hold, err))
+        !take_content(scan, stretch, &member, may_hold, err) || !note_new_name(scan, &member, err))
         return false;
     member.head.size = stretch->heads.size - member.head.at;
     return buffer_append(&stretch->members, &member, sizeof member, err) &&
@@ -141,6 +176,18 @@ static bool mark_clashes(Stretch *stretch, const Sample *sample, Error *err)
     return true;
 }
 
+static bool keeps_a_clash(const Stretch *stretch, const Sample *sample)
+{
+    bool has_clash = false;
+    for (size_t i = sample->first; i < sample->end; i++) {
+        const Member *member = stretch_member(stretch, i);
+        if (member->has_clash && member->is_picture)
+            return false;
+        has_clash |= member->has_clash;
+    }
+    return has_clash;
+}
+
 static size_t held_bytes(const Stretch *stretch)
 {
     return stretch->members.size + stretch->names.size + stretch->heads.size;
@@ -166,8 +213,10 @@ static bool take_sample(Scan *scan, Stretch *stretch, Error *err)
     } while (may_go_on && !scan->reader.has_ended && may_be_in_sample(&scan->ahead) &&
              names_share_key(stretch_name(stretch, first_name), scan->ahead.name));
     sample.pending = stretch->pictures - pictures_before;
-    return mark_clashes(stretch, &sample, err) &&
-           buffer_append(&stretch->samples, &sample, sizeof sample, err);
+    if (!mark_clashes(stretch, &sample, err))
+        return false;
+    scan->has_twins |= keeps_a_clash(stretch, &sample);
+    return buffer_append(&stretch->samples, &sample, sizeof sample, err);
 }
 
 bool scan_stretch(Scan *scan, StretchLimits limits, Stretch *stretch, Error *err)

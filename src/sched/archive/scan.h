@@ -1,6 +1,7 @@
 /* Cuts an archive into stretches. It reads headers and small members, and steps over pictures. */
 #pragma once
 
+#include "files/key_map.h"
 #include "files/tar/reader.h"
 #include "sched/archive/stretch.h"
 
@@ -14,7 +15,9 @@ typedef struct {
     const ImageFormat *format; /* from -f, or NULL */
 
     TarMember ahead; /* the first that no stretch has, since it showed where a sample ends */
-    bool has_hard_links;
+    KeyMap origins;  /* from pictures' new names to the hashes of their old ones */
+    bool has_links, has_symbolic_pictures;
+    bool has_twins; /* two members got one name, and neither can fail as a picture does */
     Buffer link;
 } Scan;
 
