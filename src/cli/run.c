@@ -186,8 +186,7 @@ static Status run_variants(Command *command)
     command->params.variants = command->variants.at;
     command->params.variant_count = command->variants.count;
     command->params.files = files;
-    command->params.read.keeps_palette =
-        settings_keep_palette(command->options, command->variants.pipelines[0]);
+    settings_keep_palette(command->options, command->variants.pipelines[0], &command->params.read);
     command->wall.list = clock_now() - command->start;
 
     FileEntry only;

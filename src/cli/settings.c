@@ -115,11 +115,13 @@ Variant settings_for_variant(const Options *options, Pipeline *pipeline)
     return variant;
 }
 
-bool settings_keep_palette(const Options *options, const Pipeline *pipeline)
+void settings_keep_palette(const Options *options, const Pipeline *pipeline, ReadOptions *read)
 {
-    return option_given(options, OPTION_IN_PLACE) && pipeline_only_moves_pixels(pipeline) &&
-           !option_given(options, OPTION_SRGB) && !option_given(options, OPTION_COLORS) &&
-           !option_given(options, OPTION_MEASURE);
+    read->keeps_palette =
+        option_given(options, OPTION_IN_PLACE) && !option_given(options, OPTION_COLORS);
+    read->needs_colours = option_given(options, OPTION_SRGB) ||
+                          option_given(options, OPTION_MEASURE) ||
+                          !pipeline_takes_indices(pipeline, &read->painted);
 }
 
 static RunMode run_mode(const Options *options)

@@ -105,7 +105,7 @@ static bool settle_samples(const ReadOptions *options, Probe *probe, Error *err)
                      "and 1 to 16 bits of gray in PNG and TIFF");
 }
 
-static bool fill_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+static bool read_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
 {
     if (!probe->format->probe(options, probe, warnings, err) ||
         !check_picture_size(probe->shape, options->max_pixels, MAX_SIDE, err) ||
@@ -116,6 +116,32 @@ static bool fill_probe(const ReadOptions *options, Probe *probe, Warnings *warni
     if (probe->exif.size)
         probe->colour.says_adobe_rgb = exif_says_adobe_rgb(probe->exif);
     return true;
+}
+
+/* What is painted is sRGB, so it can only join a palette that is. */
+static bool fit_palette(const ReadOptions *options, Probe *probe)
+{
+    const Palette *painted = &options->painted;
+    bool fits = !options->needs_colours && !(painted->count && colour_may_differ(&probe->colour));
+    for (int i = 0; fits && i < painted->count; i++)
+        fits = palette_admit(&probe->stored.palette, painted->colours[i], 1 << probe->stored.depth);
+    return fits;
+}
+
+static bool fill_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Error *err)
+{
+    Page page = probe->page;
+    int earlier_warnings = warnings->count;
+    if (!read_probe(options, probe, warnings, err))
+        return false;
+    if (options->keeps_samples || !probe->stored.palette.count || fit_palette(options, probe))
+        return true;
+    ReadOptions for_colours = *options;
+    for_colours.keeps_palette = false;
+    *probe = (Probe){.file = probe->file, .format = probe->format, .page = page};
+    warnings->count = earlier_warnings;
+    warnings_add(warnings, "its palette and indices are replaced by colours");
+    return read_probe(&for_colours, probe, warnings, err);
 }
 
 bool codec_probe(Codec *codec, Bytes file, Probe *probe, Warnings *warnings, Error *err)

@@ -1,6 +1,7 @@
 /* What the user has asked of reading and of writing. */
 #pragma once
 
+#include "codec/palette/indexed.h"
 #include "core/base.h"
 
 typedef struct {
@@ -8,6 +9,9 @@ typedef struct {
     bool to_srgb, ignore_orientation, allow_truncated;
     /* Samples are wanted as they are stored: of every picture, or of those with a palette. */
     bool keeps_samples, keeps_palette;
+    /* A palette is given up, with a warning, if the run needs colours or these do not fit in it. */
+    bool needs_colours;
+    Palette painted;
     bool find_loss; /* Probe.loss is wanted, which for a JPEG takes a pass over the whole file */
 } ReadOptions;
 

@@ -21,7 +21,7 @@ struct Pipeline {
 
 /* A PlanInput without padding, and without the differences that change no plan. */
 typedef struct {
-    Key space;
+    Key space, palette;
     Shape stored;
     int orientation;
     short luma, may_reduce;
@@ -83,11 +83,25 @@ bool pipeline_is_copy(const Pipeline *pipeline)
     return true;
 }
 
-bool pipeline_only_moves_pixels(const Pipeline *pipeline)
+static bool add_painted(const Call *call, Palette *painted)
 {
-    for (int i = 0; i < pipeline->list.count; i++)
-        if (!call_only_moves_pixels(&pipeline->list.calls[i]))
+    for (int i = 0; i < call->stage->param_count; i++) {
+        const Param *param = &call->stage->params[i];
+        if (param->type == &param_colour &&
+            !palette_admit(painted, (const uint8_t *)call->args + param->at, MAX_COLOURS))
             return false;
+    }
+    return true;
+}
+
+bool pipeline_takes_indices(const Pipeline *pipeline, Palette *painted)
+{
+    for (int i = 0; i < pipeline->list.count; i++) {
+        const Call *call = &pipeline->list.calls[i];
+        if (!call_only_moves_pixels(call) &&
+            !(call->stage->takes_indices && add_painted(call, painted)))
+            return false;
+    }
     return true;
 }
 
@@ -136,6 +150,9 @@ static PlanKey plan_key(const Pipeline *pipeline, const PlanInput *input)
         return key;
     bool shortcuts = !pipeline->params.exact;
     key.space = input->space.key;
+    if (input->palette)
+        key.palette = key_of_bytes(
+            (Bytes){(const uint8_t *)input->palette->colours, (size_t)input->palette->count * 4});
     key.stored = input->shape;
     key.label_depth = (short)input->label_depth;
     key.orientation = input->orientation;
@@ -156,7 +173,10 @@ static size_t key_size(const PlanKey *key)
 static bool take_finding(Planner *planner, const Finding *finding)
 {
     planner->finding = finding;
-    return shape_equal(finding->picture, planner->shape) ||
+    Shape seen = finding->picture;
+    if (planner->palette)
+        seen.channels = 1;
+    return shape_equal(seen, planner->shape) ||
            error_set(planner->err, ERR_INPUT, "the picture changed while it was being read");
 }
 
@@ -173,7 +193,7 @@ static bool plan_stages(const Pipeline *pipeline, const PlanKey *key, Planner *p
         const Call *call = &list->calls[i];
         planner->stage = i + 1;
         if (call->stage->analyse && found == key->findings.count)
-            return true;
+            return !planner->palette || planner_expand_palette(planner);
         if (call->stage->analyse && !take_finding(planner, &key->findings.list[found++]))
             return false;
         if (!call->stage->plan(call->args, planner))
@@ -197,6 +217,7 @@ static const Plan *find_or_make_plan(Pipeline *pipeline, const PlanInput *input,
     Planner planner = {.shape = key.stored,
                        .space = input->space,
                        .label_depth = key.label_depth,
+                       .palette = input->palette,
                        .defers_past = pipeline->params.exact ? 0 : first_to_act(list) + 1,
                        .err = err,
                        .cache = pipeline->cache,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codec/colour/space.h"
+#include "codec/palette/indexed.h"
 #include "pipeline/diagnostic.h"
 #include "planner/plan.h"
 #include "stages/finding.h"
@@ -21,8 +22,8 @@ void pipeline_free(Pipeline *pipeline); /* accepts NULL */
 bool pipeline_has_source(const Pipeline *pipeline);
 /* Whether it has no stage but `copy`, which asks for the picture to be written again. */
 bool pipeline_is_copy(const Pipeline *pipeline);
-/* Whether its stages do nothing else, whatever the picture. */
-bool pipeline_only_moves_pixels(const Pipeline *pipeline);
+/* Whether its stages can work on a palette's indices. Adds the colours that they paint. */
+bool pipeline_takes_indices(const Pipeline *pipeline, Palette *painted);
 /* Whether its plans depend on the colour space. If not, that need not be found. */
 bool pipeline_needs_colour_space(const Pipeline *pipeline);
 /* The files that it read, its own included. NULL after the last. */
@@ -35,8 +36,9 @@ typedef struct {
     Shape shape;     /* as stored */
     int orientation; /* EXIF's 1 to 8, to be undone first */
     bool has_luma, can_reduce;
-    int label_depth; /* as the Planner's */
-    bool drop_alpha; /* the output cannot hold alpha: flatten it on white */
+    int label_depth;        /* as the Planner's */
+    const Palette *palette; /* likewise */
+    bool drop_alpha;        /* the output cannot hold alpha: flatten it on white */
     ColourSpace space;
     Findings findings;
 } PlanInput;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codec/colour/space.h"
+#include "codec/palette/indexed.h"
 #include "planner/axis.h"
 
 /* An op that is still being planned. */
@@ -19,6 +20,8 @@ typedef struct Planner {
     ColourSpace space; /* likewise */
     bool becomes_srgb; /* it began in another */
     int label_depth;   /* the bits of a sample, if they are as stored */
+    /* If the samples are indices that stand for colours. It has all that the stages paint. */
+    const Palette *palette;
     Error *err;
     Cache *cache;
     uint64_t max_pixels;
@@ -54,6 +57,8 @@ bool planner_allows(Planner *planner, int64_t width, int64_t height);
 
 /* Looks every colour up in the same table. */
 bool planner_table(Planner *planner, const uint8_t levels[256]);
+/* Replaces indices with the colours of planner->palette. */
+bool planner_expand_palette(Planner *planner);
 /* Converts to 1 or 3 colours, and adds opaque alpha if `needs_alpha`. Alpha is never dropped. */
 bool planner_convert(Planner *planner, int colours, bool needs_alpha);
 /* Gives the picture the channels that `colour` needs, and writes `colour` to `pixel` in that

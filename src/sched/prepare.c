@@ -100,11 +100,13 @@ static const Plan *find_plan(Worker *worker, const Job *job, const Output *outpu
 {
     const Probe *probe = &job->probe;
     bool upright = worker->run->params->read.ignore_orientation || !job->item.path;
+    bool has_palette = probe->stored.palette.count && !worker->run->params->read.keeps_samples;
     PlanInput input = {.shape = probe->shape,
                        .orientation = upright ? 1 : probe->orientation,
                        .has_luma = probe->has_luma,
                        .can_reduce = probe->can_reduce,
                        .label_depth = probe->stored.depth,
+                       .palette = has_palette ? &probe->stored.palette : NULL,
                        .drop_alpha = !format_of_output(job, output)->holds_alpha,
                        .findings = output->findings};
     Pipeline *pipeline = output->variant->pipeline;
@@ -134,7 +136,7 @@ bool output_plan(Worker *worker, Job *job, Output *output, Error *err)
                               .source = &job->probe,
                               .refuses_loss = params->output.in_place && !params->force,
                               .warnings = &output->warnings};
-    return encode_keeps_samples(&output->target, err);
+    return output_awaits_analysis(output) || encode_keeps_samples(&output->target, err);
 }
 
 /* Coding a picture again loses a little of it, so in place that needs a reason. */

@@ -146,14 +146,24 @@ static bool label_pixel(Planner *planner, int label, uint8_t pixel[4])
     return true;
 }
 
+static bool find_fill(const CanvasArgs *pad, Planner *planner, uint8_t pixel[4])
+{
+    if (pad->uses_label)
+        return label_pixel(planner, pad->label, pixel);
+    if (!planner->palette)
+        return planner_admit(planner, pad->fill, pixel);
+    const uint8_t colour[4] = {pad->fill.red, pad->fill.green, pad->fill.blue, pad->fill.alpha};
+    pixel[0] = (uint8_t)palette_find(planner->palette, colour);
+    return true;
+}
+
 static bool plan_pad(const void *args, Planner *planner)
 {
     const CanvasArgs *pad = args;
     if (planner->shape.width >= pad->size.width && planner->shape.height >= pad->size.height)
         return true;
     uint8_t fill[4] = {0};
-    if (!(pad->uses_label ? label_pixel(planner, pad->label, fill)
-                          : planner_admit(planner, pad->fill, fill)))
+    if (!find_fill(pad, planner, fill))
         return false;
     Op *op = planner_begin(planner, OP_CANVAS);
     op->out.width = max_int(op->in.width, pad->size.width);
@@ -173,6 +183,7 @@ const Stage stage_pad = {
     .example = "pad:260x180,teal",
     .synonyms = "extent extend embed letterbox border canvas",
     STAGE_PARAMS(pad_params, CanvasArgs),
+    .takes_indices = true,
     .prepare = prepare_pad,
     .plan = plan_pad,
     .only_moves_pixels = pads_with_label,

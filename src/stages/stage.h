@@ -54,6 +54,7 @@ typedef struct {
     /* It brings colours of its own, so its plan depends on the picture's colour space. A stage that
      * takes a colour as a value need not say so. */
     bool draws;
+    bool takes_indices; /* it does more than move pixels, but can heed planner->palette */
 
     /* Optional. Checks the values together, and does once what every plan would repeat. */
     bool (*prepare)(void *args, Setup *setup, Error *err);

@@ -43,6 +43,7 @@ const Stage stage_trim = {
     .example = "trim",
     .synonyms = "autocrop auto-crop autotrim find_trim",
     STAGE_PARAMS(trim_params, TrimArgs),
+    .takes_indices = true,
     .analyse = analyse_trim,
     .plan = plan_trim,
 };

@@ -172,8 +172,35 @@ def test_in_place_keeps_a_palette_where_pixels_only_move(name, backend):
     result = Image.open(name)
     assert result.getpalette()[:12] == PALETTE and result.info["icc_profile"] == profile
     assert np.array_equal(np.asarray(result), moved(CLASSES))
-    imgkiln("--in-place", "resize:10x10", name)
+    assert "palette" in imgkiln("--in-place", "resize:10x10", name).messages
     assert Image.open(name).mode == "RGB"
+
+
+@pytest.mark.parametrize(
+    ("name", "saving", "fill", "index"),
+    [
+        ("a.png", {}, "red", 1),
+        ("a.png", {}, "white", 5),
+        ("a.png", {"transparency": bytes([0, 255, 128, 0])}, "red", 1),
+        ("a.tif", {}, "red", 1),
+        ("a.tif", {}, "white", None),
+    ],
+)
+def test_in_place_keeps_a_palette_under_trim_and_pad(name, saving, fill, index, backend):
+    """The border has two indices that look alike, and the content two of one colour."""
+    content = np.array([[1, 2] * 4] * 6, np.uint8)
+    source = Image.fromarray(np.pad(np.pad(content, 2, constant_values=3), 2))
+    reds = [0, 255, 255, 90 if "transparency" in saving else 1, 50]
+    source.putpalette([level for red in reds for level in (red, 0, 0)])
+    source.save(name, **saving)
+    pipeline = f"trim|pad:10x8,{fill}"
+    imgkiln("-o", "colours.png", pipeline, name)
+    done = imgkiln("--in-place", pipeline, name, backend=backend)
+    result = Image.open(name)
+    assert result.convert("RGBA").tobytes() == Image.open("colours.png").convert("RGBA").tobytes()
+    assert ("palette" in done.messages) == (index is None)
+    if index is not None:
+        assert np.array_equal(np.asarray(result), np.pad(content, 1, constant_values=index))
 
 
 def test_in_place_keeps_16_bits_only_of_labels():

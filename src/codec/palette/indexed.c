@@ -22,6 +22,24 @@ bool palette_is_gray(const Palette *palette)
     return true;
 }
 
+int palette_find(const Palette *palette, const uint8_t colour[4])
+{
+    for (int i = 0; i < palette->count; i++)
+        if (memcmp(palette->colours[i], colour, 4) == 0)
+            return i;
+    return -1;
+}
+
+bool palette_admit(Palette *palette, const uint8_t colour[4], int most)
+{
+    if (palette_find(palette, colour) >= 0)
+        return true;
+    if (palette->count >= most)
+        return false;
+    memcpy(palette->colours[palette->count++], colour, 4);
+    return true;
+}
+
 int depth_for_colours(int count)
 {
     int depth = 1;

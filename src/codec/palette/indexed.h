@@ -39,6 +39,10 @@ static inline bool indexed_is_bilevel(const IndexedPicture *picture)
 /* How many of the first colours it takes to include all that are not opaque. */
 int palette_alpha_count(const Palette *palette);
 bool palette_is_gray(const Palette *palette);
+/* The colour's first place, or -1. */
+int palette_find(const Palette *palette, const uint8_t colour[4]);
+/* Appends the colour if it is new. False if that would make more than `most`. */
+bool palette_admit(Palette *palette, const uint8_t colour[4], int most);
 /* The smallest depth that tells this many colours apart. */
 int depth_for_colours(int count);
 /* A palette needs an RGB profile, and levels of gray a gray one. This replaces one of the other
