@@ -30,7 +30,7 @@ static const Warnings *all_warnings(const Job *job, const Output *output, Warnin
 
 void output_finish(Worker *worker, Job *job, Output *output, Verdict verdict)
 {
-    if (output->plan && verdict.status != FILE_FAILED) {
+    if (output->plan && verdict.status != FILE_FAILED && verdict.status != FILE_REJECTED) {
         verdict.size.width = (uint32_t)output->plan->result.width;
         verdict.size.height = (uint32_t)output->plan->result.height;
     }

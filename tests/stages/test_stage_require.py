@@ -91,3 +91,10 @@ def test_an_older_output_stays_with_a_warning():
     imgkiln("-o", "out/", "copy", "in/low.jpg")
     assert "low.jpg: warning: it is rejected, but" in imgkiln("-o", "out/", RULE, "in").messages
     assert Path("out/low.jpg").exists()
+
+
+def test_a_later_page_rejects_its_file_and_leaves_no_size_in_the_log():
+    picture(40, 40).save("a.tif", save_all=True, append_images=[picture(8, 8)])
+    imgkiln("--log", "log", "-o", "out/", "require:20x20", "a.tif")
+    entry = read_log("log")["a.tif"]
+    assert (entry["status"], entry["width"], entry["height"]) == ("rejected", None, None)

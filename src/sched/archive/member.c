@@ -65,7 +65,7 @@ static bool append_result(Stretch *stretch, FileParts file, Error *err)
     Buffer *results = &stretch->results;
     size_t total = size_add(results->size, (size_t)tar_padded(file.head.size + file.body.size));
     if (!budget_allows(&stretch->archive->run->budget, total, err))
-        return error_prefix(err, "one sample's pictures");
+        return error_prefix(err, "the results of neighbouring pictures");
     size_t room = max_size(total, stretch->expected_results);
     return buffer_reserve(results, room, err) && buffer_append_bytes(results, file.head, err) &&
            buffer_append_bytes(results, file.body, err) && tar_pad(results, err);
