@@ -38,7 +38,7 @@ static Bytes encode(Reading *reading, const WriteOptions *options)
                      .transform = transform_identity(),
                      .source = &reading->probe,
                      .warnings = &reading->warnings};
-    Bytes file;
+    Bytes file = {0};
     Error *err = &reading->err;
     require(encode_start(reading->codec, &target, err) &&
             encode_rows(reading->codec, &reading->picture, err) &&

@@ -111,6 +111,7 @@ def test_tesseract_reads_a_straightened_page_as_it_does_the_upright_one():
     assert difflib.SequenceMatcher(None, wanted, got, autojunk=False).ratio() > 0.98
 
 
+@pytest.mark.skipif(not shutil.which("mogrify"), reason="mogrify is absent")
 def test_the_benchmark_runs_both_tools():
     folder = save_all([text_page(200, 160)])[0].parent
     options = ["--program", PROGRAM, "--out", "scratch", "--runs", 1, "--json", "out.json"]
