@@ -33,7 +33,7 @@ NAMES = {
 
 # Middle tones with no background, which read on a light page and on a dark one.
 INK, PEER_COLOUR, OUR_COLOURS = "#737c87", "#8c959f", ["#e2661a", "#2f81f7", "#2da44e"]
-WIDTH, MARGIN, NAMES_END, BARS_START, LONGEST_BAR = 760, 8, 232, 240, 370
+WIDTH, MARGIN, NAMES_END, BARS_START, LONGEST_BAR = 780, 8, 232, 240, 310
 ROW, BAR, GAP, BASELINE, HEADING = 18, 13, 12, 11, 46
 
 
@@ -58,7 +58,9 @@ def rows_by_job(results: list[Result]) -> dict[str, list[Result]]:
     return jobs
 
 
-def draw_job(job: str, rows: list[Result], top: int, scale: float) -> Iterator[str]:
+def draw_job(
+    job: str, rows: list[Result], floor: float | None, top: int, scale: float
+) -> Iterator[str]:
     title, inputs = CAPTIONS.get(job, (job, ""))
     yield text(MARGIN, top, title, 'font-weight="bold"')
     yield text(MARGIN, top + ROW, inputs)
@@ -71,7 +73,8 @@ def draw_job(job: str, rows: list[Result], top: int, scale: float) -> Iterator[s
             f'fill="{colour}"/>'
         )
         ratio = "" if row["peer"] else f"{row['ratio']:.1f}× · "
-        yield text(BARS_START + length + MARGIN, y, f"{ratio}{row['rate']:,.0f} files/s")
+        limit = f" · floor {floor:.0f}×" if floor and i == 0 else ""
+        yield text(BARS_START + length + MARGIN, y, f"{ratio}{row['rate']:,.0f} files/s{limit}")
 
 
 def draw(report: dict[str, Any]) -> str:
@@ -83,9 +86,10 @@ def draw(report: dict[str, Any]) -> str:
         text(MARGIN, 2 + ROW, "; ".join(filter(None, hardware))),
     ]
     scale = LONGEST_BAR / max(row["ratio"] for rows in jobs.values() for row in rows)
+    floors = {row["job"]: row["ratio"] for row in report["results"] if row["tool"] == "floor"}
     height = HEADING
     for job, rows in jobs.items():
-        shapes += draw_job(job, rows, height, scale)
+        shapes += draw_job(job, rows, floors.get(job), height, scale)
         height += len(rows) * ROW + GAP
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '

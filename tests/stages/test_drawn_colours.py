@@ -142,4 +142,4 @@ def test_an_overlay_named_in_many_stages_is_held_once():
     Image.new("RGBA", (2048, 1024), (*INK, 128)).save("mark.png")  # 8 MB
     stages = [f"overlay:mark.png,opacity=0.5,margin={margin}" for margin in range(25)]
     once = peak_megabytes(stages[0])
-    assert 8 < once and peak_megabytes("|".join(stages)) < once + 16
+    assert once > 8 and peak_megabytes("|".join(stages)) < once + 16
