@@ -201,10 +201,13 @@ def test_copy_is_implied_by_an_input_that_is_no_pipeline():
     assert "in/typo.jpg: no such file" in refused("in/typo.jpg", "-o", "x.png")
 
 
-RELEASED_OPTIONS = """recursive files-from null shard srgb exact no-orient allow-truncated output
-parents in-place force no-clobber incremental check dry-run format quality subsampling progressive
-optimize compression density keep backend device jobs max-pixels max-memory fail-fast log stats quiet
-verbose list-devices help version""".split()
+RELEASED_OPTIONS = [
+    "recursive", "files-from", "null", "shard", "srgb", "exact", "no-orient", "allow-truncated",
+    "output", "parents", "in-place", "force", "no-clobber", "incremental", "check", "dry-run",
+    "format", "quality", "subsampling", "progressive", "optimize", "compression", "density",
+    "keep", "backend", "device", "jobs", "max-pixels", "max-memory", "fail-fast", "log", "stats",
+    "quiet", "verbose", "list-devices", "help", "version",
+]  # fmt: skip
 
 
 @pytest.mark.parametrize("name", RELEASED_OPTIONS)

@@ -1,4 +1,4 @@
-"""--srgb runs as an op: within 1 level of Little CMS, on both back ends, and where it is cheapest."""
+"""--srgb runs as an op: within 1 level of Little CMS, on both back ends, where it is cheapest."""
 
 import io
 import struct
