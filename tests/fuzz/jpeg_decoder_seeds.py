@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 from harness import encoded, picture  # noqa: E402
@@ -16,7 +17,7 @@ def seeds():
         yield encoded(photo, progressive=progressive, subsampling=subsampling, optimize=True)
     for progressive in (0, 1):
         options = [cv2.IMWRITE_JPEG_PROGRESSIVE, progressive, cv2.IMWRITE_JPEG_RST_INTERVAL, 2]
-        yield cv2.imencode(".jpg", photo, options)[1].tobytes()
+        yield cv2.imencode(".jpg", np.asarray(photo), options)[1].tobytes()
         yield encoded(picture(17, 9, 1), progressive=progressive, quality=100)
 
 
