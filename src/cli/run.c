@@ -22,6 +22,7 @@ typedef struct {
     Variants variants;
     FileListParams listing;
     RunParams params;
+    HeadStart head_start;
     Report report;
     RunStats stats;
     WallTimes wall;
@@ -53,6 +54,10 @@ static FileList *list_files(Command *command, Error *err)
     params->also_read = (const char *const *)variants->files_read.data;
     params->namings = variants->namings;
     params->variant_count = variants->count;
+    command->head_start.params = &command->params;
+    if (!option_given(command->options, OPTION_INCREMENTAL) &&
+        !option_given(command->options, OPTION_NO_CLOBBER))
+        params->size_listener = sched_start_gpu_when_worthwhile(&command->head_start);
     return file_list_build(params, err);
 }
 

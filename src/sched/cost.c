@@ -10,6 +10,9 @@ static const double READ_PER_BYTE = 0.3e-9;
 static const double BASELINE_ENCODE_PER_SAMPLE = 0.7e-9;
 static const double NANOSECOND = 1e-9;
 
+/* Our own JPEG decoder, in nanoseconds like a format's costs. */
+static const double SEQUENTIAL_PER_BYTE = 6, PROGRESSIVE_PER_BYTE = 14;
+
 /* One lane among many on a card. A picture that the host decodes seldom shares its batch, so it
  * pays for all the launches itself. */
 static const double LANE_SHARED_SECONDS = 20e-6, LANE_ALONE_SECONDS = 200e-6;
@@ -38,7 +41,8 @@ Cost cost_of_file(const Probe *probe)
 static FormatCosts decoding_costs(const Probe *probe)
 {
     if (probe->has_scan)
-        return (FormatCosts){.decode_per_byte = probe->scan.progressive_count ? 14 : 6,
+        return (FormatCosts){.decode_per_byte = probe->scan.progressive_count ? PROGRESSIVE_PER_BYTE
+                                                                              : SEQUENTIAL_PER_BYTE,
                              .decode_per_sample = 0.5};
     return probe->format ? probe->format->costs : (FormatCosts){0};
 }
@@ -56,6 +60,11 @@ void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gp
         cost->fixed += seconds;
         cost->on_lane += LANE_ALONE_SECONDS + samples(decoded) * LANE_COPY_PER_SAMPLE;
     }
+}
+
+double cost_least_movable(size_t bytes)
+{
+    return NANOSECOND * SEQUENTIAL_PER_BYTE * (double)bytes;
 }
 
 void cost_add_download(Cost *cost, Shape result)

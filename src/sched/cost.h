@@ -20,6 +20,9 @@ void cost_add_ops(Cost *cost, const Plan *plan);
 void cost_add_download(Cost *cost, Shape result);
 void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu);
 
+/* For files of a format that a lane decodes, of which only the size is known. */
+double cost_least_movable(size_t bytes);
+
 static inline bool cost_favours_gpu(const Cost *cost)
 {
     return cost->on_lane < cost->movable;

@@ -43,13 +43,18 @@ static double saving(const Forecast *forecast, size_t left)
     return recent / forecast->recent_files * files_left / forecast->workers;
 }
 
+bool forecast_pays(double seconds_saved)
+{
+    return seconds_saved > GPU_START_SECONDS + GPU_EXIT_SECONDS;
+}
+
 bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed, size_t left)
 {
     pthread_mutex_lock(&forecast->lock);
     remember(forecast, cost, claimed);
     bool informed =
         forecast->samples >= ENOUGH_SAMPLES || forecast->recent_movable >= ENOUGH_SECONDS;
-    bool pays = informed && saving(forecast, left) > GPU_START_SECONDS + GPU_EXIT_SECONDS;
+    bool pays = informed && forecast_pays(saving(forecast, left));
     pthread_mutex_unlock(&forecast->lock);
     return pays;
 }

@@ -18,6 +18,8 @@ typedef struct {
         .workers = (worker_count), .lock = PTHREAD_MUTEX_INITIALIZER                               \
     }
 
+/* Whether a run that the GPU would shorten by this much should start it. */
+bool forecast_pays(double seconds_saved);
 /* Takes note of a file that is about to be done, when `claimed` files have been claimed in all and
  * `left` have not. True means that the GPU should start. */
 bool forecast_add(Forecast *forecast, const Cost *cost, size_t claimed, size_t left);

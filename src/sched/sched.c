@@ -5,6 +5,7 @@
 #include "sched/dispatch.h"
 #include "sched/lane_pool.h"
 #include "sched/machine.h"
+#include "sched/route.h"
 
 /* More lanes than this leave a card no busier. */
 enum { LANES_PER_GPU = 16 };
@@ -58,6 +59,37 @@ void sched_start_gpu(const RunParams *params)
     lane_pool_start(&gpu);
 }
 
+static bool is_auto(const RunParams *params)
+{
+    return params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN;
+}
+
+static int descriptors_for(int threads, int cards)
+{
+    return threads * DESCRIPTORS_PER_WORKER + cards * DESCRIPTORS_PER_GPU;
+}
+
+static bool hear_of_files(void *context, const ImageFormat *format, size_t bytes)
+{
+    HeadStart *start = context;
+    if (!start->workers)
+        start->workers = allowance_of(start->params).jobs;
+    start->bytes = size_add(start->bytes, route_may_decode_on_gpu(format) ? bytes : 0);
+    if (!forecast_pays(cost_least_movable(start->bytes) / start->workers))
+        return true;
+    Allowance allowance = allowance_of(start->params);
+    GpuParams gpu = gpu_params(start->params, &allowance);
+    int wanted = descriptors_for(max_int(allowance.jobs, gpu.lane_count), gpu.ordinal_count);
+    if (machine_free_descriptors(wanted) == wanted)
+        lane_pool_start(&gpu);
+    return false;
+}
+
+SizeListener sched_start_gpu_when_worthwhile(HeadStart *start)
+{
+    return (SizeListener){is_auto(start->params) && gpu_may_exist() ? hear_of_files : NULL, start};
+}
+
 static bool await_gpu(const Run *run, Error *err)
 {
     lane_pool_start(&run->gpu);
@@ -68,19 +100,13 @@ static bool await_gpu(const Run *run, Error *err)
     return false;
 }
 
-static bool is_auto(const RunParams *params)
-{
-    return params->backend == BACKEND_AUTO && params->mode != MODE_DRY_RUN;
-}
-
 /* The most threads that the run may come to, so that none runs out of descriptors. Where they are
  * too few for the workers and the driver both, auto does without the GPU. */
 static int share_descriptors(Run *run)
 {
     int threads = max_int(run->jobs, run->may_use_gpu ? run->gpu.lane_count : 0);
-    bool may_start_gpu = run->may_use_gpu && is_auto(run->params);
-    int wanted = threads * DESCRIPTORS_PER_WORKER +
-                 (may_start_gpu ? run->params->device_count * DESCRIPTORS_PER_GPU : 0);
+    bool may_start_gpu = run->may_use_gpu && lane_pool_state() == GPU_ASLEEP;
+    int wanted = descriptors_for(threads, may_start_gpu ? run->params->device_count : 0);
     if (run->file_count <= 1)
         return threads;
     int descriptors = machine_free_descriptors(wanted);

@@ -8,6 +8,17 @@
  * alone. Call it after gpu_prepare, with signals blocked, and leave the process by _exit. */
 void sched_start_gpu(const RunParams *params);
 
+/* What the listing has shown so far of a run's size. It starts as zeros but for `params`. */
+typedef struct {
+    const RunParams *params;
+    int workers;
+    size_t bytes;
+} HeadStart;
+
+/* With BACKEND_AUTO, a listener that starts the GPU in the same way, as soon as the files that have
+ * been listed pay for it. It is for runs that skip no file. */
+SizeListener sched_start_gpu_when_worthwhile(HeadStart *start);
+
 /* Runs once in a process. False means that the run could not go on. A GPU start-up that is no
  * longer needed may still be under way on return, so leave the process by _exit. */
 bool sched_run(const RunParams *params, RunStats *stats, Error *err);

@@ -1,6 +1,7 @@
 #include "files/listing/gather.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,7 @@ static bool add_named(Listing *listing, const char *path, Error *err)
     if (code == 0 && S_ISDIR(status.st_mode))
         return walk_directory(listing, path, err);
 
+    listing_sample(listing, AT_FDCWD, path);
     /* In a list, "-" is a file like any other. */
     ListedFile *file =
         listing_add(listing, LISTED_BY_NAME, path_is_standard(path) ? "./" : "", path, err);
@@ -59,6 +61,7 @@ static bool add_from_list(void *context, const char *path, Error *err)
     Listing *listing = context;
     if (listing->params->in_place || !format_of_suffix(path_suffix(path)))
         return add_named(listing, path, err);
+    listing_sample(listing, AT_FDCWD, path);
     ListedFile *file = listing_add(listing, LISTED_BY_NAME, "", path, err);
     return file && choose_kept_path(listing->params, file, err);
 }

@@ -5,11 +5,13 @@
 
 #include "files/stamp.h"
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 256, NAMES_A_SAMPLE = 61 };
 
 void listing_init(Listing *listing, const FileListParams *params)
 {
-    *listing = (Listing){.params = params, .tree.lookalikes.read_only = params->read_only};
+    *listing = (Listing){.params = params,
+                         .tree.lookalikes.read_only = params->read_only,
+                         .size_listener = params->size_listener};
     cursor_init(&listing->cursor);
 }
 
@@ -50,6 +52,20 @@ ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory
                          .named_as = (uint8_t)format_index(format_of_suffix(path_suffix(path))),
                          .content = FORMAT_COUNT};
     return file;
+}
+
+void listing_sample(Listing *listing, int directory, const char *name)
+{
+    SizeListener *listener = &listing->size_listener;
+    if (!listener->hear || ++listing->names_seen % NAMES_A_SAMPLE)
+        return;
+    const ImageFormat *format = format_of_suffix(path_suffix(name));
+    struct stat status;
+    if (!format || fstatat(directory, name, &status, 0) != 0)
+        return;
+    size_t bytes = size_mul((size_t)status.st_size, NAMES_A_SAMPLE);
+    if (!listener->hear(listener->context, format, bytes / listing->params->shard_count))
+        listener->hear = NULL;
 }
 
 void listing_shorten(Listing *listing, size_t count)

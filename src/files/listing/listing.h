@@ -48,6 +48,8 @@ typedef struct {
     IgnoredFiles ignored[MAX_IGNORED_KINDS];
     int ignored_kinds;
     bool ignored_pictures;
+    SizeListener size_listener;
+    size_t names_seen;
 } Listing;
 
 void listing_init(Listing *listing, const FileListParams *params);
@@ -58,6 +60,9 @@ void listing_free(Listing *listing);
 /* Adds a file whose path is `directory` followed by `name`, or returns NULL. */
 ListedFile *listing_add(Listing *listing, ListedKind kind, const char *directory, const char *name,
                         Error *err);
+
+/* Counts an input's name as it is found, and now and then tells the listener of its size. */
+void listing_sample(Listing *listing, int directory, const char *name);
 
 /* Keeps the first `count` files. */
 void listing_shorten(Listing *listing, size_t count);

@@ -10,6 +10,13 @@ typedef struct {
     const ImageFormat *format; /* from -f, or NULL */
 } Naming;
 
+/* Hears, while the listing goes on, roughly how many more bytes of a format this shard has. It
+ * answers whether it wants to hear more, since the listing has to look at a file each time. */
+typedef struct {
+    bool (*hear)(void *context, const ImageFormat *format, size_t bytes); /* or NULL */
+    void *context;
+} SizeListener;
+
 typedef struct {
     char *const *operands; /* files, directories or "-" */
     int operand_count;
@@ -28,6 +35,7 @@ typedef struct {
     uint32_t shard_index, shard_count; /* from 1; 1/1 takes every file */
     const char *log_path;              /* NULL or "-" if the log is no file */
     const char *const *also_read;      /* pipeline and overlay files, ending with NULL */
+    SizeListener size_listener;
 } FileListParams;
 
 #define ARCHIVE_SUFFIX ".tar"

@@ -161,6 +161,7 @@ static bool take_entry(Walk *walk, DIR *directory, const struct dirent *entry, E
         count_ignored(walk->listing, suffix);
         return true;
     }
+    listing_sample(walk->listing, dirfd(directory), name);
     return add_find(walk, name, is_link ? DT_LNK : DT_REG, type == DT_REG ? 0 : code, err);
 }
 
