@@ -168,7 +168,7 @@ void mark_declined(const Lane *lane, const BatchPart *part)
     bool is_doubtful = false;
     for (int i = 0; i < part->count; i++) {
         const Outcome &outcome = outcomes_of(lane)[i];
-        if (!task_shares_scan(part->tasks, i))
+        if (!task_shares_file(part->tasks, i))
             is_doubtful = outcome.declined;
         bool is_coded = part->tasks[i].encoding.kind != ENCODING_NONE;
         part->tasks[i].declined =

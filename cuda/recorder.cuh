@@ -3,6 +3,8 @@
  * out short, the lane grows it and records again, so recording must have no other effect. */
 #pragma once
 
+#include <time.h>
+
 #include "ops/gpu.h"
 #include "recorder_types.cuh"
 
@@ -120,4 +122,23 @@ bool recorder_launch(Recorder *recorder, void (*kernel)(Params), Grid grid, cons
     return recorder_add_launch(recorder, start_launch<Params>,
                                reinterpret_cast<const void *>(kernel), grid, &params,
                                sizeof params);
+}
+
+/* For a kernel that runs for milliseconds. Lanes share a few of the driver's queues, and a kernel
+ * that waits at the head of one holds up all behind it. So what follows is not started until this
+ * has ended. cudaStreamSynchronize gains nothing here on an H100, so this polls. The next call
+ * reports any failure. */
+template <class Params>
+bool recorder_launch_long(Recorder *recorder, void (*kernel)(Params), Grid grid,
+                          const Params &params)
+{
+    auto start = [](const void *function, Grid size, void *copy, cudaStream_t stream) {
+        cudaError_t status = start_launch<Params>(function, size, copy, stream);
+        const timespec pause = {0, 50000};
+        while (status == cudaSuccess && cudaStreamQuery(stream) == cudaErrorNotReady)
+            nanosleep(&pause, nullptr);
+        return status;
+    };
+    return recorder_add_launch(recorder, start, reinterpret_cast<const void *>(kernel), grid,
+                               &params, sizeof params);
 }

@@ -1,7 +1,7 @@
 #include "task_layout.cuh"
 
+#include "decoders.cuh"
 #include "encoders.cuh"
-#include "jpeg/decode.cuh"
 
 namespace {
 
@@ -26,7 +26,8 @@ int first_to_want_pixels(const LaneTask *tasks, int index)
 
 Rect task_raw_rect(const LaneTask *task)
 {
-    return task->scan ? jpeg_decoded_rect(&task->decode) : task->decode.region;
+    return task_decodes(task) ? lane_decoder(task->input.kind)->rect(&task->decode)
+                              : task->decode.region;
 }
 
 Shape task_raw_shape(const LaneTask *task)
@@ -62,9 +63,10 @@ void task_size_buffers(const LaneTask *task, bool holds_decode, size_t sizes[2])
         write(plan->ops[i].out);
 }
 
-bool task_shares_scan(const LaneTask *tasks, int index)
+bool task_shares_file(const LaneTask *tasks, int index)
 {
-    return index > 0 && tasks[index].scan && tasks[index].scan == tasks[index - 1].scan;
+    return index > 0 && task_decodes(&tasks[index]) &&
+           tasks[index].input.data.data == tasks[index - 1].input.data.data;
 }
 
 bool task_shares_decode(const LaneTask *tasks, int index)
@@ -72,7 +74,7 @@ bool task_shares_decode(const LaneTask *tasks, int index)
     if (index == 0)
         return false;
     const LaneTask &task = tasks[index], &before = tasks[index - 1];
-    return (task.scan || task.pixels) && task.scan == before.scan && task.pixels == before.pixels &&
+    return (task.pixels ? task.pixels == before.pixels : task_shares_file(tasks, index)) &&
            task.decode.luma == before.decode.luma &&
            task.decode.reduction == before.decode.reduction;
 }
@@ -99,22 +101,24 @@ void tasks_lay_out(const LaneTask *tasks, int count, OutboxLayout *layout)
 
 Bytes task_input(const LaneTask *task)
 {
-    if (task->scan)
-        return task->scan->data;
+    if (task_decodes(task))
+        return task->input.data;
     return {task->pixels, task->pixels ? lane_bytes(task_raw_shape(task)) : 0};
 }
 
 size_t task_footprint(const LaneTask *tasks, int index)
 {
     const LaneTask *task = &tasks[index];
-    bool decodes = task->scan && !task_shares_decode(tasks, index);
+    bool decodes = task_decodes(task) && !task_shares_decode(tasks, index);
     size_t sizes[2] = {};
     if (!task_shares_result(tasks, index))
         task_size_buffers(task, decodes, sizes);
     /* Each step gives its scratch memory back. An op's is seldom more than a picture. */
     size_t scratch = max_size(sizes[0], sizes[1]);
-    if (decodes)
-        scratch = max_size(scratch, jpeg_decode_footprint(task->scan, &task->decode));
+    if (decodes) {
+        const LaneDecoder *decoder = lane_decoder(task->input.kind);
+        scratch = max_size(scratch, decoder->footprint(&task->input, &task->decode));
+    }
     if (task->encoding.kind != ENCODING_NONE) {
         const LaneEncoder *encoder = lane_encoder(task->encoding.kind);
         scratch = max_size(scratch, encoder->footprint(task->plan->result, &task->encoding));

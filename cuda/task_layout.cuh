@@ -20,8 +20,14 @@ struct OutboxLayout {
     uint8_t *coded; /* on the card, until it is fetched; set by recording */
 };
 
-/* Whether the task's JPEG is that of the one before, and so read once and judged once for both. */
-bool task_shares_scan(const LaneTask *tasks, int index);
+static inline bool task_decodes(const LaneTask *task)
+{
+    return task->input.kind != CODED_NONE;
+}
+
+/* Whether the task's coded input is that of the one before, and so read once and judged once for
+ * both. */
+bool task_shares_file(const LaneTask *tasks, int index);
 /* Whether the task takes its decoded picture from the one before. */
 bool task_shares_decode(const LaneTask *tasks, int index);
 /* Whether it also has the same plan, and so takes that one's result. */

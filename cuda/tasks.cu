@@ -1,7 +1,7 @@
 #include "tasks.cuh"
 
+#include "decoders.cuh"
 #include "encoders.cuh"
-#include "jpeg/decode.cuh"
 #include "ops/ops.cuh"
 #include "replay.cuh"
 #include "send.cuh"
@@ -38,7 +38,7 @@ void begin_task(Recorder *recorder, const TaskGroup *group, int index, Progress 
     *progress = {};
     bool follows = task_shares_decode(group->tasks, index);
     bool leads = index + 1 < group->count && task_shares_decode(group->tasks, index + 1);
-    bool holds_decode = task->scan && !follows && !leads;
+    bool holds_decode = task_decodes(task) && !follows && !leads;
     if (!task_shares_result(group->tasks, index)) {
         size_t sizes[2];
         task_size_buffers(task, holds_decode, sizes);
@@ -53,7 +53,7 @@ void begin_task(Recorder *recorder, const TaskGroup *group, int index, Progress 
         progress->picture = all[index - 1].picture;
     else if (holds_decode)
         next_picture(progress, shape);
-    else if (task->scan)
+    else if (task_decodes(task))
         progress->picture = {recorder_take<uint8_t>(recorder, lane_bytes(shape)),
                              lane_stride(shape), shape};
     else if (task->pixels)
@@ -96,20 +96,16 @@ bool record_decoding(Recorder *recorder, const TaskGroup *group, Progress *progr
     int count = 0;
     for (int i = 0; i < group->count; i++) {
         const LaneTask *task = &group->tasks[i];
-        if (!task->scan || task_shares_decode(group->tasks, i))
+        if (!task_decodes(task) || task_shares_decode(group->tasks, i))
             continue;
-        if (count == 0 || !task_shares_scan(group->tasks, i))
-            works[count++] = {task->scan, on_card(group->inputs, task->scan->data.data), view, 0,
+        if (count == 0 || !task_shares_file(group->tasks, i))
+            works[count++] = {task->input, on_card(group->inputs, task->input.data.data), view, 0,
                               &outcomes[i].declined};
         *view++ = {&task->decode, progress[i].picture};
         works[count - 1].view_count++;
     }
-    size_t mark = recorder_mark(recorder);
-    if (count && !(recorder_step(recorder, "decode", &group->timings->decode) &&
-                   jpeg_decode_record(recorder, works, count)))
-        return false;
-    recorder_release(recorder, mark);
-    return true;
+    return !count || (recorder_step(recorder, "decode", &group->timings->decode) &&
+                      decoders_record(recorder, works, count));
 }
 
 /* Cuts off what was decoded around each plan's region. */

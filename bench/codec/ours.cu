@@ -102,10 +102,12 @@ struct Decoder : Ours {
             const JpegScan *scan = &probes[i].scan;
             requests[i] = {false, 1, {0, 0, scan->width, scan->height}};
             views[i] = {&requests[i], pictures[i]};
-            works[i] = {scan, files + (scan->data.data - mailbox.host), &views[i], 1, declined};
+            works[i] = {decode_describe(&probes[i]), files + (scan->data.data - mailbox.host),
+                        &views[i], 1, declined};
         }
         require(cudaMemcpyAsync(files, mailbox.host, at, cudaMemcpyHostToDevice, stream));
-        return jpeg_decode_record(recorder, works.data(), static_cast<int>(count)) && finish();
+        return jpeg_lane_decoder.record(recorder, works.data(), static_cast<int>(count)) &&
+               finish();
     }
 
     bool is_right() override

@@ -232,5 +232,5 @@ bool anchor_record(Recorder *recorder, ScanJobs jobs)
     return scan_params(recorder, jobs, anchors_of, &params) &&
            recorder_launch(recorder, guess_places,
                            {static_cast<uint32_t>(jobs.count), GUESS_THREADS}, params) &&
-           launch_and_wait(recorder, find_anchors, {params.map.blocks, SCOUTS}, params);
+           recorder_launch_long(recorder, find_anchors, {params.map.blocks, SCOUTS}, params);
 }

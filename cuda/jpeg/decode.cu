@@ -30,6 +30,15 @@ int round_down(int value, int step)
     return value - value % step;
 }
 
+/* The region, grown so that no thread straddles its edge. */
+Rect decoded_rect(const DecodeRequest *request)
+{
+    Rect region = request->region;
+    static_assert(REGION_X_STEP % COLOUR_RUN == 0 && REGION_Y_STEP % BLOCK_SIDE == 0);
+    int left = round_down(region.x, REGION_X_STEP), top = round_down(region.y, REGION_Y_STEP);
+    return {left, top, region.x + region.width - left, region.y + region.height - top};
+}
+
 /* The chroma samples that `rect` needs, with the neighbours that upsampling weighs in. */
 Rect chroma_rect(const ChromaLayout &layout, Rect rect)
 {
@@ -52,7 +61,7 @@ bool can_join(const PlaneJob &earlier, const PlaneJob &plane)
 /* `plane` comes filled in, except for the fields that depend on the component. */
 void add_plane(PlaneList *list, const ScanList &scans, int picture, int component, PlaneJob plane)
 {
-    const JpegScan *scan = scans.works[picture].scan;
+    const JpegScan *scan = scans.works[picture].input.scan;
     PlaneJob *&latest = list->latest[component];
     if (latest && !scan->progressive_count && can_join(*latest, plane)) {
         latest->outputs[latest->output_count++] = plane.outputs[0];
@@ -90,14 +99,14 @@ Image take_plane(Recorder *recorder, Rect rect)
 void list_planes(Recorder *recorder, const ScanList &scans, int picture, const DecodeView &view,
                  PlaneList *list)
 {
-    Rect rect = jpeg_decoded_rect(view.request);
+    Rect rect = decoded_rect(view.request);
     bool is_gray = view.out.shape.channels == 1;
     Image luma = is_gray ? view.out : take_plane(recorder, rect);
     add_plane(list, scans, picture, 0, plane_at(BLOCK_SIDE / view.request->reduction, rect, luma));
     if (is_gray)
         return;
 
-    ChromaLayout layout = chroma_layout(scans.works[picture].scan, view.request->reduction);
+    ChromaLayout layout = chroma_layout(scans.works[picture].input.scan, view.request->reduction);
     Rect part = chroma_rect(layout, rect);
     Image cb = take_plane(recorder, part), cr = take_plane(recorder, part);
     add_plane(list, scans, picture, 1, plane_at(layout.block_side, part, cb));
@@ -119,8 +128,8 @@ bool stage_lists(Recorder *recorder, const ScanList &scans, PlaneList *list)
 {
     size_t sequential = 0, progressive = 0, later_scans = 0;
     for (const DecodeWork *work = scans.works; work < scans.works + scans.work_count; work++) {
-        (work->scan->progressive_count ? progressive : sequential) += work->view_count;
-        later_scans += static_cast<size_t>(work->scan->progressive_count) * work->view_count;
+        (work->input.scan->progressive_count ? progressive : sequential) += work->view_count;
+        later_scans += static_cast<size_t>(work->input.scan->progressive_count) * work->view_count;
     }
     list->sequential.at = recorder_stage<PlaneJob>(recorder, 3 * sequential);
     list->progressive.at = recorder_stage<PlaneJob>(recorder, 3 * progressive);
@@ -159,25 +168,19 @@ bool record_scans(Recorder *recorder, const ScanList &scans)
     return ok;
 }
 
-} // namespace
-
-Rect jpeg_decoded_rect(const DecodeRequest *request)
-{
-    Rect region = request->region;
-    static_assert(REGION_X_STEP % COLOUR_RUN == 0 && REGION_Y_STEP % BLOCK_SIDE == 0);
-    int left = round_down(region.x, REGION_X_STEP), top = round_down(region.y, REGION_Y_STEP);
-    return {left, top, region.x + region.width - left, region.y + region.height - top};
-}
-
-size_t jpeg_decode_footprint(const JpegScan *scan, const DecodeRequest *request)
+size_t footprint(const CodedInput *input, const DecodeRequest *request)
 {
     size_t samples = size_mul(request->region.width, request->region.height) * 3;
-    return scans_footprint(scan) + (request->luma ? 0 : samples);
+    return scans_footprint(input->scan) + (request->luma ? 0 : samples);
 }
 
-bool jpeg_decode_record(Recorder *recorder, const DecodeWork *works, int count)
+bool record(Recorder *recorder, const DecodeWork *works, int count)
 {
     ScanList scans;
     return scans_list(recorder, works, count, &scans) && record_scans(recorder, scans) &&
            record_planes(recorder, scans);
 }
+
+} // namespace
+
+const LaneDecoder jpeg_lane_decoder = {decoded_rect, footprint, record};

@@ -11,14 +11,6 @@
  * picture, and libjpeg-turbo gives the verdict. */
 #pragma once
 
-#include "jpeg/decode_work.cuh"
-#include "recorder.cuh"
+#include "decode_work.cuh"
 
-/* The request's region, grown to the left and upwards so that no thread straddles its edge. */
-Rect jpeg_decoded_rect(const DecodeRequest *request);
-
-/* Roughly how much device memory decoding takes beside its input and output. */
-size_t jpeg_decode_footprint(const JpegScan *scan, const DecodeRequest *request);
-
-/* False: no room. */
-bool jpeg_decode_record(Recorder *recorder, const DecodeWork *works, int count);
+extern const LaneDecoder jpeg_lane_decoder;

@@ -148,8 +148,8 @@ bool refine_record(Recorder *recorder, ScanJobs of_one_round)
     return (!menders || anchor_record(recorder, jobs)) &&
            scan_params(recorder, jobs, walkers_of, &walks) &&
            scan_params(recorder, jobs, history_tiles, &blocks) &&
-           launch_and_wait(recorder, walk_scans, {walks.map.blocks, WARP}, walks) &&
-           launch_and_wait(recorder, mend_parts, {menders, WARP}, walks) &&
+           recorder_launch_long(recorder, walk_scans, {walks.map.blocks, WARP}, walks) &&
+           recorder_launch_long(recorder, mend_parts, {menders, WARP}, walks) &&
            recorder_launch(recorder, extend_histories, {blocks.map.blocks, HISTORY_THREADS},
                            blocks);
 }

@@ -4,8 +4,6 @@
  * they belong to. */
 #pragma once
 
-#include <time.h>
-
 #include "jpeg/bit_reader.cuh"
 #include "jpeg/scan_job.cuh"
 
@@ -30,24 +28,6 @@ constexpr uint32_t MAX_PARTS = 128;
 
 /* Finds anchors for the parts after the first, as far as it can. False: no room. */
 bool anchor_record(Recorder *recorder, ScanJobs jobs);
-
-/* Lanes share a few of the driver's queues, and a kernel that waits at the head of one holds up all
- * behind it. So what follows a kernel that runs for milliseconds is not started until that has
- * ended. cudaStreamSynchronize gains nothing here on an H100, so this polls. The next call reports
- * any failure. */
-static inline bool launch_and_wait(Recorder *recorder, void (*kernel)(ScanParams), Grid grid,
-                                   const ScanParams &params)
-{
-    auto start = [](const void *function, Grid size, void *copy, cudaStream_t stream) {
-        cudaError_t status = start_launch<ScanParams>(function, size, copy, stream);
-        const timespec pause = {0, 50000};
-        while (status == cudaSuccess && cudaStreamQuery(stream) == cudaErrorNotReady)
-            nanosleep(&pause, nullptr);
-        return status;
-    };
-    return recorder_add_launch(recorder, start, reinterpret_cast<const void *>(kernel), grid,
-                               &params, sizeof params);
-}
 
 /* The part of a block's history that lies in the scan's band, from bit 0 on. */
 DEVICE History in_band(const ScanJob &job, History history)

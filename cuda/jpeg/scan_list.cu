@@ -62,7 +62,7 @@ void locate_data(const uint8_t *on_card, size_t size, ScanJob *job)
 
 void describe_sequential(const DecodeWork &work, ScanJob *job)
 {
-    const JpegScan *file = work.scan;
+    const JpegScan *file = work.input.scan;
     locate_data(work.data, file->data.size, job);
     job->end_marker = MARKER_EOI;
     lay_out_blocks(file, {0, file->components}, file->restart_interval, job);
@@ -79,7 +79,7 @@ void describe_sequential(const DecodeWork &work, ScanJob *job)
 
 void describe_progressive(const DecodeWork &work, int index, ScanJob *job)
 {
-    const JpegScan *file = work.scan;
+    const JpegScan *file = work.input.scan;
     const ProgressiveScan &scan = file->progressive[index];
     locate_data(work.data + scan.at, scan.size, job);
     job->end_marker = file->data.data[scan.at + scan.size - 1];
@@ -106,7 +106,7 @@ ScanJob &job_of(const ScanList &list, int picture, int index)
 /* All AC scans of a component that is refined share its histories. */
 void take_histories(Recorder *recorder, const ScanList &list, int picture)
 {
-    const JpegScan *file = list.works[picture].scan;
+    const JpegScan *file = list.works[picture].input.scan;
     History *histories[3] = {};
     for (int i = 0; i < file->progressive_count; i++) {
         History *&own = histories[file->progressive[i].first_component];
@@ -122,17 +122,17 @@ int sort_by_rank(ScanList *list)
 {
     int next[SCAN_RANKS] = {}, total = 0;
     for (int picture = 0; picture < list->work_count; picture++)
-        for (int i = 0; i < scan_count(list->works[picture].scan); i++)
-            next[rank_of(list->works[picture].scan, i)]++;
+        for (int i = 0; i < scan_count(list->works[picture].input.scan); i++)
+            next[rank_of(list->works[picture].input.scan, i)]++;
     for (int rank = 0; rank < SCAN_RANKS; rank++) {
         list->rank_starts[rank] = total;
         total += next[rank];
         next[rank] = list->rank_starts[rank];
     }
     for (int picture = 0; picture < list->work_count; picture++)
-        for (int i = 0; i < scan_count(list->works[picture].scan); i++)
+        for (int i = 0; i < scan_count(list->works[picture].input.scan); i++)
             list->places[picture][i] =
-                static_cast<uint16_t>(next[rank_of(list->works[picture].scan, i)]++);
+                static_cast<uint16_t>(next[rank_of(list->works[picture].input.scan, i)]++);
     return list->rank_starts[SCAN_RANKS] = total;
 }
 
@@ -141,7 +141,7 @@ bool record_tables(Recorder *recorder, const ScanList &list)
     const JpegScan *sequential[LANE_MAX_TASKS] = {}, *progressive[LANE_MAX_TASKS] = {};
     int sequential_count = 0, progressive_count = 0;
     for (int picture = 0; picture < list.work_count; picture++) {
-        const JpegScan *file = list.works[picture].scan;
+        const JpegScan *file = list.works[picture].input.scan;
         (file->progressive_count ? progressive[progressive_count++]
                                  : sequential[sequential_count++]) = file;
     }
@@ -152,7 +152,7 @@ bool record_tables(Recorder *recorder, const ScanList &list)
                                     results + sequential_count))
         return false;
     for (int picture = 0; picture < list.work_count; picture++) {
-        const JpegScan *file = list.works[picture].scan;
+        const JpegScan *file = list.works[picture].input.scan;
         const Huffman *&next = file->progressive_count ? next_progressive : next_sequential;
         for (int i = 0; i < scan_count(file); i++)
             job_of(list, picture, i).huffman = *next++;
@@ -179,9 +179,9 @@ bool scans_list(Recorder *recorder, const DecodeWork *works, int count, ScanList
         return false;
     for (int picture = 0; picture < count; picture++) {
         const DecodeWork &work = works[picture];
-        for (int i = 0; i < scan_count(work.scan); i++) {
+        for (int i = 0; i < scan_count(work.input.scan); i++) {
             ScanJob *job = &job_of(*list, picture, i);
-            job->kind = kind_of(work.scan, i);
+            job->kind = kind_of(work.input.scan, i);
             job->declined = work.declined;
             if (job->kind == SCAN_SEQUENTIAL)
                 describe_sequential(work, job);
@@ -205,7 +205,7 @@ ScanJobs scans_of_round(const ScanList &list, int round)
 
 int scans_of_component(const ScanList &list, int picture, int component, ComponentScan *found)
 {
-    const JpegScan *file = list.works[picture].scan;
+    const JpegScan *file = list.works[picture].input.scan;
     int count = 0;
     for (int i = 0; i < scan_count(file); i++) {
         Components components = components_of(file, i);

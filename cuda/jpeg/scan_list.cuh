@@ -1,7 +1,7 @@
 /* Lists every scan of a batch's pictures as a ScanJob, sorted by kind and then by round. */
 #pragma once
 
-#include "jpeg/decode_work.cuh"
+#include "decode_work.cuh"
 #include "jpeg/planes.cuh"
 
 /* A scan's rank is its kind, plus its round less 1 for an AC refinement. */

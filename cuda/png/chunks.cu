@@ -2,17 +2,15 @@
  * if it has no stream. One pass finds the places, one copies, and one writes what frames the data.
  */
 #include "codec/png/chunk.h"
-#include "png/crc.cuh"
-#include "png/tile.cuh"
+#include "png/chunk_tile.cuh"
 
 namespace {
 
 constexpr int THREADS = TILE_PIECES, WARPS = THREADS / WARP;
 constexpr uint32_t CHUNK_TILES = MAX_DATA_CHUNK / TILE_SIZE;
 constexpr size_t WHOLE_CHUNK = MAX_DATA_CHUNK + CHUNK_OVERHEAD;
-constexpr CrcShifts crc_shifts = make_crc_shifts();
 
-static_assert(CHUNK_TILES <= COUNT(crc_shifts.tiles), "every tile of a chunk has its shift");
+static_assert(CHUNK_TILES <= COUNT(CRC_SHIFTS.tiles), "every tile of a chunk has its shift");
 
 struct ChunkParams {
     const PngJob *jobs;
@@ -65,29 +63,8 @@ DEVICE void copy_pixels(const PngJob &job, uint32_t index, uint8_t *to)
             to[y * row_size + x] = __ldg(picture.pixels + y * picture.stride + x);
 }
 
-/* The remainder of this thread's piece, which starts at `start` of the chunk's data. Any bytes
- * before the data's start are left out. */
-DEVICE Polynomial piece_remainder(const uint8_t *piece, int start, const Polynomial *of_byte)
-{
-    constexpr Polynomial AFTER_TYPE = crc_of_type("IDAT");
-    Polynomial crc = start <= 0 && start > -PIECE_SIZE ? AFTER_TYPE : 0;
-    for (int at = max_int(-start, 0); at < PIECE_SIZE; at++)
-        crc = crc >> 8 ^ of_byte[(crc ^ piece[at]) & 0xff];
-    return crc;
-}
-
-DEVICE Polynomial warp_sum(Polynomial term)
-{
-    for (int distance = 1; distance < WARP; distance *= 2)
-        term ^= __shfl_xor_sync(WHOLE_WARP, term, distance);
-    return term;
-}
-
-/* Tiles are counted back from their chunk's end, so that whole pieces follow every piece. */
 __global__ void __launch_bounds__(THREADS) copy_tiles(ChunkParams params)
 {
-    __shared__ SharedTile<TILE_PIECES, PADDED_PIECE_SIZE> tile;
-    __shared__ Polynomial of_byte[THREADS];
     auto [picture, index] = this_tile(params.tiles);
     const PngJob &job = params.jobs[picture];
     if (job.span->end > params.run.capacity)
@@ -102,17 +79,9 @@ __global__ void __launch_bounds__(THREADS) copy_tiles(ChunkParams params)
 
     const uint8_t *from = reinterpret_cast<uint8_t *>(job.stream) + size_t{chunk} * MAX_DATA_CHUNK;
     uint8_t *to = body + chunk * WHOLE_CHUNK + CHUNK_HEAD_SIZE;
-    auto me = static_cast<int>(threadIdx.x);
-    of_byte[me] = crc_add_byte(0, me);
-#pragma unroll 8
-    for (int at = max_int(-start, 0) + me; at < TILE_SIZE; at += THREADS)
-        to[start + at] = tile.byte(at) = __ldg(from + (start + at));
-    __syncthreads();
-
-    Polynomial crc = piece_remainder(&tile.byte(me * PIECE_SIZE), start + me * PIECE_SIZE, of_byte);
-    crc = warp_sum(crc_multiply(crc, params.shifts->pieces[THREADS - 1 - me]));
-    if (me % WARP == 0)
-        params.terms[size_t{blockIdx.x} * WARPS + me / WARP] =
+    Polynomial crc = copy_chunk_tile(to, from, start, params.shifts);
+    if (threadIdx.x % WARP == 0)
+        params.terms[size_t{blockIdx.x} * WARPS + threadIdx.x / WARP] =
             crc_multiply(crc, params.shifts->tiles[tiles_after]);
 }
 
@@ -164,7 +133,7 @@ bool png_chunks_record(Recorder *recorder, Staged<PngJob> jobs, int count, const
     if (!map_png_tiles(recorder, jobs.host, count, &params.tiles, tiles_to_copy) ||
         !map_png_tiles(recorder, jobs.host, count, &params.chunks, chunks))
         return false;
-    params.shifts = recorder_share(recorder, &crc_shifts, 1);
+    params.shifts = recorder_share(recorder, &CRC_SHIFTS, 1);
     params.terms = recorder_take<Polynomial>(recorder, size_t{WARPS} * params.tiles.blocks);
     return params.shifts && recorder_launch(recorder, place_files, {1, LANE_MAX_TASKS}, params) &&
            recorder_launch(recorder, copy_tiles, {params.tiles.blocks, THREADS}, params) &&

@@ -57,3 +57,5 @@ constexpr CrcShifts make_crc_shifts()
         shifts.tiles[i] = crc_multiply(shifts.tiles[i - 1], tile);
     return shifts;
 }
+
+inline constexpr CrcShifts CRC_SHIFTS = make_crc_shifts();

@@ -7,7 +7,6 @@ namespace {
 
 constexpr int THREADS = TILE_PIECES;
 constexpr int SYMBOL_THREADS = (SYMBOL_COUNT + WARP - 1) / WARP * WARP;
-constexpr uint32_t ADLER_MODULUS = 65521;
 
 using DeflateTile = SharedTile<TILE_PIECES, PADDED_PIECE_SIZE>;
 

@@ -189,6 +189,12 @@ bool decode_finish(Codec *codec, Error *err)
     return codec->decoder->finish(codec->decoding, err);
 }
 
+CodedInput decode_describe(const Probe *probe)
+{
+    const FormatDecoder *decoder = probe->format->decoder;
+    return decoder->describe ? decoder->describe(probe) : (CodedInput){.kind = CODED_NONE};
+}
+
 bool encode_is_lossy(const Target *target)
 {
     return (target->format->takes & TAKES_QUALITY) && !target_is_lossless(target);

@@ -5,6 +5,7 @@
 #include "codec/colour/space.h"
 #include "codec/probe.h"
 #include "core/buffer.h"
+#include "core/coded_input.h"
 #include "core/encoding.h"
 
 BEGIN_C_API
@@ -33,6 +34,8 @@ bool decode_start(Codec *codec, const Probe *probe, const DecodeRequest *request
 bool decode_rows(Codec *codec, const Image *rows, Error *err);
 /* Reads on to the picture's end, so that the verdict does not depend on the region. */
 bool decode_finish(Codec *codec, Error *err);
+/* What a lane needs to decode the picture instead, if it may try. */
+CodedInput decode_describe(const Probe *probe);
 
 /* Whether the quality has a say in the target's bytes. */
 bool encode_is_lossy(const Target *target);

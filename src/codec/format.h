@@ -7,6 +7,7 @@
 #include "codec/metadata/metadata.h"
 #include "codec/probe.h"
 #include "codec/shared_library.h"
+#include "core/coded_input.h"
 #include "core/encoding.h"
 
 /* A picture to be decoded. All but `request` are borrowed until the finish. */
@@ -32,6 +33,7 @@ typedef struct {
     bool (*start)(void *state, const Decoding *decoding, Error *err);
     bool (*rows)(void *state, const Image *rows, Error *err);
     bool (*finish)(void *state, Error *err);
+    CodedInput (*describe)(const Probe *probe); /* NULL unless a lane can decode the format */
 } FormatDecoder;
 
 /* As the encode_ functions of codec.h. */

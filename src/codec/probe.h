@@ -5,6 +5,7 @@
 #include "codec/jpeg/jpeg_scan.h"
 #include "codec/options.h"
 #include "codec/palette/stored.h"
+#include "codec/png/png_stream.h"
 #include "core/error.h"
 #include "core/image.h"
 
@@ -49,7 +50,9 @@ typedef struct {
     Bytes exif;           /* from the TIFF header on; empty if there is none */
     size_t metadata_size; /* no less than the metadata takes once it is unpacked */
     bool has_scan;        /* it is a JPEG that the GPU may try, and `scan` describes it */
+    bool has_stream;      /* likewise, a PNG */
     JpegScan scan;
+    PngStream stream;
     JpegLayout jpeg;
 } Probe;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "core/coded_input.h"
 #include "core/encoding.h"
 #include "ops/measure.h"
 #include "ops/timings.h"
@@ -62,9 +63,9 @@ typedef struct {
     /* The plan's own request, or one for a larger region. Neighbours with one input, luma and
      * reduction have one request and share its decoding, and with one plan its ops too. */
     DecodeRequest decode;
-    /* The input lies in memory from lane_reserve. It is this scan; or if that is NULL these pixels,
-     * which are the request's with lane_stride; or neither, if the plan starts with a source. */
-    const struct JpegScan *scan;
+    /* The input lies in memory from lane_reserve. It is coded; or else it is these pixels, which
+     * are the request's with lane_stride; or neither, if the plan starts with a source. */
+    CodedInput input;
     const uint8_t *pixels;
     Encoding encoding;
     bool drops_result; /* it is wanted neither coded nor as pixels */
@@ -72,7 +73,7 @@ typedef struct {
     const Plan *thumbnail_plan; /* to be run on the result; or NULL */
 
     /* Set by lane_run, and valid until the lane's next run or reset. */
-    bool declined; /* the CPU has to do it, as with a doubtful scan or too large a picture */
+    bool declined; /* the CPU has to do it, as with doubtful data or too large a picture */
     Bytes coded;   /* the rest of the file, after the head that its format writes */
     Image result;  /* without an encoding, or if that does not suit the picture */
     const ChannelSums *sums;

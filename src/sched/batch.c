@@ -124,7 +124,8 @@ LaneTask batch_task_for(const Job *job, const Output *output, Outputs group, con
 {
     return (LaneTask){.plan = output->plan,
                       .decode = shared_request(group),
-                      .scan = output->route.decodes_on_gpu ? &job->probe.scan : NULL,
+                      .input = output->route.decodes_on_gpu ? decode_describe(&job->probe)
+                                                            : (CodedInput){0},
                       .pixels = pixels,
                       .encoding = output->route.encoding};
 }

@@ -1,11 +1,12 @@
 #include "sched/route.h"
 
+#include "codec/format.h"
 #include "sched/sharing.h"
 #include "sched/size_limit.h"
 
 bool route_may_decode_on_gpu(const ImageFormat *format)
 {
-    return format == &format_jpeg;
+    return format && format->decoder->describe;
 }
 
 Route route_on_cpu(const char *reason)
@@ -19,8 +20,11 @@ static const char *why_host_decodes(const Probe *probe)
     if (!probe->format)
         return "there is nothing to decode";
     if (!route_may_decode_on_gpu(probe->format))
-        return "the GPU decodes only JPEG";
-    return probe->has_scan ? NULL : "the GPU does not decode this kind of JPEG";
+        return "the GPU decodes only JPEG and PNG";
+    if (decode_describe(probe).kind != CODED_NONE)
+        return NULL;
+    return probe->format == &format_jpeg ? "the GPU does not decode this kind of JPEG"
+                                         : "the GPU does not decode this kind of PNG";
 }
 
 static Route route_on_lane(const Probe *probe, const Output *output)

@@ -67,6 +67,13 @@ inline int __ffs(int value)
     return __builtin_ffs(value);
 }
 
+inline unsigned __brev(unsigned value)
+{
+    value = (value & 0x55555555) << 1 | (value >> 1 & 0x55555555);
+    value = (value & 0x33333333) << 2 | (value >> 2 & 0x33333333);
+    return __builtin_bswap32((value & 0x0f0f0f0f) << 4 | (value >> 4 & 0x0f0f0f0f));
+}
+
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift)
 {
     return (static_cast<uint64_t>(high) << 32 | low) << (shift & 31) >> 32;
@@ -126,6 +133,14 @@ T atomicOr(T *address, Value value)
 {
     T old = *address;
     *address = old | static_cast<T>(value);
+    return old;
+}
+
+template <class T>
+T atomicXor(T *address, T value)
+{
+    T old = *address;
+    *address = old ^ value;
     return old;
 }
 

@@ -3,6 +3,7 @@
 import pytest
 from folders import convert, write_folder
 from harness import encoded, static
+from png_files import interlaced
 
 # The budget shrinks the lane's buffers, and noise codes to many times what a photograph does.
 CRAMPED = ["--stats", "-j1", "--max-memory", "12M", "-f", "jpeg", "--subsampling", "444"]
@@ -22,7 +23,9 @@ def batches_for(quality, pipeline, folder):
 def test_pictures_that_overflow_the_results_run_again(kind, pipeline):
     pictures = (static(190 + i, 200, i) for i in range(12))
     files = {
-        f"{i}.{kind}": encoded(each, kind, quality=30, subsampling=0)
+        f"{i}.{kind}": interlaced(each)
+        if kind == "PNG"
+        else encoded(each, quality=30, subsampling=0)
         for i, each in enumerate(pictures)
     }
     folder = write_folder("in", files)

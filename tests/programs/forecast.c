@@ -23,7 +23,7 @@ static bool plan_and_estimate(Pipeline *pipeline, const Probe *probe, Cost *cost
     if (!plan)
         return false;
     *cost = cost_of_file(probe);
-    cost_add_decoding(cost, probe, plan->decoded, probe->has_scan);
+    cost_add_decoding(cost, probe, plan->decoded, decode_describe(probe).kind != CODED_NONE);
     cost_add_ops(cost, plan);
     Target target = {.format = probe->format, .options = &(WriteOptions){0}, .shape = plan->result};
     cost_add_encoding(cost, &target, probe->format == &format_jpeg);

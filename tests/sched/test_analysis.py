@@ -8,6 +8,7 @@ from folders import convert, write_folder
 from harness import EMULATED_PROGRAM, encoded, imgkiln, read_log, read_tree, run
 from pages import crooked, text_page
 from PIL import Image, ImageOps
+from png_files import interlaced
 from stage_tools import plan_of
 
 PAGE = ImageOps.colorize(text_page(200, 160), "navy", "white")
@@ -19,7 +20,7 @@ def pages(in_scratch_directory):
     exif[0x0112] = 3
     files = {
         "a.jpg": encoded(crooked(PAGE, 4)),
-        "b.png": encoded(crooked(PAGE, -2).convert("RGBA"), "PNG"),
+        "b.png": interlaced(crooked(PAGE, -2).convert("RGBA")),
         "c.jpg": encoded(crooked(PAGE, 7), progressive=True, exif=exif),
         "d.jpg": encoded(PAGE.convert("L")),
     }

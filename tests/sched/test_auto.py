@@ -1,10 +1,12 @@
 """When `-b auto` brings the GPU in, and what `-b cuda` does without one."""
 
+import os
 from pathlib import Path
 
 import pytest
 from folders import CARD_JOB, convert, mixed_files, write_folder
 from harness import EMULATED_PROGRAM, encoded, helper_program, picture, run
+from png_files import interlaced
 
 
 @pytest.fixture(scope="module")
@@ -14,6 +16,7 @@ def photos(tmp_path_factory):
         "hd": encoded(hd),
         "progressive": encoded(hd, progressive=True),
         "png": encoded(hd, "PNG", compress_level=1),
+        "interlaced": interlaced(hd),
         "small": encoded(picture(500, 375), quality=90),
     }
     return write_folder(tmp_path_factory.mktemp("photos") / "all", files)
@@ -48,8 +51,9 @@ def test_fewer_cores_need_it_sooner(photos):
 
 
 def test_what_the_host_has_to_decode_does_not_count(photos):
-    assert starts_at(photos / "png", 1000, "blur:5,1.5") == 0
-    assert starts_at(photos / "png", 1000, "median:15") > 0
+    assert starts_at(photos / "interlaced", 1000, "blur:5,1.5") == 0
+    assert starts_at(photos / "interlaced", 1000, "median:15") > 0
+    assert starts_at(photos / "png", 1000, "blur:5,1.5") > 0
 
 
 def test_skipped_files_do_not_count(photos):
@@ -60,6 +64,29 @@ def test_skipped_files_do_not_count(photos):
 def test_measured_times_correct_the_estimate(photos):
     assert starts_at(photos / "hd", 400) == 0
     assert 4 < starts_at(photos / "hd", 400, slowdown=4) < 30
+
+
+@pytest.mark.parametrize(
+    ("suffix", "megabytes", "options", "starts"),
+    [
+        ("jpg", 1, [], True),
+        ("png", 1, ["-T", "list"], True),
+        ("jpg", 0.1, [], False),
+        ("tif", 1, ["-a"], False),
+        ("jpg", 1, ["-n"], False),
+        ("jpg", 1, ["--incremental"], False),
+        ("jpg", 1, ["--shard", "1/4"], False),
+    ],
+)
+def test_the_listing_starts_the_gpu_if_the_sizes_alone_pay(suffix, megabytes, options, starts):
+    """The files hold no pictures, so nothing else can start it."""
+    folder = write_folder("in", {f"{i}.{suffix}": b"" for i in range(130)})
+    for path in folder.iterdir():
+        os.truncate(path, int(megabytes * 2**20))
+    Path("list").write_text("\n".join(map(str, folder.iterdir())))
+    inputs = [] if "-T" in options else [folder]
+    done = convert("-v", "-j1", *options, "invert", *inputs, backend="auto", status=1)
+    assert ("the work was too little" not in done.messages) == starts
 
 
 def test_auto_is_silent_about_the_gpu_unless_verbose():

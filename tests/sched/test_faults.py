@@ -11,7 +11,7 @@ from colour_tools import gamma_chunk
 from folders import mixed_files, padded, write_folder
 from harness import BUILD, EMULATED_PROGRAM, PROGRAM, encoded, picture, read_tree, run
 from PIL import ImageCms
-from png_files import noise, png
+from png_files import interlaced, noise, png
 
 PIPELINE = "blur:3|resize:8x"
 PRELOAD = {
@@ -48,6 +48,7 @@ def inputs():
         "b.png": encoded(picture(12, 12, 4), "PNG"),
         "c.jpg": encoded(picture(16, 16), progressive=True),
         "d.jpg": encoded(picture(16, 16, 1))[:-2],
+        "e.png": interlaced(picture(8, 8)),
     }
     return write_folder("in", files)
 
@@ -142,7 +143,7 @@ def test_a_run_makes_do_with_the_threads_that_it_gets(inputs, threads, backend):
     command = [EMULATED_PROGRAM, "-b", backend, "-j8", PIPELINE, inputs]
     done = attempt(command, **PRELOAD, FAULT_THREADS=threads)
     assert done.returncode == 0, done.messages
-    assert len(done.outputs) == 4 and done.outputs == attempt(command).outputs
+    assert len(done.outputs) == 5 and done.outputs == attempt(command).outputs
 
 
 def count_cuda(command):

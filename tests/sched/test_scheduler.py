@@ -22,6 +22,7 @@ from harness import (
     run,
 )
 from PIL import Image
+from png_files import interlaced
 
 PIPELINE = "blur:3|resize:24x"
 ON_GPU, ON_CPU = ("cuda",) * 3, ("cpu",) * 3
@@ -54,14 +55,14 @@ def test_a_mixed_batch_is_the_same_on_both_back_ends(mixed, options):
 def test_the_log_says_who_did_what(mixed):
     outcome = convert("-j1", PIPELINE, mixed, backend="cuda")
     assert outcome.places("420-0.jpg") == outcome.places("gray-0.jpg") == ON_GPU
-    assert outcome.places("progressive-0.jpg") == ON_GPU
+    assert outcome.places("progressive-0.jpg") == outcome.places("plain-0.png") == ON_GPU
     assert outcome.places("cmyk-0.jpg") == ("cpu", "cuda", "cuda")
     assert outcome.places("alpha-0.png") == ("cpu", "cuda", "cuda")
 
 
 def test_a_file_with_nothing_for_the_gpu_stays_on_the_cpu(mixed):
     outcome = convert("-j1", "-f", "png", "--compression", 2, "copy", mixed, backend="cuda")
-    assert outcome.places("plain-0.png") == outcome.places("cmyk-0.jpg") == ON_CPU
+    assert outcome.places("alpha-0.png") == outcome.places("cmyk-0.jpg") == ON_CPU
     assert outcome.places("444-0.jpg") == ("cuda", "cuda", "cpu")
 
 
@@ -133,7 +134,7 @@ def test_no_batch_waits_behind_a_row_of_files_that_the_host_decodes():
 
 
 def test_a_file_here_and_there_that_the_host_decodes_does_not_cut_batches_short():
-    png = encoded(Image.frombytes("RGB", (300, 300), Random(0).randbytes(270_000)), "PNG")
+    png = interlaced(Image.frombytes("RGB", (300, 300), Random(0).randbytes(270_000)))
     jpeg = encoded(picture(16, 16))
     files = {
         f"{i}-{name}.{name}": data for i in range(8) for name, data in [("jpg", jpeg), ("png", png)]

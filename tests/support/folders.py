@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import GPU_PROGRAM, PROGRAM, encoded, picture, read_log, read_tree, run
+from png_files import interlaced
 
 CARD_JOB = "gray|blur:5,1.5|resize:512x512"
 
@@ -46,7 +47,7 @@ def mixed_files(seed=0):
     files = {
         "420.jpg": encoded(photo(50, 37)),
         "444.jpg": encoded(photo(33, 45), subsampling=0),
-        "alpha.png": encoded(photo(29, 31, 4), "PNG"),
+        "alpha.png": interlaced(photo(29, 31, 4)),
         "bad-cut.jpg": cut_short(encoded(photo(64, 64), quality=95)),
         "bad-text.jpg": b"not a picture",
         "gray.jpg": encoded(photo(41, 23, 1)),

@@ -85,6 +85,11 @@ def png(samples, *, depth=8, colour_type=None, before=b"", after=b"", **storage)
     return head + before + data + after + chunk("IEND")
 
 
+def interlaced(image):
+    """A Pillow image as a PNG that only the host decodes."""
+    return png(np.atleast_3d(np.asarray(image)), interlaced=True)
+
+
 def noise(width, height, channels=3, depth=8, seed=0):
     return np.random.default_rng(seed).integers(0, 1 << depth, (height, width, channels))
 

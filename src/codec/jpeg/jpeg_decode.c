@@ -74,9 +74,17 @@ static bool finish_picture(void *state, Error *err)
     return decline(decoder, err) && library->finish(&decoder->library, err);
 }
 
+static CodedInput describe(const Probe *probe)
+{
+    if (!probe->has_scan)
+        return (CodedInput){.kind = CODED_NONE};
+    return (CodedInput){.kind = CODED_JPEG, .data = probe->scan.data, .scan = &probe->scan};
+}
+
 const FormatDecoder jpeg_decoder = {
     .state = {sizeof(JpegDecoder), release},
     .start = start_picture,
     .rows = give_rows,
     .finish = finish_picture,
+    .describe = describe,
 };

@@ -11,6 +11,7 @@ enum {
     ZLIB_HEADER = 0x7801,
     ZLIB_HEADER_SIZE = 2,
     ADLER_SIZE = 4,
+    ADLER_MODULUS = 65521,
     DYNAMIC_BLOCK = 2,
     /* A header lists the code's lengths in an alphabet of 19: 16 lengths and three repeats. */
     REPEAT_LENGTH = 16,

@@ -68,9 +68,17 @@ static bool finish_picture(void *state, Error *err)
     return true;
 }
 
+static CodedInput describe(const Probe *probe)
+{
+    if (!probe->has_stream)
+        return (CodedInput){.kind = CODED_NONE};
+    return (CodedInput){.kind = CODED_PNG, .data = probe->stream.chunks, .stream = &probe->stream};
+}
+
 const FormatDecoder png_decoder = {
     .state = {sizeof(PngDecoder), release},
     .start = start_picture,
     .rows = give_rows,
     .finish = finish_picture,
+    .describe = describe,
 };

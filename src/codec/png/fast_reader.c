@@ -13,7 +13,7 @@ static size_t inflated_size(Shape shape)
     return size_mul(row_size, (size_t)shape.height + 1);
 }
 
-static bool is_ordinary(const Layout *layout)
+bool fast_reader_may_take(const Layout *layout)
 {
     bool needs_no_expanding = layout->is_as_stored
                                   ? layout->depth >= 8
@@ -25,7 +25,7 @@ static bool is_ordinary(const Layout *layout)
 
 size_t fast_reader_memory(const Layout *layout)
 {
-    return is_ordinary(layout) ? inflated_size(layout->shape) + layout->data_size : 0;
+    return fast_reader_may_take(layout) ? inflated_size(layout->shape) + layout->data_size : 0;
 }
 
 static bool join_stream(FastReader *reader, const Layout *layout, Bytes *stream, Error *err)
@@ -57,7 +57,7 @@ bool fast_reader_start(FastReader *reader, const Layout *layout, int width, bool
                        Error *err)
 {
     *accepted = false;
-    if (!is_ordinary(layout))
+    if (!fast_reader_may_take(layout))
         return true;
     if (!reader->inflater && !(reader->inflater = libdeflate_alloc_decompressor()))
         return error_out_of_memory(err);

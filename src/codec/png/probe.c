@@ -4,6 +4,7 @@
 #include "codec/metadata/exif.h"
 #include "codec/metadata/exif_colour.h"
 #include "codec/png/colour_chunks.h"
+#include "codec/png/describe_stream.h"
 #include "codec/png/png_codec.h"
 #include "codec/png/reader.h"
 #include "codec/png/text.h"
@@ -90,6 +91,7 @@ bool png_probe(const ReadOptions *options, Probe *probe, Warnings *warnings, Err
     }
     layout_follow(&layout, &probe->stored);
     probe->decode_memory = max_size(fast_reader_memory(&layout), library_reader_memory(&layout));
+    probe->has_stream = describe_stream(&layout, &probe->stream);
     if (layout.animated) {
         probe->loss = "animation frames";
         warnings_add(warnings, "animated PNG: only its default picture is used");

@@ -13,6 +13,7 @@ typedef struct {
     int rows_ready;
 } FastReader;
 
+bool fast_reader_may_take(const Layout *layout);
 /* 0 for a file that it will decline. */
 size_t fast_reader_memory(const Layout *layout);
 /* Only the first `width` pixels of each row will be right. */

@@ -92,7 +92,8 @@ static bool draw_case(Session *session, Rng *rng, Case *drawn, LaneTask *task, E
     Shape shape = {request.region.width, request.region.height,
                    request.luma ? 1 : scan->components};
     drawn->plan = (Plan){.decode = request, .decoded = shape, .result = shape};
-    *task = (LaneTask){.plan = &drawn->plan, .decode = request, .scan = scan};
+    *task = (LaneTask){
+        .plan = &drawn->plan, .decode = request, .input = decode_describe(&drawn->probe)};
     bool subsample = !draw_one_in(rng, 3);
     if (!session->damages && draw_one_in(rng, 2))
         task->encoding = (Encoding){ENCODING_BASELINE_JPEG, draw_quality(rng), subsample};
@@ -123,7 +124,7 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
     const DecodeRequest *request = &judged->plan.decode;
     Image whole = reference_decode(judged->file, request);
     bool ok = true;
-    if (task->declined && !session->damages && !is_dense(task->scan)) {
+    if (task->declined && !session->damages && !is_dense(task->input.scan)) {
         ok = error_set(err, ERR_OUTPUT, "the GPU declined an intact file");
     } else if (task->declined) {
         count_declined(session, whole.pixels != NULL);
@@ -137,7 +138,7 @@ static bool judge(Session *session, const Case *judged, const LaneTask *task, Er
                                                   : has_same_pixels(task, &want, err);
     }
     free(whole.pixels);
-    const JpegScan *scan = task->scan;
+    const JpegScan *scan = task->input.scan;
     return ok || error_prefix(err, "%dx%dx%d, factors %dx%d, %d progressive scans, at 1/%d",
                               scan->width, scan->height, scan->components, scan->h_factor,
                               scan->v_factor, scan->progressive_count, request->reduction);
