@@ -10,9 +10,9 @@ constexpr uint32_t DISTANCE_SYMBOLS = 30;
 constexpr uint32_t FIXED_SYMBOLS = SYMBOL_COUNT + 2, FIXED_DISTANCES = DISTANCE_SYMBOLS + 2;
 
 struct BlockCodes {
-    HuffmanTable<FIXED_SYMBOLS, 11> literals; /* and the matches' lengths */
-    HuffmanTable<FIXED_DISTANCES, 9> distances;
-    HuffmanTable<HEADER_SYMBOLS, MAX_HEADER_CODE_LENGTH> header;
+    HuffmanTable<FIXED_SYMBOLS, 11, 512> literals; /* and the matches' lengths */
+    HuffmanTable<FIXED_DISTANCES, 8, 128> distances;
+    HuffmanTable<HEADER_SYMBOLS, MAX_HEADER_CODE_LENGTH, 0> header;
     uint8_t lengths[FIXED_SYMBOLS + FIXED_DISTANCES], header_lengths[HEADER_SYMBOLS];
     uint32_t header_end;
 };
@@ -75,10 +75,13 @@ DEVICE void build_fixed_codes(BlockCodes &codes)
 }
 
 /* One thread reads the codes' lengths over zeros, and returns where they end. */
-DEVICE uint32_t read_lengths(BlockCodes &codes, DeflateReader reader, uint32_t count)
+DEVICE uint32_t read_lengths(BlockCodes &codes, const uint32_t *stream, uint32_t position,
+                             uint32_t count)
 {
     for (uint32_t at = 0, previous = 0; at < count;) {
-        auto [meaning, value] = codes.header.read(reader);
+        CodedSymbol symbol = codes.header.read(stream, position);
+        Meaning meaning = symbol.meaning();
+        uint32_t value = symbol.value();
         if (meaning == MEANS_VALUE) {
             codes.lengths[at++] = previous = value;
         } else if (at + value > count || (meaning == MEANS_COPY && at == 0)) {
@@ -91,7 +94,7 @@ DEVICE uint32_t read_lengths(BlockCodes &codes, DeflateReader reader, uint32_t c
             previous = 0;
         }
     }
-    return reader.position;
+    return position;
 }
 
 /* The symbol whose length is listed at `place`: 16, 17, 18, 0, and then from 8 outwards. */
@@ -123,6 +126,6 @@ DEVICE uint32_t read_dynamic_codes(BlockCodes &codes, const uint32_t *stream, ui
         return NOWHERE;
     if (me == 0)
         codes.header_end =
-            read_lengths(codes, {stream, position + LENGTH_BITS * listed}, literals + distances);
+            read_lengths(codes, stream, position + LENGTH_BITS * listed, literals + distances);
     return build_codes(codes, literals, distances) ? codes.header_end : NOWHERE;
 }

@@ -1,10 +1,23 @@
 /* One of a deflate block's Huffman codes, as tables in shared memory. */
 #pragma once
 
-#include "png_decoder/bits.cuh"
+#include "device.cuh"
 
-constexpr int INFLATE_THREADS = 512;
+constexpr int INFLATE_THREADS = 1024;
 constexpr uint32_t LONGEST_CODE = 15;
+
+/* The 32 bits from `position` on. Deflate's go from the lowest of each word up. */
+DEVICE uint32_t deflate_bits_at(const uint32_t *stream, uint32_t position)
+{
+    const uint32_t *word = stream + position / 32;
+    return __funnelshift_r(__ldg(word), __ldg(word + 1), position);
+}
+
+/* `count` is below 32. */
+DEVICE uint32_t low_bits(uint32_t bits, uint32_t count)
+{
+    return bits & ~(UINT32_MAX << count);
+}
 
 enum Meaning : uint32_t {
     MEANS_VALUE, /* a byte, a distance or a code's length */
@@ -28,40 +41,65 @@ DEVICE Entry with_code_length(Entry entry, uint32_t length)
     return entry + (length | length << 8);
 }
 
-struct Decoded {
-    Meaning meaning;
-    uint32_t value;
-};
+/* A symbol as it was read: its entry, and the bits that it starts. */
+struct CodedSymbol {
+    Entry entry;
+    uint32_t window;
 
-template <uint32_t MOST_SYMBOLS, uint32_t QUICK_BITS>
-struct HuffmanTable {
-    Entry quick[1 << QUICK_BITS]; /* 0 where the code is longer */
-    Entry sorted[MOST_SYMBOLS];   /* in the order of their codes */
-    /* For each length: its codes, the first pattern of 15 bits past them, and what leads from one
-     * of them to its place in `sorted`. */
-    uint32_t counts[LONGEST_CODE + 1], limits[LONGEST_CODE + 1], offsets[LONGEST_CODE + 1];
-
-    /* 0 if the code in `window` has more than `longest` bits. */
-    __device__ __forceinline__ Entry search(uint32_t window, uint32_t length,
-                                            uint32_t longest) const
+    __device__ __forceinline__ Meaning meaning() const
     {
-        uint32_t pattern = __brev(window) >> (32 - LONGEST_CODE);
-#pragma unroll 1
-        for (; length <= longest; length++)
-            if (pattern < limits[length])
-                return sorted[offsets[length] + (pattern >> (LONGEST_CODE - length))];
-        return longest == LONGEST_CODE ? make_entry(MEANS_DAMAGE, 0, 1) : 0;
+        return static_cast<Meaning>(entry >> 12 & 15);
     }
 
-    __device__ __forceinline__ Decoded read(DeflateReader &reader) const
+    __device__ __forceinline__ uint32_t base() const
     {
-        uint32_t window = reader.peek();
-        Entry entry = quick[low_bits(window, QUICK_BITS)];
+        return entry >> 16;
+    }
+
+    __device__ __forceinline__ uint32_t value() const
+    {
+        return base() + (low_bits(window, entry & 0xff) >> (entry >> 8 & 15));
+    }
+};
+
+/* A pattern is the next 15 bits, with the first as the highest. Long codes crowd at the top of
+ * their range. So the table is indexed by a pattern's first QUICK_BITS, except that each of the
+ * highest patterns has an entry of its own. */
+template <uint32_t MOST_SYMBOLS, int QUICK_BITS, int HIGH_PATTERNS>
+struct HuffmanTable {
+    static constexpr int FIRST_HIGH_PATTERN = (1 << LONGEST_CODE) - HIGH_PATTERNS;
+    static constexpr int QUICK_SHIFT = LONGEST_CODE - QUICK_BITS;
+    static constexpr int QUICK_ENTRIES = FIRST_HIGH_PATTERN >> QUICK_SHIFT;
+
+    Entry entries[QUICK_ENTRIES + HIGH_PATTERNS]; /* 0 where the code is too long to tell */
+    Entry sorted[MOST_SYMBOLS];                   /* in the order of their codes */
+    /* For each length: its codes, the first pattern past them, and what leads from one of them to
+     * its place in `sorted`. */
+    uint32_t counts[LONGEST_CODE + 1], limits[LONGEST_CODE + 1], offsets[LONGEST_CODE + 1];
+
+    /* 0 if the pattern's code has more than `known_bits`. */
+    __device__ __forceinline__ Entry search(uint32_t pattern, uint32_t known_bits) const
+    {
+        uint32_t length = 1;
+#pragma unroll
+        for (uint32_t step = 8; step > 0; step /= 2)
+            length += pattern >= limits[length + step - 1] ? step : 0;
+        if (length > known_bits)
+            return known_bits == LONGEST_CODE ? make_entry(MEANS_DAMAGE, 0, 1) : 0;
+        return sorted[offsets[length] + (pattern >> (LONGEST_CODE - length))];
+    }
+
+    /* Moves `position` past the symbol. */
+    __device__ __forceinline__ CodedSymbol read(const uint32_t *stream, uint32_t &position) const
+    {
+        uint32_t window = deflate_bits_at(stream, position);
+        auto pattern = static_cast<int>(__brev(window) >> (32 - LONGEST_CODE));
+        Entry entry =
+            entries[max(pattern >> QUICK_SHIFT, pattern - FIRST_HIGH_PATTERN + QUICK_ENTRIES)];
         if (!entry)
-            entry = search(window, QUICK_BITS + 1, LONGEST_CODE);
-        reader.skip(entry & 0xff);
-        uint32_t extra = low_bits(window, entry & 0xff) >> (entry >> 8 & 15);
-        return {static_cast<Meaning>(entry >> 12 & 15), (entry >> 16) + extra};
+            entry = search(pattern, LONGEST_CODE);
+        position += entry & 0xff;
+        return {entry, window};
     }
 
     /* Whether every pattern of bits starts with one code. */
@@ -112,7 +150,10 @@ struct HuffmanTable {
             sorted[offsets[length] + first_code + rank] = with_code_length(own, length);
         }
         __syncthreads();
-        for (uint32_t window = me; window < 1 << QUICK_BITS; window += INFLATE_THREADS)
-            quick[window] = search(window, 1, QUICK_BITS);
+        for (auto index = static_cast<int>(me); index < QUICK_ENTRIES + HIGH_PATTERNS;
+             index += INFLATE_THREADS)
+            entries[index] = index < QUICK_ENTRIES
+                                 ? search(index << QUICK_SHIFT, QUICK_BITS)
+                                 : search(index - QUICK_ENTRIES + FIRST_HIGH_PATTERN, LONGEST_CODE);
     }
 };

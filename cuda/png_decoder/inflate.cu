@@ -10,8 +10,8 @@ enum BlockType { STORED, FIXED_CODES, DYNAMIC_CODES };
 
 /* Tiny blocks, or guesses that fall into step slowly, make the CPU the better choice. So a stream
  * has an allowance of rounds, at some 3 us each. An ordinary one uses a fifth of it. */
-constexpr uint32_t FREE_ROUNDS = 256, STREAM_BYTES_A_ROUND = 512, OUTPUT_BYTES_A_ROUND = 8192;
-constexpr uint32_t ROUNDS_FOR_CODES = 4;
+constexpr uint32_t FREE_ROUNDS = 512, STREAM_BYTES_A_ROUND = 256, OUTPUT_BYTES_A_ROUND = 4096;
+constexpr uint32_t ROUNDS_FOR_CODES = 8;
 
 struct Workspace {
     BlockCodes codes;
@@ -71,12 +71,12 @@ DEVICE bool decode_tokens(Inflater &inflater, Workspace &work)
     while (inflater.position < inflater.end && inflater.rounds_left > 0) {
         Settled window =
             settle_window(work.codes, work.seams, inflater.stream, inflater.end, inflater.position);
-        if (window.is_damaged ||
+        if (window.last.ending == MEANS_DAMAGE ||
             !write_window(work.codes, inflater.stream, window.own, work.cells, inflater.output))
             return false;
-        inflater.position = window.end;
-        inflater.rounds_left -= static_cast<int>(window.rounds);
-        if (window.ends_block)
+        inflater.position = window.last.end;
+        inflater.rounds_left -= window.rounds;
+        if (ends_block(window.last))
             return true;
     }
     return false;

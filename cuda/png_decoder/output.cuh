@@ -6,7 +6,7 @@
 #include "png_decoder/tokens.cuh"
 #include "scan.cuh"
 
-constexpr uint32_t CELLS_EACH = 32, TILE_CELLS = CELLS_EACH * INFLATE_THREADS;
+constexpr uint32_t CELLS_EACH = 16, TILE_CELLS = CELLS_EACH * INFLATE_THREADS;
 
 /* Distances go up to 0x8000. A cell of 0 continues the match in the cell before. */
 constexpr uint32_t BYTE_CELL = 0xff00;
@@ -33,7 +33,8 @@ struct Output {
 
 /* How far a thread has got with its subsequence. Places count from the output's start. */
 struct TokenCursor {
-    DeflateReader reader;
+    const uint32_t *stream;
+    uint32_t position;
     uint32_t at, end;
     uint32_t cell, cells_left; /* of the token in hand */
     bool reaches_too_far;      /* back, to before the output's start */
@@ -44,7 +45,7 @@ DEVICE void mark_cells(const BlockCodes &codes, TokenCursor &cursor, uint16_t *c
 {
     for (uint32_t end = min(cursor.end, tile + TILE_CELLS); cursor.at < end;) {
         if (!cursor.cells_left) {
-            Token token = read_token(codes, cursor.reader);
+            Token token = read_token(codes, cursor.stream, cursor.position);
             bool is_match = token.meaning == MEANS_COPY;
             cursor.reaches_too_far |= is_match && token.value > cursor.at;
             cursor.cell = is_match && !cursor.reaches_too_far ? token.value
@@ -139,7 +140,7 @@ DEVICE bool write_window(const BlockCodes &codes, const uint32_t *stream, const 
     if (bytes.total > output.size - output.done)
         return false;
     uint32_t at = output.done + bytes.before;
-    TokenCursor cursor = {{stream, own.bytes ? own.start : 0}, at, at + own.bytes, 0, 0, false};
+    TokenCursor cursor = {stream, own.start, at, at + own.bytes, 0, 0, false};
     for (uint32_t end = output.done + bytes.total; output.done < end;) {
         mark_cells(codes, cursor, cells, output.done);
         write_tile(cells, min(end - output.done, TILE_CELLS), output);

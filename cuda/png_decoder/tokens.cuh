@@ -5,7 +5,7 @@
 
 #include "png_decoder/block_header.cuh"
 
-constexpr uint32_t SUBSEQUENCE_BITS = 256;
+constexpr uint32_t SUBSEQUENCE_BITS = 128;
 
 /* A literal is a byte with a length of 1. */
 struct Token {
@@ -14,78 +14,82 @@ struct Token {
     uint32_t value; /* the byte, or the distance */
 };
 
-DEVICE Token read_token(const BlockCodes &codes, DeflateReader &reader)
+DEVICE Token read_token(const BlockCodes &codes, const uint32_t *stream, uint32_t &position)
 {
-    Decoded first = codes.literals.read(reader);
-    if (first.meaning != MEANS_COPY)
-        return {first.meaning, 1, first.value};
-    Decoded distance = codes.distances.read(reader);
-    return {distance.meaning == MEANS_VALUE ? MEANS_COPY : MEANS_DAMAGE, first.value,
-            distance.value};
+    CodedSymbol first = codes.literals.read(stream, position);
+    if (first.meaning() != MEANS_COPY)
+        return {first.meaning(), 1, first.base()};
+    CodedSymbol distance = codes.distances.read(stream, position);
+    return {distance.meaning() == MEANS_VALUE ? MEANS_COPY : MEANS_DAMAGE, first.value(),
+            distance.value()};
 }
 
 /* The tokens that start in one subsequence. */
 struct Subsequence {
     uint32_t start, end;
     uint32_t bytes; /* that they stand for */
-    bool ends_block, is_damaged;
+    Meaning ending; /* that of the last */
 };
+
+DEVICE bool ends_block(const Subsequence &subsequence)
+{
+    return subsequence.ending >= MEANS_END;
+}
 
 /* Reaching `stream_end` is damage, since the checksum lies before it. */
 DEVICE Subsequence skim(const BlockCodes &codes, const uint32_t *stream, uint32_t stream_end,
                         uint32_t start, uint32_t limit)
 {
-    DeflateReader reader(stream, min(start, stream_end));
-    uint32_t bytes = 0;
-    limit = min(limit, stream_end);
-    while (reader.position < limit) {
-        Token token = read_token(codes, reader);
-        if (token.meaning >= MEANS_END)
-            return {start, reader.position, bytes, true, token.meaning == MEANS_DAMAGE};
-        bytes += token.length;
+    Subsequence own = {start, start, 0, MEANS_VALUE};
+    for (limit = min(limit, stream_end); (own.end < limit) & !ends_block(own);) {
+        Token token = read_token(codes, stream, own.end);
+        own.bytes += token.length;
+        own.ending = token.meaning;
     }
-    bool overruns = reader.position >= stream_end;
-    return {start, reader.position, bytes, overruns, overruns};
+    own.bytes -= own.ending == MEANS_END;
+    own.ending = own.end < stream_end ? own.ending : MEANS_DAMAGE;
+    return own;
 }
 
 /* In shared memory. */
 struct Seams {
-    uint32_t ends[INFLATE_THREADS];
-    uint32_t last; /* the first subsequence that ends the block, or else the window's last */
+    uint8_t overshoots[INFLATE_THREADS]; /* how far each subsequence reaches into the next */
+    uint32_t last_index; /* of the first that ends the block, or else of the window's last */
+    Subsequence last;
 };
 
 /* A window whose subsequences all start where the one before ends. */
 struct Settled {
     Subsequence own; /* with no bytes, if it lies past the block's end */
-    uint32_t end, rounds;
-    bool ends_block, is_damaged;
+    Subsequence last;
+    int rounds;
 };
 
 /* Every thread of the block calls it. A round settles at least one more subsequence. */
 DEVICE Settled settle_window(const BlockCodes &codes, Seams &seams, const uint32_t *stream,
                              uint32_t stream_end, uint32_t position)
 {
-    const uint32_t me = threadIdx.x, limit = position + (me + 1) * SUBSEQUENCE_BITS;
-    uint32_t start = limit - SUBSEQUENCE_BITS, last = 0;
+    const uint32_t me = threadIdx.x, first_bit = position + me * SUBSEQUENCE_BITS;
+    uint32_t start = first_bit, last_index = 0;
     Settled window = {};
     for (bool is_stale = true; __syncthreads_or(is_stale); window.rounds++) {
         if (is_stale)
-            window.own = skim(codes, stream, stream_end, start, limit);
-        seams.ends[me] = window.own.end;
+            window.own = skim(codes, stream, stream_end, start, first_bit + SUBSEQUENCE_BITS);
+        seams.overshoots[me] = static_cast<uint8_t>(window.own.end - first_bit - SUBSEQUENCE_BITS);
         if (me == 0)
-            seams.last = INFLATE_THREADS - 1;
+            seams.last_index = INFLATE_THREADS - 1;
         __syncthreads();
-        if (window.own.ends_block)
-            atomicMin(&seams.last, me);
+        if (ends_block(window.own))
+            atomicMin(&seams.last_index, me);
         __syncthreads();
-        last = seams.last;
-        start = me ? seams.ends[me - 1] : position;
-        is_stale = me <= last && start != window.own.start;
+        last_index = seams.last_index;
+        start = first_bit + (me ? seams.overshoots[me - 1] : 0);
+        is_stale = me <= last_index && start != window.own.start;
+        if (me == last_index)
+            seams.last = window.own;
     }
-    window.end = seams.ends[last];
-    window.ends_block = __syncthreads_or(me == last && window.own.ends_block);
-    window.is_damaged = __syncthreads_or(me == last && window.own.is_damaged);
-    if (me > last)
+    window.last = seams.last;
+    if (me > last_index)
         window.own.bytes = 0;
     return window;
 }
