@@ -124,10 +124,10 @@ bool recorder_launch(Recorder *recorder, void (*kernel)(Params), Grid grid, cons
                                sizeof params);
 }
 
-/* For a kernel that runs for milliseconds. Lanes share a few of the driver's queues, and a kernel
- * that waits at the head of one holds up all behind it. So what follows is not started until this
- * has ended. cudaStreamSynchronize gains nothing here on an H100, so this polls. The next call
- * reports any failure. */
+/* For a kernel that runs long and leaves most of the card idle. Lanes share a few of the driver's
+ * queues, and a kernel that waits at the head of one holds up all behind it. So what follows is not
+ * started until this has ended. cudaStreamSynchronize gains nothing here on an H100, so this polls.
+ * The next call reports any failure. */
 template <class Params>
 bool recorder_launch_long(Recorder *recorder, void (*kernel)(Params), Grid grid,
                           const Params &params)

@@ -37,10 +37,15 @@ BlankCycle blank_cycle(const HuffmanSpec *codes, const ScanJob &job)
         cycle.symbol_starts[symbol + 1] = static_cast<uint8_t>(cycle.length);
     }
 
-    uint32_t left = 0;
-    for (uint32_t at = 0; cycle.length && at < 8 * sizeof cycle.stream; at++) {
-        left = (left ? left : cycle.length) - 1;
-        cycle.stream[at / 32] |= (bits >> left & 1) << (31 - at % 32);
+    uint32_t phase = 0;
+    for (uint32_t &word : cycle.stream) {
+        for (uint32_t filled = 0; cycle.length && filled < 32;) {
+            uint64_t rest = bits << (64 - cycle.length + phase);
+            uint32_t taken = min_size(cycle.length - phase, 32 - filled);
+            word |= static_cast<uint32_t>(rest >> 32) >> filled;
+            filled += taken;
+            phase = phase + taken == cycle.length ? 0 : phase + taken;
+        }
     }
     return cycle;
 }

@@ -1,10 +1,20 @@
 /* Describes a batch's planes, and records the decoder's passes. */
 #include "jpeg/decode.cuh"
 
+#include <array>
+
 #include "jpeg/dct.cuh"
 #include "jpeg/scan_list.cuh"
 
 namespace {
+
+/* natural_index would copy its table at every call. */
+constexpr auto NATURAL_ORDER = [] {
+    std::array<uint8_t, BLOCK_SIZE> order = {};
+    for (int zigzag = 0; zigzag < BLOCK_SIZE; zigzag++)
+        order[zigzag] = static_cast<uint8_t>(natural_index(zigzag));
+    return order;
+}();
 
 /* A table in staging, as it is filled. */
 template <class T>
@@ -73,9 +83,9 @@ void add_plane(PlaneList *list, const ScanList &scans, int picture, int componen
     plane.rest = list->later_scans.at.device + list->later_scans.count;
     for (int i = 1; i <= plane.rest_count; i++)
         list->later_scans.add() = found[i];
+    const uint8_t *quantisers = scan->quantisers[component];
     for (int zigzag = 0; zigzag < BLOCK_SIZE; zigzag++)
-        plane.slots[zigzag] = {static_cast<uint8_t>(natural_index(zigzag)),
-                               scan->quantisers[component][zigzag]};
+        plane.slots[zigzag] = {NATURAL_ORDER[zigzag], quantisers[zigzag]};
     latest = &(scan->progressive_count ? list->progressive : list->sequential).add();
     *latest = plane;
 }

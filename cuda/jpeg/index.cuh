@@ -68,8 +68,8 @@ bool record_skims(Recorder *recorder, ScanJobs jobs)
     ScanParams sections, spans;
     return scan_params(recorder, jobs, spans_of<SECTION<Grammar>>, &sections) &&
            scan_params(recorder, jobs, spans_of<INDEX_THREADS>, &spans) &&
-           recorder_launch(recorder, settle_sections<Grammar>, {sections.map.blocks, SYNC_THREADS},
-                           sections) &&
+           recorder_launch_long(recorder, settle_sections<Grammar>,
+                                {sections.map.blocks, SYNC_THREADS}, sections) &&
            recorder_launch(recorder, mend_seams<Grammar>,
                            {static_cast<uint32_t>(jobs.count), SYNC_THREADS}, sections) &&
            recorder_launch(recorder, index_blocks<Grammar>, {spans.map.blocks, INDEX_THREADS},
