@@ -19,7 +19,7 @@ namespace {
 /* Smaller batches pay for more launches, and larger ones for more pinning. For thumbnails of 12 MP
  * on an H100, inboxes of 6 to 24 MB are within 3% of this. Pinning 14 MB a lane in place of 24 is 4
  * to 5% faster there, but full-size results and small files need the room. */
-constexpr LaneSizes FULL_LANE = {12 * MEGABYTE, 4 * MEGABYTE, 8 * MEGABYTE, 512 * MEGABYTE};
+constexpr LaneSizes FULL_LANE = {12 * MEGABYTE, 12 * MEGABYTE, 512 * MEGABYTE};
 /* Short of memory, the pinned buffers are halved down to this fraction. */
 constexpr size_t MAX_SHRINKING = 16;
 
@@ -39,7 +39,7 @@ struct Layout {
 
 size_t pinned_bytes(const LaneSizes &sizes)
 {
-    return sizes.inbox + sizes.staging + sizes.outbox;
+    return sizes.inbox + sizes.outbox;
 }
 
 size_t total_pinned(const Layout *layout)
@@ -52,7 +52,7 @@ bool halve_pinned_buffers(LaneSizes *sizes)
 {
     if (sizes->inbox <= FULL_LANE.inbox / MAX_SHRINKING)
         return false;
-    *sizes = {sizes->inbox / 2, sizes->staging / 2, sizes->outbox / 2, sizes->arena};
+    *sizes = {sizes->inbox / 2, sizes->outbox / 2, sizes->arena};
     return true;
 }
 

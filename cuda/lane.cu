@@ -36,7 +36,7 @@ Pinned carve(Pinned *from, size_t size)
 /* Chooses the lane's card if there is memory to free. Otherwise CUDA would open card 0. */
 void prepare_to_free(const Lane *lane)
 {
-    if (lane->inbox.outsize.host || lane->staging.outsize.host || lane->outbox.outsize.host ||
+    if (lane->inbox.outsize.host || lane->outbox.outsize.host ||
         lane->arena.size > lane->arena.share)
         release_quietly(cudaSetDevice(lane->card->ordinal));
 }
@@ -83,8 +83,7 @@ bool lane_admit(Lane *lane, const LaneTask *tasks, int count)
     another->outbox += output;
 
     size_t outbox_size = pinned_current(lane->outbox).size;
-    size_t mirrors =
-        pinned_current(lane->inbox).size + pinned_current(lane->staging).size + outbox_size;
+    size_t mirrors = pinned_current(lane->inbox).size + lane->outbox.standing.size + outbox_size;
     bool has_outbox_room = lane->expected.outbox + another->outbox <= outbox_size;
     if (!has_outbox_room && lane->batches == 0 && task->encoding.kind != ENCODING_NONE)
         lane->foreseen_growth = growth_after_first_guess(lane);
@@ -103,7 +102,6 @@ void lane_reset(Lane *lane)
     prepare_to_free(lane);
     Ledgers *ledgers = lane->ledgers;
     pinned_trim(&lane->inbox, lane->largest_need.inbox, &ledgers->pinned);
-    pinned_trim(&lane->staging, lane->largest_need.staging, &ledgers->pinned);
     pinned_trim(&lane->outbox, lane->largest_need.outbox, &ledgers->pinned);
     arena_trim(&lane->arena, lane->largest_need.arena);
     lane->reserved = lane->reserved_before_last = 0;
@@ -115,7 +113,6 @@ void lane_trim(Lane *lane)
 {
     prepare_to_free(lane);
     pinned_free(&lane->inbox.outsize, &lane->ledgers->pinned);
-    pinned_free(&lane->staging.outsize, &lane->ledgers->pinned);
     pinned_free(&lane->outbox.outsize, &lane->ledgers->pinned);
 }
 
@@ -141,7 +138,6 @@ bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, L
         return false;
     Pinned next = {pinned_host, static_cast<uint8_t *>(mapped), 0};
     lane->inbox.standing = carve(&next, sizes.inbox);
-    lane->staging.standing = carve(&next, sizes.staging);
     lane->outbox.standing = carve(&next, sizes.outbox);
     return true;
 }

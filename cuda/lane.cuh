@@ -13,7 +13,7 @@ struct Ledgers {
 
 /* Bytes in each of a lane's buffers. */
 struct LaneSizes {
-    size_t inbox, staging, outbox, arena;
+    size_t inbox, outbox, arena;
 };
 
 struct Lane {
@@ -21,7 +21,8 @@ struct Lane {
     cudaStream_t stream;
     Recorder *recorder;
     Ledgers *ledgers;
-    PinnedBuffer inbox, staging, outbox;
+    /* The outbox is also the staging memory, which is on the card before any result comes back. */
+    PinnedBuffer inbox, outbox;
     Arena arena;
 
     /* The batch being gathered */

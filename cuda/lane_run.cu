@@ -34,25 +34,27 @@ Bytes find_inputs(const Lane *lane, const BatchPart *part)
 /* Records the part, and says what it needs. False: it cannot run as things stand. */
 bool try_recording(Lane *lane, BatchPart *part, LaneSizes *needs)
 {
-    const Pinned &staging = pinned_current(lane->staging), &outbox = pinned_current(lane->outbox);
+    const Pinned &outbox = pinned_current(lane->outbox);
     tasks_lay_out(part->tasks, part->count, &part->layout);
     part->inputs = find_inputs(lane, part);
     size_t mirror = part->inputs.size;
-    *needs = {0, 0, part->layout.coded_at, 0};
+    *needs = {0, part->layout.coded_at, 0};
     if (needs->outbox > outbox.size)
         return false;
 
     /* A recording that cannot run still counts what it needs, so that the arena grows in one step.
      * Any address but NULL will do for that. */
-    bool has_arena = mirror + staging.size <= lane->arena.size;
-    uint8_t *base = has_arena ? lane->arena.memory : staging.device;
-    RecorderMemory memory = {base + mirror, has_arena ? lane->arena.size - mirror : 0, staging.host,
-                             staging.size};
+    bool has_arena = mirror < lane->arena.size;
+    uint8_t *base = has_arena ? lane->arena.memory : outbox.device;
+    RecorderMemory memory = {base + mirror, has_arena ? lane->arena.size - mirror : 0, outbox.host,
+                             outbox.size};
     Inputs inputs = {part->inputs.data, base};
     TaskGroup group = {part->tasks, part->count, inputs, &outbox, &part->layout, &lane->timings};
     recorder_begin(lane->recorder, &memory);
     bool recorded = tasks_record(lane->recorder, &group);
-    needs->staging = recorder_needs(lane->recorder).staging;
+    /* Recording stops where staging runs out, so the rest of that need is a guess. */
+    size_t staging = recorder_needs(lane->recorder).staging;
+    needs->outbox = max_size(needs->outbox, staging > outbox.size ? size_mul(staging, 2) : staging);
     needs->arena = mirror + recorder_needs(lane->recorder).arena;
     return recorded && needs->arena <= lane->arena.size;
 }
@@ -62,8 +64,6 @@ bool grow_towards(Lane *lane, const LaneSizes &needs)
 {
     if (needs.outbox > pinned_current(lane->outbox).size)
         return lane_grow_pinned(lane, &lane->outbox, needs.outbox);
-    if (needs.staging > pinned_current(lane->staging).size)
-        return lane_grow_pinned(lane, &lane->staging, size_mul(needs.staging, 2));
     if (needs.arena <= lane->arena.size)
         return false;
     lane->late_allocations += lane->batches > 0;
@@ -75,7 +75,6 @@ bool grow_towards(Lane *lane, const LaneSizes &needs)
 bool is_ordinary(const Lane *lane, const LaneSizes &needs)
 {
     return needs.outbox <= pinned_current(lane->outbox).size &&
-           needs.staging <= pinned_current(lane->staging).size &&
            needs.arena <= arena_batch_limit(&lane->arena);
 }
 
@@ -92,7 +91,7 @@ bool record_what_fits(Lane *lane, BatchPart *part)
     }
     /* The needs are those of all the pictures together, so their mean stands for one. */
     LaneSizes *largest = &lane->largest_need;
-    largest->staging = max_size(largest->staging, needs.staging / part->count);
+    largest->outbox = max_size(largest->outbox, needs.outbox / part->count);
     largest->arena = max_size(largest->arena, needs.arena / part->count);
     return true;
 }

@@ -1,5 +1,6 @@
-/* Records a batch. Device memory is a stack in the lane's arena, which goes on counting past the
- * arena's end so that the lane learns how much the batch needs. */
+/* Records a batch. Staging's mirror grows from the start of the lane's arena, and the other device
+ * memory is a stack that grows from its end. Both go on counting when they meet, so that the lane
+ * learns how much the batch needs. */
 #include "recorder.cuh"
 
 #include <string.h>
@@ -16,7 +17,7 @@ constexpr int MAX_TEXTURE_HEIGHT = 65000;
 
 bool fits_arena(const Recorder *recorder)
 {
-    return recorder->arena_peak <= recorder->memory.arena_size;
+    return recorder_needs(recorder).arena <= recorder->memory.arena_size;
 }
 
 bool append(Buffer *buffer, const void *data, size_t size)
@@ -27,7 +28,9 @@ bool append(Buffer *buffer, const void *data, size_t size)
 
 Staged<void> staged_at(const Recorder *recorder, size_t at)
 {
-    return {recorder->memory.staging + at, recorder->memory.arena + at};
+    /* A recording that has outgrown the arena will never run. */
+    return {recorder->memory.staging + at,
+            recorder->memory.arena + min_size(at, recorder->memory.arena_size)};
 }
 
 Staged<void> stage_unfilled(Recorder *recorder, size_t size)
@@ -74,17 +77,18 @@ void announce(Recorder *recorder, HandOut hand_out)
 void *recorder_take_bytes(Recorder *recorder, size_t size)
 {
     constexpr size_t BEYOND_ANY_CARD = SIZE_MAX / 4, MIN_GAP = 64;
-    size_t at = recorder->arena_used;
     size_t readable = min_size(size, BEYOND_ANY_CARD) + READ_SLACK;
-    size_t end = round_up(at + readable + MIN_GAP, ARENA_ALIGNMENT);
-    recorder->arena_used = min_size(end, BEYOND_ANY_CARD);
+    size_t taken = round_up(readable + MIN_GAP, ARENA_ALIGNMENT);
+    recorder->arena_used = min_size(recorder->arena_used + taken, BEYOND_ANY_CARD);
     recorder->arena_peak = max_size(recorder->arena_peak, recorder->arena_used);
     if (!fits_arena(recorder))
         return recorder->memory.arena; /* this recording will never run */
+    size_t end = recorder->memory.arena_size / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+    uint8_t *memory = recorder->memory.arena + (end - recorder->arena_used);
 #ifdef CUDA_EMULATION
-    announce(recorder, {recorder->memory.arena + at, readable, end - at - readable});
+    announce(recorder, {memory, readable, taken - readable});
 #endif
-    return recorder->memory.arena + at;
+    return memory;
 }
 
 Image recorder_take_image(Recorder *recorder, Shape shape)
@@ -210,8 +214,7 @@ void recorder_begin(Recorder *recorder, const RecorderMemory *memory)
     recorder->recording_status = cudaSuccess;
     recorder_drop_textures(recorder);
     recorder->memory = *memory;
-    recorder->arena_used = recorder->arena_peak = round_up(memory->staging_size, ARENA_ALIGNMENT);
-    recorder->staging_used = 0;
+    recorder->arena_used = recorder->arena_peak = recorder->staging_used = 0;
     recorder->recording++;
     recorder->key_count = 0;
     recorder->upload_seconds = nullptr;
@@ -220,7 +223,8 @@ void recorder_begin(Recorder *recorder, const RecorderMemory *memory)
 
 RecorderNeeds recorder_needs(const Recorder *recorder)
 {
-    return {recorder->arena_peak, recorder->staging_used + READ_SLACK};
+    size_t staging = recorder->staging_used + READ_SLACK;
+    return {round_up(staging, ARENA_ALIGNMENT) + recorder->arena_peak, staging};
 }
 
 void recorder_drop_textures(Recorder *recorder)

@@ -59,14 +59,14 @@ Job *batch_job(const Batch *batch, int index)
     return job;
 }
 
-/* A lane's standing buffers for inputs and for results are each a third of its memory or more. What
+/* A lane's standing buffers for inputs and for results are each half of its memory. What
  * is larger gets a buffer of its own, with half as much again to spare. */
 static size_t outsize_bytes(size_t bytes)
 {
     if (bytes == 0)
         return 0;
     const GpuStart *gpu = lane_pool_outcome();
-    size_t standing = gpu->pinned / (size_t)gpu->lane_count / 3;
+    size_t standing = gpu->pinned / (size_t)gpu->lane_count / 2;
     return bytes > standing ? size_add(bytes, bytes / 2) : 0;
 }
 

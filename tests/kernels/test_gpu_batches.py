@@ -21,7 +21,7 @@ def batches_for(quality, pipeline, folder):
     ("kind", "pipeline"), [("JPEG", "invert"), ("PNG", "rotate:3|resize:400x400,box")]
 )
 def test_pictures_that_overflow_the_results_run_again(kind, pipeline):
-    pictures = (static(190 + i, 200, i) for i in range(12))
+    pictures = (static(190 + i, 200, i) for i in range(18))
     files = {
         f"{i}.{kind}": interlaced(each)
         if kind == "PNG"
