@@ -1,5 +1,5 @@
 /* Finds the blocks in the first scan of each progressive band. Such a scan depends on no other, and
- * falls into step as a sequential one does. A DC scan is read as a band of one coefficient. */
+ * falls into step as a sequential one does. */
 #include "jpeg/index.cuh"
 
 namespace {
@@ -51,30 +51,51 @@ struct FirstScan {
             block_copy(&tables[i], &job.huffman.tables[i]);
     }
 
-    template <class Visitor>
-    __device__ __forceinline__ void skim_to(const ScanJob &job, uint32_t interval, uint32_t limit,
-                                            BitReader &reader, State &state, Visitor &visit) const
+    /* Takes symbols with `table_of()`, and has `advance` complete each one. */
+    template <class TableOf, class Advance>
+    __device__ __forceinline__ void take_symbols(const ScanJob &job, uint32_t interval,
+                                                 uint32_t limit, BitReader &reader,
+                                                 TableOf table_of, Advance advance) const
     {
-        const uint32_t band = job.last - job.first + 1, period = job.table_period;
         const uint32_t interval_end = job.interval_ends[interval];
-        uint32_t table_order = 0; /* two bits for each block of the period */
-        for (uint32_t place = 0; place < period; place++)
-            table_order |= dc_table_at(job, place) << 2 * place;
-
         while (reader.position < limit) {
-            uint32_t which = table_order >> 2 * state.block & 3;
-            uint32_t start = reader.position, window = reader_peek(reader);
+            uint32_t which = table_of(), start = reader.position, window = reader_peek(reader);
             uint32_t step =
                 next_step(&tables[which], window, [&] { return &job.huffman.codes[which]; });
             reader_skip(reader, step_bits(step));
             if (reader.position > interval_end) /* it was the padding */
                 return;
-            uint32_t zigzag = state.zigzag + step_advance(step);
-            uint32_t blocks = is_end_of_band(step) ? step_run(step, window) : zigzag >= band;
-            visit(Symbol{interval, start, reader.position, step, zigzag, blocks});
-            state.zigzag = zigzag < band ? zigzag : 0;
-            state.block = state.block + 1 == period ? 0 : state.block + 1;
+            advance(Symbol{interval, start, reader.position, step, 1, 1}, window);
         }
+    }
+
+    template <class Visitor>
+    __device__ __forceinline__ void skim_to(const ScanJob &job, uint32_t interval, uint32_t limit,
+                                            BitReader &reader, State &state, Visitor &visit) const
+    {
+        const uint32_t band = job.last - job.first + 1, period = job.table_period;
+        auto advance_in_band = [&](Symbol symbol, uint32_t window) {
+            symbol.zigzag = state.zigzag + step_advance(symbol.step);
+            symbol.blocks_ended =
+                is_end_of_band(symbol.step) ? step_run(symbol.step, window) : symbol.zigzag >= band;
+            visit(symbol);
+            state.zigzag = symbol.zigzag < band ? symbol.zigzag : 0;
+        };
+        if (job.kind == SCAN_FIRST_AC) {
+            take_symbols(
+                job, interval, limit, reader, [] { return 0U; }, advance_in_band);
+            return;
+        }
+
+        uint32_t table_order = 0; /* two bits for each block of the period */
+        for (uint32_t place = 0; place < period; place++)
+            table_order |= dc_table_at(job, place) << 2 * place;
+        auto table_of_block = [&] { return table_order >> 2 * state.block & 3; };
+        auto advance_a_block = [&](const Symbol &symbol, uint32_t /*window*/) {
+            visit(symbol);
+            state = {0, 0, state.block + 1 == period ? 0 : state.block + 1};
+        };
+        take_symbols(job, interval, limit, reader, table_of_block, advance_a_block);
     }
 
     __device__ __forceinline__ uint32_t index(const ScanJob &job, uint32_t subsequence,

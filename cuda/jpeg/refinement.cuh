@@ -6,6 +6,7 @@
 
 #include "jpeg/bit_reader.cuh"
 #include "jpeg/scan_job.cuh"
+#include "jpeg/select_bit.cuh"
 
 /* A reader's state between two blocks. */
 struct Place {
@@ -75,23 +76,6 @@ DEVICE bool fills_band(int width, Corrections::Head head, int zero)
     return zero == head.last_zero && zero + head.count < width;
 }
 
-/* The place of the set bit that has `rank` others below it. */
-DEVICE uint32_t select_bit(History bits, uint32_t rank)
-{
-    uint32_t in_low = __popc(static_cast<uint32_t>(bits)), half = rank < in_low ? 0 : 32;
-    uint32_t word = static_cast<uint32_t>(bits >> half), place = 0;
-    rank -= half ? in_low : 0;
-#pragma unroll
-    for (uint32_t width = 16; width > 0; width /= 2) {
-        uint32_t below = __popc(word >> place & ((1U << width) - 1));
-        if (rank >= below) {
-            rank -= below;
-            place += width;
-        }
-    }
-    return half + place;
-}
-
 /* What a refinement scan says of a block. */
 struct Refinement {
     History added;
@@ -118,6 +102,7 @@ DEVICE Refinement read_refinement(const ScanJob &job, const Steps *table, BlockS
     const HuffmanCode *code = job.huffman.codes;
     const uint32_t *stream = job.stream;
     const uint32_t first = job.first, width = band_width(job);
+    const BitSelector zero_places(~band);
     Refinement found = {};
     uint32_t position = start.position, zeros = 0, corrected = 0;
     while (start.has_symbols && zeros + corrected < width) {
@@ -127,8 +112,15 @@ DEVICE Refinement read_refinement(const ScanJob &job, const Steps *table, BlockS
         if (is_end_of_band(step))
             break;
         zeros += step_advance(step);
-        uint32_t place = select_bit(~band, zeros - 1), passed = place + 1 - zeros;
-        read_corrections(stream, position, passed - corrected, found.corrections);
+        uint32_t place = zero_places.select(zeros - 1), passed = place + 1 - zeros;
+        uint32_t count = passed - corrected;
+        if (step_bits(step) + count < 32) { /* as nearly always, they are in the window */
+            found.corrections =
+                found.corrections << count | __funnelshift_l(window << step_bits(step), 0, count);
+            position += count;
+        } else {
+            read_corrections(stream, position, count, found.corrections);
+        }
         corrected = passed;
         if (step_value_bits(step)) {
             add(first + place, __funnelshift_l(window, 0, step) & 1);
