@@ -22,6 +22,7 @@ CAPTIONS = {
     "scraped": ("Crop to 224×224", "500 px, mixed"),
     "train": ("Crop to PNG", "500 px JPEG"),
     "ocr": ("Pages for OCR", "A4 JPEG"),
+    "shards": ("Crop to 224×224", "500 px JPEG, in tar"),
 }
 NAMES = {
     "cuda": "imgkiln -b cuda",

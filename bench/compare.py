@@ -68,7 +68,7 @@ def installed_peers() -> dict[str, float]:
 
 
 def peer_entrant(peer: str, job: Job, source: Path) -> timing.Entrant:
-    script = str(Path(__file__).with_name("tar_peers.py" if job.recipe == "shards" else "peers.py"))
+    script = str(Path(__file__).with_name("tar_peers.py" if RECIPES[job.recipe].reads_archives else "peers.py"))
     start = [sys.executable, script, peer] if peer in MODULES else ["vips-job"]
     files, outputs = timing.set_size(source), RECIPES[job.recipe].outputs
     return timing.Entrant(lambda out: [*start, job.recipe, source, out], files, outputs)
@@ -78,7 +78,7 @@ def floor_entrant(args: argparse.Namespace, job: Job, source: Path) -> timing.En
     """For each input it writes one file, as large as all of ours, which a first run shows."""
     ours = timing.time_once(timing.imgkiln(args.program, [], job.recipe, source), args.out)
     words = [args.floor, str(args.cores), str(ours.output_bytes // ours.files), source]
-    flags = ["--tar"] if job.recipe == "shards" else []
+    flags = ["--tar"] if RECIPES[job.recipe].reads_archives else []
     return timing.Entrant(lambda out: [*words, f"{out}/", *flags], ours.files)
 
 

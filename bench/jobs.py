@@ -11,6 +11,10 @@ class Recipe(NamedTuple):
     names: str = ""  # a template for the outputs, below their folder
     outputs: int = 1  # for each input
 
+    @property
+    def reads_archives(self) -> bool:
+        return "--tar" in self.flags
+
 
 RECIPES = {
     "card": Recipe("gray|blur:5,1.5|resize:512x512"),
