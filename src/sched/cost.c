@@ -1,5 +1,7 @@
 #include "sched/cost.h"
 
+#include <math.h>
+
 #include "codec/codec.h"
 #include "codec/format.h"
 #include "cpu/cpu.h"
@@ -18,6 +20,8 @@ static const double SEQUENTIAL_PER_BYTE = 6, PROGRESSIVE_PER_BYTE = 14;
 static const double LANE_SHARED_SECONDS = 20e-6, LANE_ALONE_SECONDS = 200e-6;
 static const double LANE_COPY_PER_SAMPLE = 0.25e-9;
 static const double LANE_SPEEDUP = 40;
+/* A lane inflates a batch's PNG files side by side, each about as fast as a core would. */
+static const double INFLATE_PER_BYTE = 6, PNG_BYTES_IN_BATCH = 8 << 20;
 
 static double samples(Shape shape)
 {
@@ -44,7 +48,15 @@ static FormatCosts decoding_costs(const Probe *probe)
         return (FormatCosts){.decode_per_byte = probe->scan.progressive_count ? PROGRESSIVE_PER_BYTE
                                                                               : SEQUENTIAL_PER_BYTE,
                              .decode_per_sample = 0.5};
+    if (probe->has_stream)
+        return (FormatCosts){.decode_per_byte = INFLATE_PER_BYTE, .decode_per_sample = 0.5};
     return probe->format ? probe->format->costs : (FormatCosts){0};
+}
+
+static double lane_decoding_seconds(const Probe *probe)
+{
+    double bytes = probe->has_stream ? (double)probe->file.size : 0;
+    return LANE_SHARED_SECONDS + NANOSECOND * INFLATE_PER_BYTE * bytes * fmin(bytes / PNG_BYTES_IN_BATCH, 1);
 }
 
 void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu)
@@ -55,7 +67,7 @@ void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gp
     cost->moves_decoding &= on_gpu;
     if (on_gpu) {
         add_movable(cost, seconds);
-        cost->on_lane += LANE_SHARED_SECONDS;
+        cost->on_lane += lane_decoding_seconds(probe);
     } else {
         cost->fixed += seconds;
         cost->on_lane += LANE_ALONE_SECONDS + samples(decoded) * LANE_COPY_PER_SAMPLE;
