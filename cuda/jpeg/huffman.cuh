@@ -6,7 +6,6 @@
 #include "device.cuh"
 #include "recorder.cuh"
 
-constexpr int MAX_CODE_BITS = 16;
 constexpr uint32_t END_OF_BLOCK = 0x00, SIXTEEN_ZEROS = 0xf0;
 
 /* A step, in 16 bits: the bits that it consumes (5), how many of those are a value (4), and how far

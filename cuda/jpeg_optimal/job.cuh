@@ -15,7 +15,7 @@ constexpr size_t ROOM_A_BLOCK = 128;
 constexpr int MAX_SCAN_TABLES = 4;
 /* A DHT segment has its table's slot, how many words there are of each length, and the symbols. */
 constexpr uint32_t DHT_SLOT_AT = MARKER_SIZE + LENGTH_SIZE;
-constexpr uint32_t DHT_SYMBOLS_AT = DHT_SLOT_AT + 1 + OPTIMAL_MAX_LENGTH;
+constexpr uint32_t DHT_SYMBOLS_AT = DHT_SLOT_AT + 1 + MAX_CODE_BITS;
 constexpr size_t HEADER_ROOM =
     MAX_SCAN_TABLES * (DHT_SYMBOLS_AT + OPTIMAL_SYMBOLS) + MAX_SCAN_HEADER;
 

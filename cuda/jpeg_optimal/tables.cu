@@ -32,7 +32,7 @@ DEVICE bool make_table(const OptimalScan &scan, int index, Tally &tally)
     if (symbol == 0) {
         write_segment_start(segment, MARKER_DHT, DHT_SYMBOLS_AT + symbols);
         segment[DHT_SLOT_AT] = scan_table_slot(scan.spec, index);
-    } else if (symbol <= OPTIMAL_MAX_LENGTH) {
+    } else if (symbol <= MAX_CODE_BITS) {
         segment[DHT_SLOT_AT + symbol] = static_cast<uint8_t>(code.of_length[symbol]);
     }
     if (count) {

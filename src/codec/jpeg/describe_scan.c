@@ -6,10 +6,10 @@ enum { MAX_DC_SYMBOL = 15, STANDARD_SLOTS = 2, MAX_LOW_BIT = 13 };
 
 static bool is_valid_code(HuffmanSpec table)
 {
-    if (table.size <= CODE_LENGTHS)
+    if (table.size <= MAX_CODE_BITS)
         return false;
     int unused = 1; /* words of the current length */
-    for (int i = 0; i < CODE_LENGTHS; i++) {
+    for (int i = 0; i < MAX_CODE_BITS; i++) {
         unused = 2 * unused - table.data[i];
         if (unused < 1)
             return false;
@@ -19,7 +19,7 @@ static bool is_valid_code(HuffmanSpec table)
 
 static bool has_only_dc_symbols(HuffmanSpec table)
 {
-    for (size_t i = CODE_LENGTHS; i < table.size; i++)
+    for (size_t i = MAX_CODE_BITS; i < table.size; i++)
         if (table.data[i] > MAX_DC_SYMBOL)
             return false;
     return true;

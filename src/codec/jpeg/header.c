@@ -83,13 +83,13 @@ static bool parse_quantisers(JpegHeader *header, Bytes rest)
 static bool parse_huffman_tables(JpegHeader *header, Bytes rest)
 {
     enum { MAX_SYMBOLS = 256 };
-    while (rest.size > CODE_LENGTHS) {
+    while (rest.size > MAX_CODE_BITS) {
         HuffmanSpec *slots = rest.data[0] & AC_FLAG ? header->ac : header->dc;
         int slot = rest.data[0] & ~AC_FLAG;
         size_t symbols = 0;
-        for (int length = 1; length <= CODE_LENGTHS; length++)
+        for (int length = 1; length <= MAX_CODE_BITS; length++)
             symbols += rest.data[length];
-        size_t size = CODE_LENGTHS + symbols;
+        size_t size = MAX_CODE_BITS + symbols;
         if (slot >= TABLE_SLOTS || symbols > MAX_SYMBOLS || 1 + size > rest.size)
             return false;
         slots[slot] = (HuffmanSpec){rest.data + 1, size};

@@ -5,7 +5,7 @@
 #include "codec/jpeg/jpeg_codec.h"
 #include "codec/jpeg/segments.h"
 
-enum { MAX_COMPONENTS_READ = 4, TABLE_SLOTS = 4, CODE_LENGTHS = 16 };
+enum { MAX_COMPONENTS_READ = 4, TABLE_SLOTS = 4 };
 
 typedef struct {
     int id, h_factor, v_factor, quantiser_slot;

@@ -10,7 +10,7 @@
  * all-ones word, and DC symbols are at most 15. */
 typedef Bytes HuffmanSpec;
 
-enum { MAX_BLOCKS_IN_MCU = 6 };
+enum { MAX_CODE_BITS = 16, MAX_BLOCKS_IN_MCU = 6 };
 
 /* The GPU counts positions in a scan in bits, and in 31 of them. */
 enum { MAX_SCAN_BYTES = 255 << 20 };

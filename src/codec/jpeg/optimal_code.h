@@ -6,11 +6,11 @@
  *     optimal_word    for each symbol that occurs, in any order or all at once */
 #pragma once
 
+#include "codec/jpeg/jpeg_scan.h"
 #include "core/base.h"
 
 enum {
     OPTIMAL_SYMBOLS = 256,
-    OPTIMAL_MAX_LENGTH = 16,
     OPTIMAL_MAX_DEPTH = 32, /* libjpeg gives up on a deeper tree */
     /* libjpeg's rules hold for up to 10^9 symbols, and a pixel gives a table at most two. */
     MAX_OPTIMAL_PIXELS = 400 * 1000 * 1000,
@@ -69,7 +69,7 @@ PORTABLE void optimal_grow_tree(OptimalCode *code, int leaves)
 /* Figure K.3: two words that are too long give way to one shorter, and to half of a short one. */
 PORTABLE void optimal_limit_lengths(uint16_t *of_length, int longest)
 {
-    for (; longest > OPTIMAL_MAX_LENGTH; longest--) {
+    for (; longest > MAX_CODE_BITS; longest--) {
         while (of_length[longest] > 0) {
             int split = longest - 2;
             while (of_length[split] == 0)

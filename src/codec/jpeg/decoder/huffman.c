@@ -54,11 +54,11 @@ static bool change_code(HuffmanCode *code, HuffmanSpec spec, CodeKind kind, int 
         return false;
     *code = (HuffmanCode){.kind = kind, .max_size = max_size, .spec_size = spec.size};
     memcpy(code->spec, spec.data, spec.size);
-    for (int i = 0, word = 0, at = MAX_CODE_LENGTH; i < MAX_CODE_LENGTH; i++, word *= 2) {
+    for (int i = 0, word = 0, at = MAX_CODE_BITS; i < MAX_CODE_BITS; i++, word *= 2) {
         code->offsets[i] = at - word;
         at += spec.data[i];
         word += spec.data[i];
-        code->limits[i] = (uint16_t)(word << (MAX_CODE_LENGTH - 1 - i));
+        code->limits[i] = (uint16_t)(word << (MAX_CODE_BITS - 1 - i));
     }
     return true;
 }
@@ -75,7 +75,7 @@ static int list_entries(const HuffmanCode *code, int look, Entry entries[2 * MAX
 {
     int count = 0;
     for (int length = 1; length <= look; length++) {
-        unsigned end = code->limits[length - 1] >> (MAX_CODE_LENGTH - length);
+        unsigned end = code->limits[length - 1] >> (MAX_CODE_BITS - length);
         for (unsigned word = end - code->spec[length - 1]; word < end; word++) {
             int byte = code->spec[code->offsets[length - 1] + (int)word];
             Symbol symbol = meaning_of(code->kind, byte);
@@ -169,13 +169,13 @@ void pair_table_build(PairTable *table, HuffmanSpec spec)
 
 int huffman_long_step(const HuffmanCode *code, uint64_t bits, Step *step)
 {
-    uint16_t top = (uint16_t)(bits >> (WORD_BITS - MAX_CODE_LENGTH));
+    uint16_t top = (uint16_t)(bits >> (WORD_BITS - MAX_CODE_BITS));
     uint16_t shorter = 0;
-    for (int i = 0; i < MAX_CODE_LENGTH; i++)
+    for (int i = 0; i < MAX_CODE_BITS; i++)
         shorter += top >= code->limits[i];
-    if (shorter == MAX_CODE_LENGTH)
+    if (shorter == MAX_CODE_BITS)
         return -1;
-    int word = top >> (MAX_CODE_LENGTH - 1 - shorter);
+    int word = top >> (MAX_CODE_BITS - 1 - shorter);
     Symbol symbol = meaning_of(code->kind, code->spec[code->offsets[shorter] + word]);
     bool is_negative = has_sign(symbol) && bits << (shorter + 1) >> (WORD_BITS - 1) == 0;
     /* The word's last bit is left, since a step cannot be empty. */

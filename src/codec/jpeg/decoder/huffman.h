@@ -29,7 +29,7 @@ typedef struct {
     uint16_t base;
 } Step;
 
-enum { MAX_CODE_LENGTH = 16, MAX_SYMBOLS = 256 };
+enum { MAX_SYMBOLS = 256 };
 /* No 8-bit picture has a value of more bits. */
 enum { MAX_DC_SIZE = 11, MAX_AC_SIZE = 10 };
 
@@ -39,9 +39,9 @@ typedef struct {
     int max_size; /* of a value, in bits; a larger one counts as damage */
     /* For each length: the first longer word, at the top of 16 bits; and where its symbols start,
      * less its first word. */
-    uint16_t limits[MAX_CODE_LENGTH];
-    int offsets[MAX_CODE_LENGTH];
-    uint8_t spec[MAX_CODE_LENGTH + MAX_SYMBOLS];
+    uint16_t limits[MAX_CODE_BITS];
+    int offsets[MAX_CODE_BITS];
+    uint8_t spec[MAX_CODE_BITS + MAX_SYMBOLS];
     size_t spec_size;
 } HuffmanCode;
 

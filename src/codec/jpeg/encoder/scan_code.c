@@ -8,9 +8,9 @@
 
 static void add_standard_table(ScanCode *code, HuffmanSpec table, bool is_dc, int chroma)
 {
-    const uint8_t *symbol = table.data + OPTIMAL_MAX_LENGTH;
+    const uint8_t *symbol = table.data + MAX_CODE_BITS;
     uint32_t word = 0;
-    for (int length = 1; length <= OPTIMAL_MAX_LENGTH; length++, word *= 2) {
+    for (int length = 1; length <= MAX_CODE_BITS; length++, word *= 2) {
         for (int left = table.data[length - 1]; left > 0; left--, symbol++) {
             int index = (is_dc ? symbol_index(*symbol, INDEX_DC) : *symbol) | chroma * INDEX_CHROMA;
             scan_code_set(code, index, word++, length, index_extra_length(index));
@@ -73,8 +73,8 @@ static bool make_table(OptimalCode *optimal, int slot, OptimalWord *words, Buffe
     if (!optimal_merge(optimal, symbols))
         return error_set(err, ERR_OUTPUT, "cannot encode JPEG: Huffman code size table overflow");
 
-    uint8_t head[1 + OPTIMAL_MAX_LENGTH] = {(uint8_t)slot}, ranked[OPTIMAL_SYMBOLS];
-    for (int length = 1; length <= OPTIMAL_MAX_LENGTH; length++)
+    uint8_t head[1 + MAX_CODE_BITS] = {(uint8_t)slot}, ranked[OPTIMAL_SYMBOLS];
+    for (int length = 1; length <= MAX_CODE_BITS; length++)
         head[length] = (uint8_t)optimal->of_length[length];
     for (int symbol = 0; symbol < OPTIMAL_SYMBOLS; symbol++) {
         if (optimal->counts[symbol]) {
