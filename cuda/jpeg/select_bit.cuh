@@ -33,10 +33,10 @@ class BitSelector {
 
   public:
     __device__ __forceinline__ explicit BitSelector(uint64_t mask)
-        : low(static_cast<uint32_t>(mask)), high(static_cast<uint32_t>(mask >> 32)),
-          before_low(count_below_bytes(low)),
-          before_high(count_below_bytes(high) + __popc(low) * ONES)
+        : low(static_cast<uint32_t>(mask)), high(static_cast<uint32_t>(mask >> 32))
     {
+        before_low = count_below_bytes(low);
+        before_high = count_below_bytes(high) + __popc(low) * ONES;
     }
 
     /* The place of the set bit that has `rank` others below it. */
