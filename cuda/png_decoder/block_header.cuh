@@ -74,7 +74,7 @@ DEVICE void build_fixed_codes(BlockCodes &codes)
     build_codes(codes, FIXED_SYMBOLS, FIXED_DISTANCES);
 }
 
-/* One thread reads the codes' lengths over zeros, and returns where they end. */
+/* One thread reads the codes' lengths, which start as 0, and returns where they end. */
 DEVICE uint32_t read_lengths(BlockCodes &codes, const uint32_t *stream, uint32_t position,
                              uint32_t count)
 {

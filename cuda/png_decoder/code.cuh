@@ -62,9 +62,9 @@ struct CodedSymbol {
     }
 };
 
-/* A pattern is the next 15 bits, with the first as the highest. Long codes crowd at the top of
- * their range. So the table is indexed by a pattern's first QUICK_BITS, except that each of the
- * highest patterns has an entry of its own. */
+/* A pattern is the next 15 bits, with the first as the highest. The longest codes have the
+ * highest patterns, so each of those has an entry of its own, and other patterns share one by their
+ * first QUICK_BITS. Of a pattern's two possible indices, the larger is the right one. */
 template <uint32_t MOST_SYMBOLS, int QUICK_BITS, int HIGH_PATTERNS>
 struct HuffmanTable {
     static constexpr int FIRST_HIGH_PATTERN = (1 << LONGEST_CODE) - HIGH_PATTERNS;

@@ -9,7 +9,7 @@ namespace {
 enum BlockType { STORED, FIXED_CODES, DYNAMIC_CODES };
 
 /* Tiny blocks, or guesses that fall into step slowly, make the CPU the better choice. So a stream
- * has an allowance of rounds, at some 3 us each. An ordinary one uses a fifth of it. */
+ * has an allowance of rounds, at some 3 us each. An ordinary one uses about a quarter. */
 constexpr uint32_t FREE_ROUNDS = 512, STREAM_BYTES_A_ROUND = 256, OUTPUT_BYTES_A_ROUND = 4096;
 constexpr uint32_t ROUNDS_FOR_CODES = 8;
 

@@ -40,7 +40,8 @@ struct TokenCursor {
     bool reaches_too_far;      /* back, to before the output's start */
 };
 
-/* A match gets a cell at its start, and one at the start of each warp's row that it covers. */
+/* A match gets a cell at its start, and one at each multiple of 32, so that a warp can fill in the
+ * rest of any 32 cells. */
 DEVICE void mark_cells(const BlockCodes &codes, TokenCursor &cursor, uint16_t *cells, uint32_t tile)
 {
     for (uint32_t end = min(cursor.end, tile + TILE_CELLS); cursor.at < end;) {

@@ -65,17 +65,21 @@ struct Settled {
     int rounds;
 };
 
-/* Every thread of the block calls it. A round settles at least one more subsequence. */
+/* Every thread of the block calls it. A round settles at least one more subsequence.
+ * Those past an end of block go on settling too, since a wrong guess may have met that end. */
 DEVICE Settled settle_window(const BlockCodes &codes, Seams &seams, const uint32_t *stream,
                              uint32_t stream_end, uint32_t position)
 {
     const uint32_t me = threadIdx.x, first_bit = position + me * SUBSEQUENCE_BITS;
     uint32_t start = first_bit, last_index = 0;
     Settled window = {};
-    for (bool is_stale = true; __syncthreads_or(is_stale); window.rounds++) {
+    for (bool is_stale = true; __syncthreads_or(is_stale && me <= last_index); window.rounds++) {
         if (is_stale)
             window.own = skim(codes, stream, stream_end, start, first_bit + SUBSEQUENCE_BITS);
-        seams.overshoots[me] = static_cast<uint8_t>(window.own.end - first_bit - SUBSEQUENCE_BITS);
+        seams.overshoots[me] =
+            ends_block(window.own)
+                ? 0
+                : static_cast<uint8_t>(window.own.end - first_bit - SUBSEQUENCE_BITS);
         if (me == 0)
             seams.last_index = INFLATE_THREADS - 1;
         __syncthreads();
@@ -84,7 +88,7 @@ DEVICE Settled settle_window(const BlockCodes &codes, Seams &seams, const uint32
         __syncthreads();
         last_index = seams.last_index;
         start = first_bit + (me ? seams.overshoots[me - 1] : 0);
-        is_stale = me <= last_index && start != window.own.start;
+        is_stale = start != window.own.start;
         if (me == last_index)
             seams.last = window.own;
     }

@@ -45,6 +45,12 @@ static void note_fatal(Command *command, const Error *err)
     command->fatal = *err;
 }
 
+static bool may_skip_files(const Options *options)
+{
+    return option_given(options, OPTION_INCREMENTAL) || option_given(options, OPTION_NO_CLOBBER) ||
+           option_given(options, OPTION_IN_PLACE);
+}
+
 static FileList *list_files(Command *command, Error *err)
 {
     const Variants *variants = &command->variants;
@@ -55,8 +61,7 @@ static FileList *list_files(Command *command, Error *err)
     params->namings = variants->namings;
     params->variant_count = variants->count;
     command->head_start.params = &command->params;
-    if (!option_given(command->options, OPTION_INCREMENTAL) &&
-        !option_given(command->options, OPTION_NO_CLOBBER))
+    if (!may_skip_files(command->options))
         params->size_listener = sched_start_gpu_when_worthwhile(&command->head_start);
     return file_list_build(params, err);
 }

@@ -74,7 +74,11 @@ static bool hear_of_files(void *context, const ImageFormat *format, size_t bytes
     HeadStart *start = context;
     if (!start->workers)
         start->workers = allowance_of(start->params).jobs;
-    start->bytes = size_add(start->bytes, route_may_decode_on_gpu(format) ? bytes : 0);
+    if (!route_may_decode_on_gpu(format))
+        return true;
+    /* The largest sample is left out, since it may be one photograph among icons. */
+    start->bytes = size_add(start->bytes, min_size(bytes, start->largest_sample));
+    start->largest_sample = max_size(bytes, start->largest_sample);
     if (!forecast_pays(cost_least_movable(start->bytes) / start->workers))
         return true;
     Allowance allowance = allowance_of(start->params);
@@ -87,7 +91,10 @@ static bool hear_of_files(void *context, const ImageFormat *format, size_t bytes
 
 SizeListener sched_start_gpu_when_worthwhile(HeadStart *start)
 {
-    return (SizeListener){is_auto(start->params) && gpu_may_exist() ? hear_of_files : NULL, start};
+    /* Under --max-memory, lanes that no file turns out to use would be memory that nothing counts.
+     */
+    bool may_start = is_auto(start->params) && !start->params->max_memory && gpu_may_exist();
+    return (SizeListener){may_start ? hear_of_files : NULL, start};
 }
 
 static bool await_gpu(const Run *run, Error *err)
@@ -152,7 +159,7 @@ static void explain_cpu_only(const Run *run)
     else if (state == GPU_UNUSABLE)
         reason = lane_pool_outcome()->error.message;
     else if (state != GPU_ASLEEP)
-        reason = "the work was done before the GPU had started";
+        reason = "no work for the GPU was left once it had started";
     run_notice(run, false, "ran on the CPU: %s", reason);
 }
 

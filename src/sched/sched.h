@@ -12,11 +12,11 @@ void sched_start_gpu(const RunParams *params);
 typedef struct {
     const RunParams *params;
     int workers;
-    size_t bytes;
+    size_t bytes, largest_sample;
 } HeadStart;
 
 /* With BACKEND_AUTO, a listener that starts the GPU in the same way, as soon as the files that have
- * been listed pay for it. It is for runs that skip no file. */
+ * been listed pay for it. It is not for runs that may skip their files. */
 SizeListener sched_start_gpu_when_worthwhile(HeadStart *start);
 
 /* Runs once in a process. False means that the run could not go on. A GPU start-up that is no

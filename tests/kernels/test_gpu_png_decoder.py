@@ -50,6 +50,13 @@ def test_a_photograph_as_pillow_saves_it_is_never_declined(mode):
     assert share_on_gpu(decoders(files)) == 1
 
 
+def test_fixed_codes_stay_on_the_gpu_although_wrong_guesses_often_meet_an_end():
+    packer = zlib.compressobj(strategy=zlib.Z_FIXED)
+    rows = scanlines(np.asarray(picture(640, 427)), filters=[4])
+    file = wrapped(packer.compress(rows) + packer.flush(), 640, 427, TYPE_BY_CHANNELS[3])
+    assert decoders({"fixed.png": file}) == {"fixed.png": "cuda"}
+
+
 @pytest.mark.parametrize(("max_size", "count"), [(300, 100), (65536, 30)])
 def test_any_codes_and_matches(max_size, count):
     seeds = range(count * (10 if ON_CARD else 1))

@@ -75,6 +75,7 @@ def test_measured_times_correct_the_estimate(photos):
         ("tif", 1, ["-a"], False),
         ("jpg", 1, ["-n"], False),
         ("jpg", 1, ["--incremental"], False),
+        ("jpg", 1, ["--max-memory", "1G"], False),
         ("jpg", 1, ["--shard", "1/4"], False),
     ],
 )
@@ -87,6 +88,13 @@ def test_the_listing_starts_the_gpu_if_the_sizes_alone_pay(suffix, megabytes, op
     inputs = [] if "-T" in options else [folder]
     done = convert("-v", "-j1", *options, "invert", *inputs, backend="auto", status=1)
     assert ("the work was too little" not in done.messages) == starts
+
+
+def test_one_large_file_that_the_listing_looks_at_does_not_start_the_gpu():
+    files = sorted(write_folder("in", {f"{i:03}.jpg": b"" for i in range(130)}).iterdir())
+    os.truncate(files[60], 20 << 20)
+    done = convert("-v", "-j1", "invert", *files, backend="auto", status=1)
+    assert "the work was too little" in done.messages
 
 
 def test_auto_is_silent_about_the_gpu_unless_verbose():

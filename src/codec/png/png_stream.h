@@ -1,11 +1,11 @@
 /* What the GPU needs to know of a PNG that it can take: not interlaced, with samples of whole bytes
- * that are wanted as they are stored, and with nothing amiss outside the data of its IDAT chunks.
+ * that need no converting, and with nothing amiss outside the data of its IDAT chunks.
  */
 #pragma once
 
 #include "core/image.h"
 
-/* The GPU counts positions in the stream in bits, and in 31 of them. */
+/* The GPU counts the stream's bits in a 31-bit number. */
 enum { MAX_STREAM_BYTES = 255 << 20 };
 
 typedef struct PngStream {
