@@ -68,7 +68,11 @@ def installed_peers() -> dict[str, float]:
 
 
 def peer_entrant(peer: str, job: Job, source: Path) -> timing.Entrant:
-    script = str(Path(__file__).with_name("tar_peers.py" if RECIPES[job.recipe].reads_archives else "peers.py"))
+    script = str(
+        Path(__file__).with_name(
+            "tar_peers.py" if RECIPES[job.recipe].reads_archives else "peers.py"
+        )
+    )
     start = [sys.executable, script, peer] if peer in MODULES else ["vips-job"]
     files, outputs = timing.set_size(source), RECIPES[job.recipe].outputs
     return timing.Entrant(lambda out: [*start, job.recipe, source, out], files, outputs)

@@ -93,7 +93,7 @@ struct FirstScan {
         auto table_of_block = [&] { return table_order >> 2 * state.block & 3; };
         auto advance_a_block = [&](const Symbol &symbol, uint32_t /*window*/) {
             visit(symbol);
-            state = {0, 0, state.block + 1 == period ? 0 : state.block + 1};
+            state = {0, 0, state.block + 1 < period ? state.block + 1 : 0};
         };
         take_symbols(job, interval, limit, reader, table_of_block, advance_a_block);
     }

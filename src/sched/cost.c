@@ -56,7 +56,8 @@ static FormatCosts decoding_costs(const Probe *probe)
 static double lane_decoding_seconds(const Probe *probe)
 {
     double bytes = probe->has_stream ? (double)probe->file.size : 0;
-    return LANE_SHARED_SECONDS + NANOSECOND * INFLATE_PER_BYTE * bytes * fmin(bytes / PNG_BYTES_IN_BATCH, 1);
+    return LANE_SHARED_SECONDS +
+           NANOSECOND * INFLATE_PER_BYTE * bytes * fmin(bytes / PNG_BYTES_IN_BATCH, 1);
 }
 
 void cost_add_decoding(Cost *cost, const Probe *probe, Shape decoded, bool on_gpu)
