@@ -29,6 +29,21 @@ DEVICE T *dynamic_shared()
 #endif
 }
 
+/* A place in static shared memory, for a loop that moves it: an index costs an addition at each
+ * load, and a pointer is kept in 64 bits. */
+using SharedAddress = uint32_t;
+
+DEVICE SharedAddress shared_address(const void *pointer)
+{
+    return static_cast<SharedAddress>(__cvta_generic_to_shared(pointer));
+}
+
+template <class T>
+DEVICE T load_shared(SharedAddress address)
+{
+    return *static_cast<const T *>(__cvta_shared_to_generic(address));
+}
+
 DEVICE uint32_t byte_of(uint32_t word, int index)
 {
     return word >> 8 * index & 0xff;

@@ -23,7 +23,8 @@ struct Scanned {
 template <int THREADS, class T>
 DEVICE Scanned<T> block_scan(T value)
 {
-    __shared__ T warp_totals[THREADS / WARP];
+    /* Unless they are aligned, wide loads of them also read what lies before, which is a race. */
+    __shared__ __align__(16) T warp_totals[THREADS / WARP];
     T through_me = warp_scan(value);
     __syncthreads(); /* an earlier scan may still be reading */
     if (threadIdx.x % WARP == WARP - 1)

@@ -59,12 +59,12 @@ DEVICE void refine_band(const ScanJob &scan, Workspace &work, BlockStart start, 
         read_refinement(scan, &work.table, start, band,
                         [&](uint32_t zigzag, bool is_positive) { grow(zigzag, 0, is_positive); });
     block.history |= found.added;
-    for (uint64_t bits = found.corrections; bits && band; bits >>= 1) {
-        uint32_t place = BLOCK_SIZE - 1 - __clzll(static_cast<long long>(band));
-        band ^= History{1} << place;
-        int old = values[work.slots[first + place].natural_index];
-        if (bits & 1)
-            grow(first + place, old, old > 0);
+    const BitSelector places(band);
+    const int count = __popcll(band);
+    for (uint64_t bits = found.corrections; bits; bits &= bits - 1) {
+        uint32_t zigzag = first + places.select(count - __ffsll(static_cast<long long>(bits)));
+        int old = values[work.slots[zigzag].natural_index];
+        grow(zigzag, old, old > 0);
     }
 }
 

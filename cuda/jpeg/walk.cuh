@@ -67,14 +67,14 @@ DEVICE uint32_t fill_window(const uint32_t *stream, uint32_t position, uint32_t 
  * from the window's start. The walk's speed is that of this loop. */
 DEVICE uint32_t follow_block(const Walker &walker, int last_zero, Cursor &cursor, uint32_t &last_at)
 {
-    const auto *lists = reinterpret_cast<const uint8_t *>(walker.group);
-    const uint32_t first = cursor.block * sizeof(Corrections) + sizeof(Corrections::Head);
-    uint32_t entry = first + cursor.zero, step = 0;
+    const SharedAddress first = shared_address(walker.group[cursor.block].before_zero);
+    SharedAddress entry = first + cursor.zero;
+    uint32_t step = 0;
     do {
         last_at = cursor.position + cursor.corrections;
         step = walker.steps[last_at];
         entry += step_advance(step);
-        cursor.corrections = lists[entry];
+        cursor.corrections = load_shared<uint8_t>(entry);
         cursor.position += step_bits(step);
     } while (entry < first + last_zero);
     cursor.zero = static_cast<int>(entry - first);

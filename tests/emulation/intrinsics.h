@@ -67,6 +67,11 @@ inline int __ffs(int value)
     return __builtin_ffs(value);
 }
 
+inline int __ffsll(long long value)
+{
+    return __builtin_ffsll(value);
+}
+
 inline unsigned __brev(unsigned value)
 {
     value = (value & 0x55555555) << 1 | (value >> 1 & 0x55555555);
@@ -158,6 +163,22 @@ T atomicMax(T *address, T value)
     T old = *address;
     *address = max(old, value);
     return old;
+}
+
+/* Shared memory is static, and all statics lie within a gigabyte of one another. */
+inline uintptr_t shared_window()
+{
+    return reinterpret_cast<uintptr_t>(&threadIdx) - (1U << 30);
+}
+
+inline size_t __cvta_generic_to_shared(const void *pointer)
+{
+    return reinterpret_cast<uintptr_t>(pointer) - shared_window();
+}
+
+inline void *__cvta_shared_to_generic(size_t address)
+{
+    return reinterpret_cast<void *>(shared_window() + address); // NOLINT(performance-no-int-to-ptr)
 }
 
 inline void __threadfence()
