@@ -22,24 +22,38 @@ PORTABLE uint32_t run_count(const ColourJob &job)
     return static_cast<uint32_t>(runs_across(job)) * job.out.shape.height;
 }
 
+/* Chroma is handed on with this taken off. */
+constexpr int NEUTRAL = 128;
+
 DEVICE void load_run(const uint8_t *from, int *samples)
 {
-    uint4 loaded = __ldg(reinterpret_cast<const uint4 *>(from));
-    uint32_t words[] = {loaded.x, loaded.y, loaded.z, loaded.w};
+    Chunk run;
+    load_chunk(from, run.words);
 #pragma unroll
     for (int i = 0; i < COLOUR_RUN; i++)
-        samples[i] = static_cast<int>(byte_of(words[i / 4], i % 4));
+        samples[i] = dot_signed_bytes(run.words[i / 4], 1U << 8 * (i % 4), -NEUTRAL);
 }
 
-/* Adds `weight` times the samples from x - 1 to x + HALF_RUN. The left edge is clamped. */
-DEVICE void add_half_run(const uint8_t *row, int x, int weight, int *sums)
+/* Word i has sample x + i - 1 of both rows, and then sample x + i of both. The left edge is
+ * clamped. */
+DEVICE void load_squares(const uint8_t *near, const uint8_t *far, int x, uint32_t *squares)
 {
-    uint2 loaded = __ldg(reinterpret_cast<const uint2 *>(row + x));
-    sums[0] += weight * __ldg(row + max(x - 1, 0));
+    auto load_pair = [=](int at) { return __byte_perm(__ldg(near + at), __ldg(far + at), 0x4040); };
+    uint2 a = __ldg(reinterpret_cast<const uint2 *>(near + x));
+    uint2 b = __ldg(reinterpret_cast<const uint2 *>(far + x));
 #pragma unroll
-    for (int i = 0; i < HALF_RUN; i++)
-        sums[i + 1] += weight * static_cast<int>(byte_of(i < 4 ? loaded.x : loaded.y, i % 4));
-    sums[HALF_RUN + 1] += weight * __ldg(row + x + HALF_RUN);
+    for (int i = 0; i < HALF_RUN; i += 2)
+        squares[i + 1] = __byte_perm(i < 4 ? a.x : a.y, i < 4 ? b.x : b.y, i % 4 ? 0x7362 : 0x5140);
+#pragma unroll
+    for (int i = 0; i <= HALF_RUN; i += 2)
+        squares[i] = __byte_perm(i ? squares[i - 1] : load_pair(max(x - 1, 0)),
+                                 i < HALF_RUN ? squares[i + 1] : load_pair(x + HALF_RUN), 0x5432);
+}
+
+/* Sixteenths for a square, from quarters for its columns. The nearer row counts 3 to 1. */
+DEVICE uint32_t square_weights(uint32_t left, uint32_t right)
+{
+    return (left | right << 16) * 0x0103;
 }
 
 /* A plane reaches a sample beyond what the region needs wherever the component does, so clamping to
@@ -51,36 +65,36 @@ DEVICE void upsample(const ColourJob &job, const Image &plane, int x, int y, int
         load_run(image_row(&plane, row) + (x - job.chroma_rect.x), samples);
         return;
     }
-    bool both = job.upsampling == UPSAMPLE_BOTH;
-    int column = x / 2 - job.chroma_rect.x;
-    int sums[HALF_RUN + 2] = {}; /* four times the samples */
-    add_half_run(image_row(&plane, row), column, both ? 3 : 4, sums);
-    if (both) {
-        int far_row = clamp_int(y % 2 ? row + 1 : row - 1, 0, plane.shape.height - 1);
-        add_half_run(image_row(&plane, far_row), column, 1, sums);
-    }
+    int far_row = row, column = x / 2 - job.chroma_rect.x;
+    if (job.upsampling == UPSAMPLE_BOTH)
+        far_row = clamp_int(y % 2 ? row + 1 : row - 1, 0, job.chroma_rect.height - 1);
+    uint32_t squares[HALF_RUN + 1];
+    load_squares(image_row(&plane, row), image_row(&plane, far_row), column, squares);
 
-    int far_weight = job.upsampling == UPSAMPLE_REPEAT ? 0 : 1;
-    int even_bias = upsampling_bias(job.upsampling, false);
-    int odd_bias = upsampling_bias(job.upsampling, true);
-    int last = plane.shape.width - 1 - column;
+    int last = job.chroma_rect.width - 1 - column;
+    uint32_t far = job.upsampling == UPSAMPLE_REPEAT ? 0 : 1;
+    auto weigh = [&](uint32_t square, uint32_t weights, bool is_odd) {
+        int bias = upsampling_bias(job.upsampling, is_odd) - 16 * NEUTRAL;
+        return static_cast<int>(dot_bytes(square, weights, bias)) >> 4;
+    };
 #pragma unroll
     for (int i = 0; i < HALF_RUN; i++) {
-        int near = (4 - far_weight) * sums[i + 1], right = i < last ? sums[i + 2] : sums[i + 1];
-        samples[2 * i] = (near + far_weight * sums[i] + even_bias) >> 4;
-        samples[2 * i + 1] = (near + far_weight * right + odd_bias) >> 4;
+        uint32_t odd_weights = i < last ? square_weights(4 - far, far) : square_weights(4, 0);
+        samples[2 * i] = weigh(squares[i], square_weights(far, 4 - far), false);
+        samples[2 * i + 1] = weigh(squares[i + 1], odd_weights, true);
     }
 }
 
-/* The sample is in byte 2, where pack_samples looks for it. */
-DEVICE uint32_t clamp_scaled(int scaled)
+/* Byte `index` of the word in 65536ths, with the half that rounds a sum. */
+DEVICE int scale_luma(uint32_t word, int index)
 {
-    return clamp_int(scaled, 0, 0xffffff);
+    return static_cast<int>(__byte_perm(word, 0x8000, 0x4054 | index << 8));
 }
 
-DEVICE uint32_t pack_samples(const uint32_t *scaled)
+DEVICE uint32_t pack_samples(const int *scaled)
 {
-    return gather_bytes(scaled[0], scaled[1], scaled[2], scaled[3], 2);
+    return pack_clamped({scaled[0] >> YCC_SHIFT, scaled[1] >> YCC_SHIFT, scaled[2] >> YCC_SHIFT,
+                         scaled[3] >> YCC_SHIFT});
 }
 
 __global__ void __launch_bounds__(THREADS) convert_to_rgb(ColourParams params)
@@ -93,25 +107,26 @@ __global__ void __launch_bounds__(THREADS) convert_to_rgb(ColourParams params)
     int x = static_cast<int>(index % runs_across(job)) * COLOUR_RUN;
     int y = static_cast<int>(index / runs_across(job));
 
-    int luma[COLOUR_RUN], cb[COLOUR_RUN], cr[COLOUR_RUN];
-    load_run(image_row(&job.luma, y) + x, luma);
+    Chunk luma;
+    int cb[COLOUR_RUN], cr[COLOUR_RUN];
+    load_chunk(image_row(&job.luma, y) + x, luma.words);
     upsample(job, job.cb, job.rect.x + x, job.rect.y + y, cb);
     upsample(job, job.cr, job.rect.x + x, job.rect.y + y, cr);
 
-    uint32_t rgb[3 * COLOUR_RUN];
+    int rgb[3 * COLOUR_RUN];
 #pragma unroll
     for (int i = 0; i < COLOUR_RUN; i++) {
-        int base = luma[i] * 65536 + 32768, blue = cb[i] - 128, red = cr[i] - 128;
-        rgb[3 * i] = clamp_scaled(base + RED_BY_CR * red);
-        rgb[3 * i + 1] = clamp_scaled(base + GREEN_BY_CB * blue + GREEN_BY_CR * red);
-        rgb[3 * i + 2] = clamp_scaled(base + BLUE_BY_CB * blue);
+        int base = scale_luma(luma.words[i / 4], i % 4);
+        rgb[3 * i] = base + RED_BY_CR * cr[i];
+        rgb[3 * i + 1] = base + GREEN_BY_CB * cb[i] + GREEN_BY_CR * cr[i];
+        rgb[3 * i + 2] = base + BLUE_BY_CB * cb[i];
     }
 
     auto *to = reinterpret_cast<uint4 *>(image_row(&job.out, y) + 3 * x);
     int bytes_left = 3 * (job.out.shape.width - x);
 #pragma unroll
     for (int part = 0; part < 3; part++) {
-        const uint32_t *from = rgb + 16 * part;
+        const int *from = rgb + 16 * part;
         if (16 * part < bytes_left)
             to[part] = {pack_samples(from), pack_samples(from + 4), pack_samples(from + 8),
                         pack_samples(from + 12)};
