@@ -11,7 +11,8 @@ namespace {
 struct BatchPart {
     LaneTask *tasks;
     int count;
-    Bytes inputs; /* mirrored at the arena's start */
+    Bytes inputs;
+    uint8_t *mirror; /* of the inputs, in the arena */
     OutboxLayout layout;
 };
 
@@ -31,8 +32,9 @@ Bytes find_inputs(const Lane *lane, const BatchPart *part)
     return end ? Bytes{inbox + begin, end - begin} : Bytes{inbox, 0};
 }
 
-/* Records the part, and says what it needs. False: it cannot run as things stand. */
-bool try_recording(Lane *lane, BatchPart *part, LaneSizes *needs)
+/* Records the part in what follows the arena's `resident` bytes, and says what it needs. False: it
+ * cannot run as things stand. */
+bool record_behind(Lane *lane, size_t resident, BatchPart *part, LaneSizes *needs)
 {
     const Pinned &outbox = pinned_current(lane->outbox);
     tasks_lay_out(part->tasks, part->count, &part->layout);
@@ -44,11 +46,12 @@ bool try_recording(Lane *lane, BatchPart *part, LaneSizes *needs)
 
     /* A recording that cannot run still counts what it needs, so that the arena grows in one step.
      * Any address but NULL will do for that. */
-    bool has_arena = mirror < lane->arena.size;
-    uint8_t *base = has_arena ? lane->arena.memory : outbox.device;
-    RecorderMemory memory = {base + mirror, has_arena ? lane->arena.size - mirror : 0, outbox.host,
-                             outbox.size};
-    Inputs inputs = {part->inputs.data, base};
+    size_t room = lane->arena.size - resident;
+    bool has_arena = mirror < room;
+    part->mirror = has_arena ? lane->arena.memory + resident : outbox.device;
+    RecorderMemory memory = {part->mirror + mirror, has_arena ? room - mirror : 0, outbox.host,
+                             outbox.size, lane->arena.memory, resident};
+    Inputs inputs = {part->inputs.data, part->mirror};
     TaskGroup group = {part->tasks, part->count, inputs, &outbox, &part->layout, &lane->timings};
     recorder_begin(lane->recorder, &memory);
     bool recorded = tasks_record(lane->recorder, &group);
@@ -56,7 +59,17 @@ bool try_recording(Lane *lane, BatchPart *part, LaneSizes *needs)
     size_t staging = recorder_needs(lane->recorder).staging;
     needs->outbox = max_size(needs->outbox, staging > outbox.size ? size_mul(staging, 2) : staging);
     needs->arena = mirror + recorder_needs(lane->recorder).arena;
-    return recorded && needs->arena <= lane->arena.size;
+    return recorded && needs->arena <= room;
+}
+
+/* Resident tables get a part of the arena's headroom, unless the batch needs that. The arena only
+ * grows after the second try, so they are always forgotten before it loses its contents. */
+bool try_recording(Lane *lane, BatchPart *part, LaneSizes *needs)
+{
+    constexpr size_t RESIDENT_PARTS = 16;
+    size_t resident = lane->arena.size / RESIDENT_PARTS / INPUT_ALIGNMENT * INPUT_ALIGNMENT;
+    return (resident && record_behind(lane, resident, part, needs)) ||
+           record_behind(lane, 0, part, needs);
 }
 
 /* Grows one buffer that fell short. False: none did, or there is no more memory. */
@@ -104,11 +117,11 @@ void count_batch(Lane *lane)
     lane->batches++;
 }
 
-bool execute(Lane *lane, Bytes inputs, Error *err)
+bool execute(Lane *lane, const BatchPart *part, Error *err)
 {
     count_batch(lane);
     if (recorder_time_upload(lane->recorder, &lane->timings.upload, lane->stream, err) &&
-        cuda_ok(cudaMemcpyAsync(lane->arena.memory, inputs.data, inputs.size,
+        cuda_ok(cudaMemcpyAsync(part->mirror, part->inputs.data, part->inputs.size,
                                 cudaMemcpyHostToDevice, lane->stream),
                 "uploading a batch", err) &&
         recorder_upload(lane->recorder, lane->stream, err) &&
@@ -215,9 +228,9 @@ int lane_run(Lane *lane, LaneTask *tasks, int count, Error *err)
 {
     if (!cuda_ok(cudaSetDevice(lane->card->ordinal), "choosing the card", err))
         return 0;
-    BatchPart part = {tasks, min_int(count, LANE_MAX_TASKS), {}, {}};
+    BatchPart part = {tasks, min_int(count, LANE_MAX_TASKS), {}, nullptr, {}};
     while (record_what_fits(lane, &part)) {
-        if (!execute(lane, part.inputs, err) || !fetch_coded(lane, &part, err)) {
+        if (!execute(lane, &part, err) || !fetch_coded(lane, &part, err)) {
             if (err->kind != ERR_MEMORY)
                 return 0;
             /* The card works, but a kernel that is loaded at its first launch found no room. */

@@ -138,6 +138,20 @@ const void *recorder_share_bytes(Recorder *recorder, const void *host, size_t si
     return staged.device;
 }
 
+const void *recorder_keep(Recorder *recorder, uint64_t serial, const void *host, size_t size)
+{
+    bool is_new = false;
+    const uint8_t *device = residents_place(&recorder->residents, serial, size, &is_new);
+    if (!device)
+        return recorder_share_bytes(recorder, host, size);
+    if (!is_new)
+        return device;
+    if (recorder_needs(recorder).staging > recorder->memory.staging_size)
+        return nullptr;
+    memcpy(recorder_awaited(recorder), host, size);
+    return device;
+}
+
 cudaTextureObject_t recorder_texture(Recorder *recorder, const Image *image, int texel_bytes)
 {
     size_t width = shape_row_bytes(image->shape) / texel_bytes;
@@ -217,14 +231,26 @@ void recorder_begin(Recorder *recorder, const RecorderMemory *memory)
     recorder->arena_used = recorder->arena_peak = recorder->staging_used = 0;
     recorder->recording++;
     recorder->key_count = 0;
+    residents_begin(&recorder->residents, memory->resident, memory->resident_size);
     recorder->upload_seconds = nullptr;
     recorder->commands.size = recorder->params.size = 0;
 }
 
+size_t recorder_mirrored(const Recorder *recorder)
+{
+    return recorder->staging_used + READ_SLACK;
+}
+
+uint8_t *recorder_awaited(const Recorder *recorder)
+{
+    return recorder->memory.staging + (recorder->memory.staging_size - recorder->residents.awaited);
+}
+
 RecorderNeeds recorder_needs(const Recorder *recorder)
 {
-    size_t staging = recorder->staging_used + READ_SLACK;
-    return {round_up(staging, ARENA_ALIGNMENT) + recorder->arena_peak, staging};
+    size_t mirrored = recorder_mirrored(recorder);
+    return {round_up(mirrored, ARENA_ALIGNMENT) + recorder->arena_peak,
+            mirrored + recorder->residents.awaited};
 }
 
 void recorder_drop_textures(Recorder *recorder)

@@ -73,6 +73,10 @@ const T *recorder_share(Recorder *recorder, const T *host, size_t count)
     return static_cast<const T *>(recorder_share_bytes(recorder, host, size_mul(count, sizeof(T))));
 }
 
+/* As recorder_share_bytes, but the copy serves later batches too, where there is room for that.
+ * `serial` is not 0, and never stands for other bytes. */
+const void *recorder_keep(Recorder *recorder, uint64_t serial, const void *host, size_t size);
+
 /* A point-sampled 2D texture over a device picture, with texels of 1, 2 or 4 bytes. 0 if the
  * picture is too large for one. */
 cudaTextureObject_t recorder_texture(Recorder *recorder, const Image *image, int texel_bytes);

@@ -3,6 +3,7 @@
 
 #include "core/buffer.h"
 #include "recorder_types.cuh"
+#include "residents.cuh"
 
 /* A launch, or if `start` is NULL the beginning of a step. */
 struct Command {
@@ -29,6 +30,7 @@ struct Recorder {
     uint64_t recording;
     StagedKey keys[STAGED_KEY_SLOTS];
     size_t key_count;
+    Residents residents; /* whose awaited bytes lie at the end of staging */
 
     Buffer commands, params, textures;
     cudaError_t recording_status; /* a failure that the upload will report */
@@ -40,6 +42,11 @@ struct Recorder {
 };
 
 void recorder_drop_textures(Recorder *recorder);
+
+/* The bytes from the start of staging that the arena mirrors. */
+size_t recorder_mirrored(const Recorder *recorder);
+/* The host's copy of the residents' awaited bytes. */
+uint8_t *recorder_awaited(const Recorder *recorder);
 
 /* A Buffer's contents as an array, for a range-based for. */
 template <class T>

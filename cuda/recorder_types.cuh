@@ -10,6 +10,9 @@ struct RecorderMemory {
     size_t arena_size;
     uint8_t *staging; /* on the host, aligned to 16 bytes, and best pinned */
     size_t staging_size;
+    /* On the card, for recorder_keep. It has to be left alone for as long as it is given again. */
+    uint8_t *resident = nullptr;
+    size_t resident_size = 0;
 };
 
 /* Grids and blocks have one dimension. */

@@ -39,6 +39,12 @@ bool prepare_kernel(Recorder *recorder, const void *kernel, Error *err)
            buffer_append(&recorder->prepared_kernels, &kernel, sizeof kernel, err);
 }
 
+bool upload(uint8_t *to, const uint8_t *from, size_t size, cudaStream_t stream, Error *err)
+{
+    return size == 0 || cuda_ok(cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, stream),
+                                "uploading a batch's tables", err);
+}
+
 /* Adds the time from `*event` to the next, and moves on to that. */
 bool add_time(const cudaEvent_t **event, double *seconds, Error *err)
 {
@@ -94,11 +100,15 @@ bool recorder_time_upload(Recorder *recorder, double *seconds, cudaStream_t stre
 
 bool recorder_upload(Recorder *recorder, cudaStream_t stream, Error *err)
 {
-    return cuda_ok(recorder->recording_status, "preparing a batch", err) &&
-           cuda_ok(cudaMemcpyAsync(recorder->memory.arena, recorder->memory.staging,
-                                   recorder_needs(recorder).staging, cudaMemcpyHostToDevice,
-                                   stream),
-                   "uploading a batch's tables", err);
+    Residents *residents = &recorder->residents;
+    if (!cuda_ok(recorder->recording_status, "preparing a batch", err) ||
+        !upload(recorder->memory.arena, recorder->memory.staging, recorder_mirrored(recorder),
+                stream, err) ||
+        !upload(residents_first_awaited(residents), recorder_awaited(recorder), residents->awaited,
+                stream, err))
+        return false;
+    residents->awaited = 0;
+    return true;
 }
 
 bool recorder_replay(Recorder *recorder, cudaStream_t stream, Error *err)

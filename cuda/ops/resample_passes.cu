@@ -3,12 +3,20 @@
 
 bool share_axis(Recorder *recorder, const ResampleAxis &axis, int outputs, ResampleAxis *shared)
 {
-    *shared = {axis.taps, nullptr, nullptr};
+    *shared = {axis.taps, nullptr, nullptr, 0};
     if (axis.taps == 0)
         return true;
-    shared->first = recorder_share(recorder, axis.first, outputs);
-    if (axis.weights)
-        shared->weights = recorder_share(recorder, axis.weights, size_mul(outputs, axis.taps));
+    size_t weight_count = axis.weights ? size_mul(outputs, axis.taps) : 0;
+    if (axis.serial) {
+        size_t size = size_mul(size_add(outputs, weight_count), sizeof(int32_t));
+        shared->first =
+            static_cast<const int32_t *>(recorder_keep(recorder, axis.serial, axis.first, size));
+        shared->weights = shared->first && axis.weights ? shared->first + outputs : nullptr;
+    } else {
+        shared->first = recorder_share(recorder, axis.first, outputs);
+        if (axis.weights)
+            shared->weights = recorder_share(recorder, axis.weights, weight_count);
+    }
     return shared->first && (shared->weights || !axis.weights);
 }
 

@@ -131,6 +131,8 @@ typedef struct {
     int taps; /* 0: this axis is left as it is */
     const int32_t *first;
     const int32_t *weights; /* `taps` to an output */
+    /* Unless it is 0, no other tables ever have this number, and the weights follow `first`. */
+    uint64_t serial;
 } ResampleAxis;
 
 /* Pillow's two passes, with bytes between them; with alpha, 20-bit premultiplied samples. */

@@ -1,5 +1,6 @@
 #include "planner/axis.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -113,13 +114,14 @@ static void mirror(AxisStore *store, const AxisSpec *spec)
 
 static AxisStore *make_axis(CacheKey key, const AxisSpec *spec, TapWindow *windows, Error *err)
 {
+    static atomic_uint_least64_t made;
     int taps = place_windows(spec, windows);
     size_t weight_count = spec->filter == FILTER_NEAREST ? 0 : (size_t)spec->keep * (size_t)taps;
     size_t size = sizeof(AxisStore) + ((size_t)spec->keep + weight_count) * sizeof(int32_t);
     AxisStore *store = cache_allocate(key, size, NULL, err);
     if (!store)
         return NULL;
-    store->axis = (Axis){.tables = {.taps = taps, .first = store->values}};
+    store->axis = (Axis){.tables = {.taps = taps, .first = store->values, .serial = ++made}};
     store->weight_count = weight_count;
     choose_inputs(&store->axis, spec, windows);
     fill_starts(store, spec, windows);

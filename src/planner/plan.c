@@ -105,6 +105,7 @@ static bool attach_axis(Planner *planner, const AxisSpec *spec, ResampleAxis *ta
     tables->taps = axis->tables.taps; /* one by one, so that the op's padding stays zero */
     tables->first = axis->tables.first;
     tables->weights = axis->tables.weights;
+    tables->serial = axis->tables.serial;
     return true;
 }
 

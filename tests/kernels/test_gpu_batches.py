@@ -1,4 +1,4 @@
-"""Batches whose results outgrow the room that the lane guessed for them, and so run in parts."""
+"""Batches that outgrow the room that the lane guessed for them, and what one leaves to the next."""
 
 import pytest
 from folders import convert, write_folder
@@ -36,3 +36,29 @@ def test_the_results_grow_for_a_picture_that_overflows_them_alone():
     folder = write_folder("in", {"a.jpg": encoded(static(900, 900), quality=30, subsampling=0)})
     assert batches_for(1, "invert", folder) == 1
     assert batches_for(100, "invert", folder) == 2
+
+
+def resized_alike(sizes, pipeline):
+    """Through one lane, in this order. Gives the number of batches."""
+    pictures = {size: encoded(static(*size), quality=30) for size in set(sizes)}
+    folder = write_folder("in", {f"{i:04}.jpg": pictures[size] for i, size in enumerate(sizes)})
+    on_gpu = convert("--stats", "-j1", "--exact", pipeline, folder, backend="cuda", status=0)
+    assert on_gpu == convert("--exact", pipeline, folder)
+    assert {entry["backend"] for entry in on_gpu.log.values()} == {"cuda"}
+    return on_gpu.stat("gpu batches:")
+
+
+@pytest.mark.parametrize("method", ["lanczos", "nearest"])
+def test_weights_serve_a_lanes_later_batches(method):
+    sizes = [(16 + i % 7, 12 + i % 5 + i // 300) for i in range(800)]
+    assert resized_alike(sizes, f"resize:9x9,{method}") > 3
+
+
+def test_weights_that_overflow_their_room_on_the_card_are_sent_again():
+    sizes = [(300 + i % 400, 2) for i in range(1100)]
+    assert resized_alike(sizes, "resize:40x1") > 4
+
+
+def test_weights_are_sent_again_once_the_arena_has_grown():
+    small = [(16 + i % 7, 12) for i in range(300)]
+    assert resized_alike([*small, (2000, 1500), *small], "resize:9x9") > 2
