@@ -25,9 +25,9 @@ bool explain_missing_code(int ordinal, Error *err)
         ordinal, is_too_old ? "an older CUDA toolkit and " : "", card.major, card.minor);
 }
 
-bool has_code_for(int ordinal, Error *err)
+bool has_code_for(int ordinal, int *architecture, Error *err)
 {
-    cudaError_t status = send_load_kernel();
+    cudaError_t status = send_load_kernel(architecture);
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
         status == cudaErrorUnsupportedPtxVersion)
         return explain_missing_code(ordinal, err);
@@ -37,15 +37,17 @@ bool has_code_for(int ordinal, Error *err)
 bool open_with_room(Card *card, int ordinal, size_t limit, size_t room, Error *err)
 {
     size_t free_bytes = 0, total_bytes = 0;
+    int architecture = 0;
     /* Waits block. Spinning is 4% faster on an H100, but keeps every core busy. */
     if (!cuda_ok(cudaSetDevice(ordinal), "opening the card", err) ||
         !cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "setting up the card", err) ||
-        !has_code_for(ordinal, err) ||
+        !has_code_for(ordinal, &architecture, err) ||
         !cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring the card's memory", err))
         return false;
     /* A quarter is left for kernels' code, for outsize pictures and for the card's other users. */
     size_t quarter = free_bytes / 4;
     *card = {ordinal,
+             architecture,
              limit,
              min_size(3 * quarter, limit),
              min_size(quarter / 2, FULL_RESERVE),

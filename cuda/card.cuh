@@ -13,9 +13,10 @@ constexpr size_t ROOM_FOR_A_LANE = 192 * MEGABYTE;
 
 struct Card {
     int ordinal;
-    size_t limit;   /* the most that its lanes may hold together */
-    size_t usable;  /* the part of that which they share for ordinary batches */
-    size_t reserve; /* what they leave free, since kernels take memory when first launched */
+    int architecture; /* of the code that it runs */
+    size_t limit;     /* the most that its lanes may hold together */
+    size_t usable;    /* the part of that which they share for ordinary batches */
+    size_t reserve;   /* what they leave free, since kernels take memory when first launched */
 
     pthread_mutex_t lock; /* held while a lane takes memory or gives it back */
     size_t held;

@@ -127,7 +127,7 @@ bool lane_open(Lane *lane, Card *card, Ledgers *ledgers, uint8_t *pinned_host, L
     lane->arena.share = sizes.arena;
     for (double &ratio : lane->coded_ratios)
         ratio = 1;
-    lane->recorder = recorder_create(timed);
+    lane->recorder = recorder_create(card->architecture, timed);
     if (!lane->recorder)
         return error_out_of_memory(err);
     void *mapped = nullptr; /* each card may see pinned memory at an address of its own */

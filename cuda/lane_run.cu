@@ -49,8 +49,9 @@ bool record_behind(Lane *lane, size_t resident, BatchPart *part, LaneSizes *need
     size_t room = lane->arena.size - resident;
     bool has_arena = mirror < room;
     part->mirror = has_arena ? lane->arena.memory + resident : outbox.device;
-    RecorderMemory memory = {part->mirror + mirror, has_arena ? room - mirror : 0, outbox.host,
-                             outbox.size, lane->arena.memory, resident};
+    RecorderMemory memory = {part->mirror + mirror, has_arena ? room - mirror : 0,
+                             outbox.host,           outbox.size,
+                             lane->arena.memory,    resident};
     Inputs inputs = {part->inputs.data, part->mirror};
     TaskGroup group = {part->tasks, part->count, inputs, &outbox, &part->layout, &lane->timings};
     recorder_begin(lane->recorder, &memory);

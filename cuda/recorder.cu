@@ -223,6 +223,11 @@ bool recorder_step(Recorder *recorder, const char *name, double *seconds)
     return append(&recorder->commands, &command, sizeof command);
 }
 
+int recorder_architecture(const Recorder *recorder)
+{
+    return recorder->architecture;
+}
+
 void recorder_begin(Recorder *recorder, const RecorderMemory *memory)
 {
     recorder->recording_status = cudaSuccess;

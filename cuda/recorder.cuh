@@ -10,6 +10,9 @@
 
 struct Recorder;
 
+/* Of the code that the card runs: 90 for compute capability 9.0. */
+int recorder_architecture(const Recorder *recorder);
+
 /* Forgets the last recording. */
 void recorder_begin(Recorder *recorder, const RecorderMemory *memory);
 

@@ -25,6 +25,7 @@ struct StagedKey {
 constexpr size_t STAGED_KEY_SLOTS = 4096;
 
 struct Recorder {
+    int architecture;
     RecorderMemory memory;
     size_t arena_used, arena_peak, staging_used;
     uint64_t recording;

@@ -69,11 +69,13 @@ bool add_up_times(const Recorder *recorder, Error *err)
 
 } // namespace
 
-Recorder *recorder_create(bool timed)
+Recorder *recorder_create(int architecture, bool timed)
 {
     auto *recorder = static_cast<Recorder *>(calloc(1, sizeof(Recorder)));
-    if (recorder)
-        recorder->timed = timed;
+    if (!recorder)
+        return nullptr;
+    recorder->architecture = architecture;
+    recorder->timed = timed;
     return recorder;
 }
 

@@ -3,8 +3,9 @@
 
 #include "recorder.cuh"
 
-/* NULL: out of memory. `timed` puts an event between steps. */
-Recorder *recorder_create(bool timed);
+/* NULL: out of memory. `architecture` is send_load_kernel's. `timed` puts an event between steps.
+ */
+Recorder *recorder_create(int architecture, bool timed);
 void recorder_destroy(Recorder *recorder); /* accepts NULL */
 
 /* Makes all that the stream does from now until the replay a step, timed into `*seconds`. */

@@ -32,10 +32,13 @@ __global__ void __launch_bounds__(THREADS) send_parcels(SendParams params)
 
 } // namespace
 
-cudaError_t send_load_kernel()
+cudaError_t send_load_kernel(int *architecture)
 {
-    cudaFuncAttributes unused;
-    return cudaFuncGetAttributes(&unused, reinterpret_cast<const void *>(send_parcels));
+    cudaFuncAttributes attributes = {};
+    cudaError_t status =
+        cudaFuncGetAttributes(&attributes, reinterpret_cast<const void *>(send_parcels));
+    *architecture = attributes.ptxVersion;
+    return status;
 }
 
 bool send_record(Recorder *recorder, const Parcel *parcels, int count)

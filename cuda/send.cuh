@@ -16,8 +16,9 @@ struct Parcel {
 /* Each task's pixels and thumbnail, and the outcomes of all. */
 constexpr int MAX_PARCELS = 2 * LANE_MAX_TASKS + 1;
 
-/* Fails on a card that this build has no machine code for. */
-cudaError_t send_load_kernel();
+/* Fails on a card that this build has no machine code for. `architecture` is the one that the code
+ * was compiled for, which may be older than the card's: 90 for compute capability 9.0. */
+cudaError_t send_load_kernel(int *architecture);
 
 /* False: no room. */
 bool send_record(Recorder *recorder, const Parcel *parcels, int count);

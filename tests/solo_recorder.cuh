@@ -5,6 +5,7 @@
 
 #include "check.cuh"
 #include "replay.cuh"
+#include "send.cuh"
 
 /* Owns a block of device memory. */
 class DeviceMemory {
@@ -48,10 +49,19 @@ class DeviceMemory {
 };
 
 class SoloRecorder {
-    Recorder *recorder = recorder_create(false);
+    Recorder *recorder = nullptr;
     DeviceMemory arena;
     uint8_t *staging = nullptr;
     size_t staging_size = 0;
+
+    bool create(Error *err)
+    {
+        int architecture = 0;
+        if (!cuda_ok(send_load_kernel(&architecture), "loading a kernel", err))
+            return false;
+        recorder = recorder_create(architecture, false);
+        return recorder || error_out_of_memory(err);
+    }
 
     bool grow(RecorderNeeds needs, Error *err)
     {
@@ -74,8 +84,8 @@ class SoloRecorder {
     template <class Record>
     bool record(Record record_all, Error *err)
     {
-        if (!recorder)
-            return error_out_of_memory(err);
+        if (!recorder && !create(err))
+            return false;
         for (;;) {
             RecorderMemory memory = {arena.data, arena.size, staging, staging_size};
             recorder_begin(recorder, &memory);

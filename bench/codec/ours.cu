@@ -18,7 +18,8 @@ struct Ours : Workbench {
     Ledger ledger = {PTHREAD_MUTEX_INITIALIZER, 0, {}};
     Pinned staging = {}, mailbox = {};
     void *arena = nullptr;
-    Recorder *recorder = recorder_create(false);
+    Recorder *recorder =
+        recorder_create(0, false); /* the codec does not ask for the architecture */
     Error err = {};
 
     Ours(const Samples &own, bool with_pixels, size_t mailbox_size) : Workbench(own, with_pixels)

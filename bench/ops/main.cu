@@ -153,7 +153,7 @@ bool run_case(Bench *bench, const Case &wanted, Error *err)
         return measure_way({"loads", record_warp_by<false>}) &&
                measure_way({"texture", record_warp_by<true>});
     if (kind == OP_RESAMPLE && !has_alpha(wanted.shape.channels))
-        return measure_way({"loads", ops_record}) &&
+        return measure_way({"", ops_record}) && measure_way({"loads", record_resample_by_passes}) &&
                measure_way({"texture", record_resample_through_textures});
     return measure_way({"", ops_record});
 }

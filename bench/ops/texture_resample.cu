@@ -1,5 +1,5 @@
-/* The shipped resampling kernels with texture fetches in place of their loads. A texel is four
- * bytes, so that a fetch brings as much as a load across does. */
+/* The resampling kernels of one pass each, with texture fetches in place of their loads. A texel is
+ * four bytes, so that a fetch brings as much as a load across does. */
 #include "bench.cuh"
 #include "ops/resample.cuh"
 

@@ -13,6 +13,9 @@
  * both. */
 bool record_warp_reading(Recorder *recorder, const OpWork *works, int count, bool through_textures);
 
+/* What record_resample does where the tensor cores do not suit: a kernel for each pass. */
+bool record_resample_by_passes(Recorder *recorder, const OpWork *works, int count);
+
 /* Special cases that have files of their own. */
 bool record_opaque_gradient(Recorder *recorder, const OpWork *works, int count);
 bool record_small_median(Recorder *recorder, const OpWork *works,

@@ -2,8 +2,9 @@
 #include "resample.cuh"
 
 #include "records.cuh"
+#include "resample_tensor.cuh"
 
-bool record_resample(Recorder *recorder, const OpWork *works, int count)
+bool record_resample_by_passes(Recorder *recorder, const OpWork *works, int count)
 {
     const ResampleOp &op = works[0].op->resample;
     if (op.nearest || (op.x.taps == 0 && op.y.taps == 0))
@@ -11,4 +12,11 @@ bool record_resample(Recorder *recorder, const OpWork *works, int count)
     if (has_alpha(works[0].in.shape.channels))
         return record_premultiplied_resample(recorder, works, count);
     return record_opaque_resample<MemorySource>(recorder, works, count);
+}
+
+bool record_resample(Recorder *recorder, const OpWork *works, int count)
+{
+    return suits_tensor_resample(recorder, works, count)
+               ? record_tensor_resample(recorder, works, count)
+               : record_resample_by_passes(recorder, works, count);
 }

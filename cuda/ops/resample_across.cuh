@@ -7,7 +7,6 @@
 #include "pixels.cuh"
 #include "resample_passes.cuh"
 
-constexpr int QUAD = 4; /* input pixels, from a multiple of four on */
 constexpr int LOW_BITS = 16;
 
 /* No filter has a weight of 2 or more, so each fits 24 bits. */
@@ -55,20 +54,6 @@ static __global__ void __launch_bounds__(SPLIT_THREADS)
         job.quads[i] = {{pack_pixels<2>(&weights[0], 0), pack_pixels<2>(&weights[2], 0)},
                         gather_bytes(weights[0], weights[1], weights[2], weights[3], LOW_BITS / 8)};
     }
-}
-
-/* Channel c of a quad of pixels. */
-template <int CHANNELS>
-DEVICE uint32_t channel_of_quad(const uint32_t (&words)[CHANNELS], int c)
-{
-    if constexpr (CHANNELS == 1)
-        return words[0];
-    else if (c == 0)
-        return __byte_perm(__byte_perm(words[0], words[1], 0x0630), words[2], 0x5210);
-    else if (c == 1)
-        return __byte_perm(__byte_perm(words[0], words[1], 0x0741), words[2], 0x6210);
-    else
-        return __byte_perm(__byte_perm(words[0], words[1], 0x0052), words[2], 0x7410);
 }
 
 /* One output sample's sum, in two parts. The low one may wrap, as the whole fits int32. */
@@ -125,7 +110,7 @@ DEVICE void resample_rows(Cursor (&rows)[ROWS], const QuadWeights *quads, int ta
             rows[row].move(CHANNELS, 0);
 #pragma unroll
             for (int c = 0; c < CHANNELS; c++)
-                sums[row][c].add(channel_of_quad(quad, c), weights);
+                sums[row][c].add(channel_of_quad<CHANNELS>(quad, c), weights);
         }
     } while (--left > 0);
 

@@ -7,6 +7,22 @@
 /* Sums start here, so that a shift rounds them. */
 constexpr int32_t RESAMPLE_HALF = 1 << (RESAMPLE_SHIFT - 1);
 
+constexpr int QUAD = 4; /* neighbouring inputs, from a multiple of four on */
+
+/* Channel c of a quad of pixels. */
+template <int CHANNELS>
+DEVICE uint32_t channel_of_quad(const uint32_t *words, int c)
+{
+    if constexpr (CHANNELS == 1)
+        return words[0];
+    else if (c == 0)
+        return __byte_perm(__byte_perm(words[0], words[1], 0x0630), words[2], 0x5210);
+    else if (c == 1)
+        return __byte_perm(__byte_perm(words[0], words[1], 0x0741), words[2], 0x6210);
+    else
+        return __byte_perm(__byte_perm(words[0], words[1], 0x0052), words[2], 0x7410);
+}
+
 struct Pass {
     bool is_down, is_first, is_last;
 };

@@ -74,10 +74,15 @@ cudaError_t cudaGetDeviceCount(int *count)
     return driver_is("none") || driver_is("old") ? cudaErrorInsufficientDriver : count_call();
 }
 
+int emulation::capability()
+{
+    static const auto number = static_cast<int>(setting("EMULATED_CAPABILITY", 90));
+    return number;
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal)
 {
-    auto capability = static_cast<int>(setting("EMULATED_CAPABILITY", 90));
-    *properties = {"Host emulation", capability / 10, capability % 10, total_memory()};
+    *properties = {"Host emulation", capability() / 10, capability() % 10, total_memory()};
     return kinds_from(ordinal) ? count_call() : cudaErrorInvalidDevice;
 }
 
@@ -107,8 +112,9 @@ cudaError_t cudaDeviceReset()
     return count_call();
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes * /*attributes*/, const void * /*kernel*/)
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void * /*kernel*/)
 {
+    attributes->ptxVersion = capability();
     bool is_foreign = driver_is("foreign") || card_is(current, "foreign");
     return is_foreign ? cudaErrorNoKernelImageForDevice : count_call();
 }

@@ -71,7 +71,9 @@ struct cudaDeviceProp {
     size_t totalGlobalMem;
 };
 
-struct cudaFuncAttributes {};
+struct cudaFuncAttributes {
+    int ptxVersion;
+};
 
 struct cudaChannelFormatDesc {
     int x, y, z, w;
@@ -144,6 +146,10 @@ void *dynamic_shared_memory();
 int block_barrier(bool vote);
 /* Waits for the warp, and returns each lane's value; 0 for a lane that has ended. */
 const uint64_t *warp_exchange(uint64_t value);
+
+/* PTX's mma.m16n8k32 on bytes, with the fragments that it defines. The whole warp calls it. */
+void add_product(uint32_t (&sums)[4], const uint32_t (&left)[4], bool left_is_signed,
+                 const uint32_t (&right)[2], bool right_is_signed);
 
 /* The texel at (x, y), clamped to the texture. It has to be `size` bytes long. */
 const void *texel(cudaTextureObject_t texture, float x, float y, size_t size);

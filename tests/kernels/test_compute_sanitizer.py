@@ -11,6 +11,7 @@ from harness import PROGRAM, ROOT, helper_program, needs_card, run
 PAGE = "gray|threshold:adaptive"
 RUNS = {
     "ops": [helper_program("gpu_kernels"), "cuda", "all", 0, 12],
+    "resampling": [helper_program("gpu_kernels"), "cuda", "resample", 12, 100],
     "intact-jpegs": [helper_program("gpu_jpeg"), "intact", 1200, 0, 5],
     "damaged-jpegs": [helper_program("gpu_jpeg"), "damaged", 300, 0, 30],
     "intact-progressive": [helper_program("gpu_jpeg"), "intact-progressive", 900, 0, 2],

@@ -38,6 +38,11 @@ def test_cuda_equals_plain_c(op):
     assert count in trials_passed("cuda", op, count)
 
 
+def test_resampling_is_the_same_with_and_without_tensor_cores():
+    """Only about one trial in seven suits them, so this takes more."""
+    assert trials_passed("cuda", "resample", 1500, first_seed=500) == [1500, 0, 0, 1500]
+
+
 @pytest.mark.parametrize("helpers", [0, 1, 5])
 def test_bands_equal_the_whole_picture(helpers):
     assert trials_passed("chains", helpers, 100, first_seed=1000 * helpers) == [100]

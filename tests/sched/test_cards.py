@@ -131,6 +131,10 @@ def test_no_usable_card_gives_the_cause(small):
     assert "none of the 2 GPUs" in done.messages and "too little free memory" in done.messages
 
 
+def test_a_card_without_the_newer_tensor_cores_resizes_alike(small):
+    assert Usage("--exact", "resize:40x30", small, capability=75).places == {"cuda"}
+
+
 @pytest.mark.parametrize(
     ("capability", "advice"),
     [(86, "with CUDA_ARCH=8.6"), (30, "with an older CUDA toolkit and CUDA_ARCH=3.0")],

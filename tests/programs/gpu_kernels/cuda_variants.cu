@@ -123,11 +123,22 @@ bool run_warp(const Case *cases, int count, Error *err)
     return run_through(record, cases, count, err);
 }
 
+bool is_resample(const Op *op)
+{
+    return op->kind == OP_RESAMPLE;
+}
+
+bool run_without_tensor_cores(const Case *cases, int count, Error *err)
+{
+    return run_through(record_resample_by_passes, cases, count, err);
+}
+
 } // namespace
 
 const Variant cuda_variants[] = {
     {"cuda", nullptr, run_as_shipped},
     {"cuda-texture", is_warp, run_warp<true>},
     {"cuda-no-texture", is_warp, run_warp<false>},
+    {"cuda-no-tensor-cores", is_resample, run_without_tensor_cores},
     {},
 };
