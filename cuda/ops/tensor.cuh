@@ -20,8 +20,7 @@ DEVICE int place_in_team()
     return (int)(threadIdx.x % TEAM);
 }
 
-/* Team i has rows i and i + 8, in even and odd words. A word is four bytes of the inner dimension.
- */
+/* Team i has rows i and i + 8, in its even and its odd words. A word is four bytes of a row. */
 struct alignas(16) LeftFragment {
     uint32_t words[4];
 };
