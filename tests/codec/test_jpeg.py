@@ -102,6 +102,7 @@ DAMAGED_FILES = {
     "progressive-cut-in-tables": (PROGRESSIVE[: SCANS[3] - 5], "truncated"),
     "bad-code-early": (patched(BASELINE, DATA_AT + 100, BAD_CODE * 8), "bad Huffman code"),
     "bad-code-late": (patched(BASELINE, len(BASELINE) - 200, BAD_CODE), "bad Huffman code"),
+    "cut-behind-a-restart": (RESTARTS[: RESTARTS.index(b"\xff\xd3") + 2], "truncated"),
     "bad-restart": (RESTARTS.replace(b"\xff\xd2", b"\xff\xd6", 1), "restart marker"),
     "marker-in-data": (patched(BASELINE, DATA_AT + 500, b"\xff\xd4"), "ends early"),
 }

@@ -17,7 +17,9 @@ def seeds():
         yield encoded(photo, progressive=progressive, subsampling=subsampling, optimize=True)
     for progressive in (0, 1):
         options = [cv2.IMWRITE_JPEG_PROGRESSIVE, progressive, cv2.IMWRITE_JPEG_RST_INTERVAL, 2]
-        yield cv2.imencode(".jpg", np.asarray(photo), options)[1].tobytes()
+        with_restarts = cv2.imencode(".jpg", np.asarray(photo), options)[1].tobytes()
+        yield with_restarts
+        yield with_restarts[: with_restarts.index(b"\xff\xd0") + 2]
         yield encoded(picture(17, 9, 1), progressive=progressive, quality=100)
 
 
