@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/io.h"
+#include "core/past_cache.h"
 #include "files/path.h"
 #include "files/stamp.h"
 
@@ -80,16 +81,17 @@ static bool has_changed(Error *err)
     return error_set(err, ERR_INPUT, "the file changed while it was being read");
 }
 
-bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
+static bool read_range(const Input *input, size_t from, size_t count, uint8_t *to, Error *err)
 {
+    off_t offset = input->offset + (off_t)from;
     const Input *whole = input->whole ? input->whole : input;
     if (whole->streamed.data) {
         if (count)
-            memcpy(to, whole->streamed.data + input->offset, count);
+            memcpy(to, whole->streamed.data + offset, count);
         return true;
     }
     for (size_t done = 0; done < count;) {
-        ssize_t got = pread(whole->fd, to + done, count - done, input->offset + (off_t)done);
+        ssize_t got = pread(whole->fd, to + done, count - done, offset + (off_t)done);
         if (got == 0)
             return has_changed(err);
         if (got > 0)
@@ -98,6 +100,11 @@ bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
             return error_from_errno(err, ERR_INPUT, errno, "cannot read");
     }
     return true;
+}
+
+bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
+{
+    return read_range(input, 0, count, to, err);
 }
 
 bool input_check_unchanged(const Input *input, Error *err)
@@ -112,6 +119,26 @@ bool input_read(const Input *input, uint8_t *to, Error *err)
 {
     return input_peek(input, to, input->size, err) &&
            (input->whole || input_check_unchanged(input, err));
+}
+
+bool input_read_past_cache(const Input *input, uint8_t *to, Error *err)
+{
+    /* A piece stays in the cache on its way. The ends are left there, for the probe. */
+    enum { PIECE_BYTES = 128 << 10, HEAD_BYTES = 1024, LINE_BYTES = 64, LEAST_BYTES = 16 << 10 };
+    if (!CAN_COPY_PAST_CACHE || input->size < LEAST_BYTES)
+        return input_read(input, to, err);
+    _Alignas(LINE_BYTES) uint8_t piece[PIECE_BYTES];
+    for (size_t done = 0; done < input->size; done += PIECE_BYTES) {
+        size_t size = min_size(input->size - done, PIECE_BYTES);
+        if (!read_range(input, done, size, piece, err))
+            return false;
+        size_t begin = done == 0 ? HEAD_BYTES : 0;
+        size_t end = done + size == input->size ? (size - 1) / LINE_BYTES * LINE_BYTES : size;
+        memcpy(to + done, piece, begin);
+        copy_past_cache(to + done + begin, piece + begin, end - begin);
+        memcpy(to + done + end, piece + end, size - end);
+    }
+    return input->whole || input_check_unchanged(input, err);
 }
 
 Input input_part(const Input *whole, uint64_t offset, size_t size)

@@ -29,6 +29,9 @@ bool input_drain(Input *input, size_t stream_limit, Error *err);
 bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err);
 /* Fills `to` with `size` bytes. It may be called again, and fails if the file has changed. */
 bool input_read(const Input *input, uint8_t *to, Error *err);
+/* The same, but faster for memory that is out of the cache and of which the host reads only the
+ * ends. `to` is aligned to 64 bytes. */
+bool input_read_past_cache(const Input *input, uint8_t *to, Error *err);
 /* Fails if the file has changed since it was opened. */
 bool input_check_unchanged(const Input *input, Error *err);
 /* A part of an open input, which it borrows. Reading it does not look for changes to the file. */

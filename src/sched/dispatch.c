@@ -51,13 +51,14 @@ static bool load(Worker *worker, const Batch *batch, Job *job)
     Error err;
     if (job->file_in_lane) {
         uint8_t *room = lane_reserve(worker->lane, size);
+        /* The host searches a progressive file for its scans, and hashes a recorded one. */
         if (room)
-            job_load(worker, job, room);
+            job_load(worker, job, room, !batch->is_slow && !worker->run->params->record);
         job->avoids_lane = !room && batch->count == 0;
         return room != NULL;
     }
     if (buffer_reset(&worker->contents, size, &err))
-        job_load(worker, job, worker->contents.data);
+        job_load(worker, job, worker->contents.data, false);
     else
         job_fail(worker, job, &err);
     return true;

@@ -63,11 +63,11 @@ void job_start(Worker *worker, Job *job)
         job_fail(worker, job, &err);
 }
 
-static bool read_and_probe(Worker *worker, Job *job, uint8_t *to, Error *err)
+static bool read_and_probe(Worker *worker, Job *job, uint8_t *to, bool past_cache, Error *err)
 {
     const Input *input = &job->item.input;
     Phase phase = phase_begin(worker, "read", &worker->stats.read);
-    bool ok = input_read(input, to, err);
+    bool ok = past_cache ? input_read_past_cache(input, to, err) : input_read(input, to, err);
     phase_end(phase);
     if (!ok)
         return false;
@@ -193,12 +193,12 @@ static void forget_plans(Job *job)
     }
 }
 
-void job_load(Worker *worker, Job *job, uint8_t *to)
+void job_load(Worker *worker, Job *job, uint8_t *to, bool past_cache)
 {
     forget_plans(job);
     worker->kept.probe = NULL;
     Error err;
-    if (job->item.path && !read_and_probe(worker, job, to, &err)) {
+    if (job->item.path && !read_and_probe(worker, job, to, past_cache, &err)) {
         job_fail(worker, job, &err);
         return;
     }

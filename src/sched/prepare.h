@@ -8,8 +8,9 @@
 void job_start(Worker *worker, Job *job);
 
 /* Reads the item into `to`, which has to last until the job ends or is loaded again. Then probes
- * it, plans each output, and finds the memory that they need. */
-void job_load(Worker *worker, Job *job, uint8_t *to);
+ * it, plans each output, and finds the memory that they need. `past_cache` is for an item that
+ * only the card is likely to read through. */
+void job_load(Worker *worker, Job *job, uint8_t *to, bool past_cache);
 
 /* Plans one pending output of a loaded job anew, as job_load does. */
 void output_prepare(Worker *worker, Job *job, Output *output);
