@@ -1,4 +1,4 @@
-/* Both passes of a resampling without alpha in one kernel, on the tensor cores. A warp goes down a
+/* Both passes of an RGB resampling in one kernel, on the tensor cores. A warp goes down a
  * strip of 16 outputs. It resamples 16 rows across at a time into a ring in shared memory, and
  * makes 8 rows of the output as soon as the ring holds their inputs. */
 #include "resample_tensor.cuh"
@@ -8,6 +8,9 @@
 #include "rows.cuh"
 
 namespace {
+
+/* Gray pictures gain nothing here on an H200. */
+constexpr int CHANNELS = 3;
 
 constexpr int THREADS = 128, STRIPS = THREADS / WARP;
 /* Each tile resamples the rows around it again, so it is tall. */
@@ -39,7 +42,6 @@ __global__ void __launch_bounds__(FILL_THREADS) fill_matrices(GRID_CONSTANT Tens
 }
 
 /* A warp's shared memory. A team has two neighbouring columns of the strip. */
-template <int CHANNELS>
 struct alignas(CHUNK_BYTES) Strip {
     /* A word is four rows of one column. The padding keeps the teams in different banks. */
     uint2 ring[CHANNELS][WARP / TEAM][RING_QUADS + TEAM];
@@ -103,7 +105,6 @@ DEVICE void add_products(SumFragment &to, const LeftFragment (&weights)[Across::
 }
 
 /* Adds one step of eight rows, of which each team has loaded one. */
-template <int CHANNELS>
 DEVICE void add_step_across(SumFragment (&totals)[CHANNELS], const Chunks<CHANNELS> &pixels,
                             const LeftFragment (&weights)[WEIGHT_BYTES][Across::PRODUCTS])
 {
@@ -127,8 +128,7 @@ static_assert(2 * CHUNK_BYTES <= READ_SLACK, "the last row needs slack after it"
 
 /* Puts TURN_ROWS rows from `top` on into the ring. Loads past what the strip needs are moved back,
  * and meet zero weights. The rows are dealt out so that each thread ends up with four in a row. */
-template <int CHANNELS>
-DEVICE void turn_across(Strip<CHANNELS> &strip, const Image &in, StripWeights &weights, int top)
+DEVICE void turn_across(Strip &strip, const Image &in, StripWeights &weights, int top)
 {
     constexpr int HALF_TURNS = 2;
     const uint8_t *rows[HALF_TURNS];
@@ -172,8 +172,7 @@ DEVICE void turn_across(Strip<CHANNELS> &strip, const Image &in, StripWeights &w
 }
 
 /* Finishes a group of rows. What the ring holds past `rows` meets zero weights. */
-template <int CHANNELS>
-DEVICE void turn_down(Strip<CHANNELS> &strip, InputSpan rows, const StepWeights<Down> *step)
+DEVICE void turn_down(Strip &strip, InputSpan rows, const StepWeights<Down> *step)
 {
     SumFragment totals[CHANNELS];
 #pragma unroll
@@ -210,8 +209,7 @@ DEVICE void turn_down(Strip<CHANNELS> &strip, InputSpan rows, const StepWeights<
     }
 }
 
-template <int CHANNELS>
-DEVICE void store_finished(const Strip<CHANNELS> &strip, const Image &out, int left, int top)
+DEVICE void store_finished(const Strip &strip, const Image &out, int left, int top)
 {
     int chunk = (int)(threadIdx.x % WARP);
     if (chunk >= Down::GROUP * CHANNELS)
@@ -221,11 +219,10 @@ DEVICE void store_finished(const Strip<CHANNELS> &strip, const Image &out, int l
                   bytes.words);
 }
 
-template <int CHANNELS>
 __global__ void __launch_bounds__(THREADS, 4) resample_strips(GRID_CONSTANT TensorParams params)
 {
-    __shared__ Strip<CHANNELS> strips[STRIPS];
-    Strip<CHANNELS> &strip = strips[threadIdx.x / WARP];
+    __shared__ Strip strips[STRIPS];
+    Strip &strip = strips[threadIdx.x / WARP];
     auto job = this_job(params.jobs);
     int column = job.left / Across::GROUP + (int)(threadIdx.x / WARP);
     if (column * Across::GROUP >= job.x.outputs)
@@ -264,7 +261,7 @@ bool suits_tensor_resample(const Recorder *recorder, const OpWork *works, int co
 {
     const ResampleOp &op = works[0].op->resample;
     bool suits = recorder_architecture(recorder) >= TENSOR_ARCHITECTURE && op.x.taps && op.y.taps &&
-                 !op.vertical_first && !op.nearest && !has_alpha(works[0].in.shape.channels);
+                 !op.vertical_first && !op.nearest && works[0].in.shape.channels == CHANNELS;
     for (const OpWork *work = works; suits && work < works + count; work++)
         suits = count_steps<Down>(work->op->resample.y, work->out.shape.height) <= MAX_DOWN_STEPS;
     return suits;
@@ -277,9 +274,8 @@ bool record_tensor_resample(Recorder *recorder, const OpWork *works, int count)
         return plan_axis(recorder, op.x, job.out.shape.width, &job.x) &&
                plan_axis(recorder, op.y, job.out.shape.height, &job.y);
     };
-    auto kernel = works[0].in.shape.channels == 1 ? resample_strips<1> : resample_strips<3>;
     TensorParams params;
     return stage_jobs(recorder, works, count, TILE, &params.jobs, describe) &&
            recorder_launch(recorder, fill_matrices, {count * FILL_BLOCKS, FILL_THREADS}, params) &&
-           launch_tiles(recorder, kernel, THREADS, params);
+           launch_tiles(recorder, resample_strips, THREADS, params);
 }

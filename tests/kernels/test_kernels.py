@@ -39,7 +39,7 @@ def test_cuda_equals_plain_c(op):
 
 
 def test_resampling_is_the_same_with_and_without_tensor_cores():
-    """Only about one trial in seven suits them, so this takes more."""
+    """Only about one trial in fifteen suits them, so this takes more."""
     assert trials_passed("cuda", "resample", 1500, first_seed=500) == [1500, 0, 0, 1500]
 
 
