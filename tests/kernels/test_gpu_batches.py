@@ -3,6 +3,7 @@
 import pytest
 from folders import convert, write_folder
 from harness import encoded, static
+from jpeg_files import segment
 from png_files import interlaced
 
 # The budget shrinks the lane's buffers, and noise codes to many times what a photograph does.
@@ -62,3 +63,21 @@ def test_weights_that_overflow_their_room_on_the_card_are_sent_again():
 def test_weights_are_sent_again_once_the_arena_has_grown():
     small = [(16 + i % 7, 12) for i in range(300)]
     assert resized_alike([*small, (2000, 1500), *small], "resize:9x9") > 2
+
+
+def jpeg_of_size(size):
+    """Noise, behind a comment that makes up the size."""
+    side = int((size / 5) ** 0.5)
+    data = encoded(static(side, side), quality=100, subsampling=0)
+    padded = data[:2] + segment(0xFE, bytes(size - len(data) - 4)) + data[2:]
+    assert len(padded) == size
+    return padded
+
+
+@pytest.mark.parametrize("edge", [16 << 10, 128 << 10, 256 << 10])
+def test_a_file_that_is_read_into_a_lane_in_pieces_arrives_whole(edge):
+    files = {f"{over}.jpg": jpeg_of_size(edge + over) for over in [-1, 0, 1, 63, 64, 65, 1025]}
+    arguments = ["-j1", "invert", write_folder("in", files)]
+    on_gpu = convert(*arguments, backend="cuda", status=0)
+    assert on_gpu == convert(*arguments)
+    assert {entry["decoder"] for entry in on_gpu.log.values()} == {"cuda"}
