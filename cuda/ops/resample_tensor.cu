@@ -1,6 +1,6 @@
-/* Both passes of an RGB resampling in one kernel, on the tensor cores. A warp goes down a
- * strip of 16 outputs. It resamples 16 rows across at a time into a ring in shared memory, and
- * makes 8 rows of the output as soon as the ring holds their inputs. */
+/* Both passes of an RGB resampling in one kernel, on the tensor cores. A warp goes down a strip
+ * of 16 outputs. It resamples 16 rows across at a time into a ring in shared memory, and makes 8
+ * rows of the output as soon as the ring holds their inputs. */
 #include "resample_tensor.cuh"
 
 #include "resample_matrices.cuh"
