@@ -81,17 +81,21 @@ static bool has_changed(Error *err)
     return error_set(err, ERR_INPUT, "the file changed while it was being read");
 }
 
-static bool read_range(const Input *input, size_t from, size_t count, uint8_t *to, Error *err)
+static const Input *whole_of(const Input *input)
 {
-    off_t offset = input->offset + (off_t)from;
-    const Input *whole = input->whole ? input->whole : input;
+    return input->whole ? input->whole : input;
+}
+
+bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
+{
+    const Input *whole = whole_of(input);
     if (whole->streamed.data) {
         if (count)
-            memcpy(to, whole->streamed.data + offset, count);
+            memcpy(to, whole->streamed.data + input->offset, count);
         return true;
     }
     for (size_t done = 0; done < count;) {
-        ssize_t got = pread(whole->fd, to + done, count - done, offset + (off_t)done);
+        ssize_t got = pread(whole->fd, to + done, count - done, input->offset + (off_t)done);
         if (got == 0)
             return has_changed(err);
         if (got > 0)
@@ -100,11 +104,6 @@ static bool read_range(const Input *input, size_t from, size_t count, uint8_t *t
             return error_from_errno(err, ERR_INPUT, errno, "cannot read");
     }
     return true;
-}
-
-bool input_peek(const Input *input, uint8_t *to, size_t count, Error *err)
-{
-    return read_range(input, 0, count, to, err);
 }
 
 bool input_check_unchanged(const Input *input, Error *err)
@@ -130,7 +129,8 @@ bool input_read_past_cache(const Input *input, uint8_t *to, Error *err)
     _Alignas(LINE_BYTES) uint8_t piece[PIECE_BYTES];
     for (size_t done = 0; done < input->size; done += PIECE_BYTES) {
         size_t size = min_size(input->size - done, PIECE_BYTES);
-        if (!read_range(input, done, size, piece, err))
+        Input part = input_part(input, done, size);
+        if (!input_read(&part, piece, err))
             return false;
         size_t begin = done == 0 ? HEAD_BYTES : 0;
         size_t end = done + size == input->size ? (size - 1) / LINE_BYTES * LINE_BYTES : size;
@@ -141,9 +141,13 @@ bool input_read_past_cache(const Input *input, uint8_t *to, Error *err)
     return input->whole || input_check_unchanged(input, err);
 }
 
-Input input_part(const Input *whole, uint64_t offset, size_t size)
+Input input_part(const Input *input, uint64_t offset, size_t size)
 {
-    return (Input){.fd = -1, .stream = -1, .offset = (off_t)offset, .size = size, .whole = whole};
+    return (Input){.fd = -1,
+                   .stream = -1,
+                   .offset = input->offset + (off_t)offset,
+                   .size = size,
+                   .whole = whole_of(input)};
 }
 
 void input_close(Input *input)

@@ -34,8 +34,9 @@ bool input_read(const Input *input, uint8_t *to, Error *err);
 bool input_read_past_cache(const Input *input, uint8_t *to, Error *err);
 /* Fails if the file has changed since it was opened. */
 bool input_check_unchanged(const Input *input, Error *err);
-/* A part of an open input, which it borrows. Reading it does not look for changes to the file. */
-Input input_part(const Input *whole, uint64_t offset, size_t size);
+/* A part of an open input or of another part. It borrows the open one, and reading it does not look
+ * for changes to the file. */
+Input input_part(const Input *input, uint64_t offset, size_t size);
 void input_close(Input *input); /* harmless after a failed open, and a second time */
 
 /* Reads the file that an output would replace. `*exists` is false if there is none. */
