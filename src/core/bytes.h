@@ -13,10 +13,11 @@ static inline Bytes bytes_of_text(const char *text)
     return (Bytes){(const uint8_t *)text, strlen(text)};
 }
 
-/* What follows the first `count` bytes; empty if there are no more. */
+/* What follows the first `count` bytes; empty, at their end, if there are no more. */
 static inline Bytes bytes_after(Bytes bytes, size_t count)
 {
-    return count < bytes.size ? (Bytes){bytes.data + count, bytes.size - count} : (Bytes){0};
+    count = min_size(count, bytes.size);
+    return count ? (Bytes){bytes.data + count, bytes.size - count} : bytes;
 }
 
 static inline bool bytes_start_with(Bytes bytes, Bytes prefix)

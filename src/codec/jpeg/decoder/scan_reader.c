@@ -11,8 +11,6 @@ static uint8_t *unstuff_vectors(Bytes *unread, uint8_t *to, const uint8_t *full)
 {
 #ifdef __SSE2__
     enum { HALF = sizeof(__m128i), STEP = 2 * HALF };
-    if (unread->size == 0) /* and so it may have no address */
-        return to;
     const uint8_t *from = unread->data, *end = from + unread->size;
     while (to < full && end - from > STEP) {
         __m128i low = _mm_loadu_si128((const void *)from);
