@@ -1,5 +1,5 @@
-/* This is the CPU back end, as the scheduler sees it. It runs a plan from a source of rows to a
- * sink, in bands that are small enough to stay in cache. */
+/* This is the CPU back end, as the planner and the scheduler see it. It runs a plan from a source
+ * of rows to a sink, in bands that are small enough to stay in cache. */
 #pragma once
 
 #include "core/error.h"

@@ -208,6 +208,9 @@ typedef struct {
      * tell, as for a pad that a later crop cuts off again. */
     bool keeps_pixels;
     bool becomes_srgb; /* the result is sRGB, though the source is in another colour space */
+    /* What the CPU would take for the ops. Every picture is weighed by these, on a lane too. */
+    size_t cpu_memory;
+    double cpu_seconds;
 } Plan;
 
 /* What may be assumed of an op. One that does not declare a trait lacks it, which may cost speed

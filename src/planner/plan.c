@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cpu/cpu.h"
 #include "planner/planner.h"
 #include "planner/simplify.h"
 #include "planner/to_srgb.h"
@@ -176,6 +177,8 @@ static const Plan *pack(const Plan *plan, Planner *planner, CacheKey key)
         for (size_t k = 0; k < COUNT(step->held); k++)
             store->held[store->held_count++] = step->held[k];
     }
+    store->plan.cpu_memory = cpu_plan_memory(&store->plan);
+    store->plan.cpu_seconds = cpu_plan_cost(&store->plan);
     planner->step_count = 0;
     return cache_publish(planner->cache, store);
 }

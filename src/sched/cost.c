@@ -4,7 +4,6 @@
 
 #include "codec/codec.h"
 #include "codec/format.h"
-#include "cpu/cpu.h"
 
 /* One server core, in seconds for each byte of a file or each sample of a picture. */
 static const double FILE_SECONDS = 30e-6;
@@ -87,9 +86,8 @@ void cost_add_download(Cost *cost, Shape result)
 
 void cost_add_ops(Cost *cost, const Plan *plan)
 {
-    double seconds = cpu_plan_cost(plan);
-    cost->ops += seconds;
-    add_movable(cost, seconds);
+    cost->ops += plan->cpu_seconds;
+    add_movable(cost, plan->cpu_seconds);
 }
 
 void cost_add_encoding(Cost *cost, const Target *target, bool on_gpu)

@@ -22,7 +22,7 @@ Footprint output_need(const Run *run, const Job *job, const Output *output)
     Footprint need = item_alone(job);
     if (job->probe.format)
         need.bytes[FOR_DECODER + format_index(job->probe.format)] = job->probe.decode_memory;
-    need.bytes[FOR_OPS] = cpu_plan_memory(output->plan);
+    need.bytes[FOR_OPS] = output->plan->cpu_memory;
     if (output_awaits_analysis(output)) {
         need.bytes[FOR_OPS] = size_add(need.bytes[FOR_OPS], ANALYSIS_BYTES);
         need.bytes[output->plan->op_count ? FOR_SHARED_RESULT : FOR_SHARED_DECODE] =

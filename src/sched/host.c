@@ -118,7 +118,7 @@ static void convert_alike(Worker *worker, Job *job, Outputs alike, Image *from)
 
 bool host_add_page(Worker *worker, Job *page, Output *output, Bytes *file, Error *err)
 {
-    if (cpu_plan_cost(output->plan) > WORTH_HELP_SECONDS)
+    if (output->plan->cpu_seconds > WORTH_HELP_SECONDS)
         crew_grow(&worker->run->crew, worker->run->jobs);
     Outputs alone = {.at = &output, .count = 1};
     bool is_decoded = decode_is_kept(worker, page, alone);

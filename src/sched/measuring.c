@@ -17,8 +17,7 @@ void measuring_add_need(const Output *output, Footprint *need)
     if (output->measures.asked)
         need->bytes[FOR_SHARED_RESULT] = lane_bytes(output->plan->result);
     if (output->thumbnail_plan)
-        need->bytes[FOR_OPS] =
-            max_size(need->bytes[FOR_OPS], cpu_plan_memory(output->thumbnail_plan));
+        need->bytes[FOR_OPS] = max_size(need->bytes[FOR_OPS], output->thumbnail_plan->cpu_memory);
 }
 
 bool measure_on_host(Worker *worker, Output *output, const Image *result, Error *err)

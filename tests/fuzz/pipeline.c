@@ -128,7 +128,7 @@ static void plan_and_run(Pipeline *pipeline, PlanInput input)
         check_plan(plan, &input);
         require(!input.drop_alpha || !has_alpha(plan->result.channels) ||
                 pipeline_awaits_analysis(pipeline, &input.findings));
-        goes_on = cpu_plan_cost(plan) < max_seconds_to_run &&
+        goes_on = plan->cpu_seconds < max_seconds_to_run &&
                   run_and_analyse(pipeline, plan, &input.findings);
         plan_release(plan);
     }
