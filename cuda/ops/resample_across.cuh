@@ -40,17 +40,13 @@ static __global__ void __launch_bounds__(SPLIT_THREADS)
 {
     AcrossJob<Source> job = params.jobs.table[blockIdx.x / SPLIT_BLOCKS];
     int outputs = job.out.shape.width;
-    int taps = job.axis.taps;
     int start = (int)(blockIdx.x % SPLIT_BLOCKS * SPLIT_THREADS + threadIdx.x);
-    for (int i = start; i < outputs * quad_count(taps); i += SPLIT_BLOCKS * SPLIT_THREADS) {
+    for (int i = start; i < outputs * quad_count(job.axis.taps);
+         i += SPLIT_BLOCKS * SPLIT_THREADS) {
         int x = i % outputs;
         int first_tap = i / outputs * QUAD - __ldg(&job.axis.first[x]) % QUAD;
         uint32_t weights[QUAD];
-#pragma unroll
-        for (int k = 0; k < QUAD; k++) {
-            int tap = first_tap + k;
-            weights[k] = tap >= 0 && tap < taps ? __ldg(&job.axis.weights[x * taps + tap]) : 0;
-        }
+        load_quad_weights(job.axis, x, first_tap, weights);
         job.quads[i] = {{pack_pixels<2>(&weights[0], 0), pack_pixels<2>(&weights[2], 0)},
                         gather_bytes(weights[0], weights[1], weights[2], weights[3], LOW_BITS / 8)};
     }

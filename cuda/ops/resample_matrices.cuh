@@ -4,6 +4,7 @@
  * is signed. */
 #pragma once
 
+#include "resample_passes.cuh"
 #include "tensor.cuh"
 
 constexpr int WEIGHT_BYTES = 3;
@@ -91,11 +92,8 @@ struct MatrixAxis {
             WeightPlace place = Direction::place_of((int)(i % WORDS));
             int output = min_int(group * Direction::GROUP + place.output, outputs - 1);
             int tap = span(group).begin + step * Direction::STEP + place.input - axis.first[output];
-            const int32_t *window = &axis.weights[(size_t)output * axis.taps];
-            uint32_t quad[WORD_BYTES];
-#pragma unroll
-            for (int k = 0; k < WORD_BYTES; k++)
-                quad[k] = tap + k >= 0 && tap + k < axis.taps ? __ldg(&window[tap + k]) : 0;
+            uint32_t quad[QUAD];
+            load_quad_weights(axis, output, tap, quad);
             auto *words = reinterpret_cast<uint32_t *>(&weights[i / WORDS]) + i % WORDS;
 #pragma unroll
             for (int byte = 0; byte < WEIGHT_BYTES; byte++)

@@ -23,6 +23,15 @@ DEVICE uint32_t channel_of_quad(const uint32_t *words, int c)
         return __byte_perm(__byte_perm(words[0], words[1], 0x0052), words[2], 0x7410);
 }
 
+/* An output's weights from `tap` on, with zeros outside its window. */
+DEVICE void load_quad_weights(const ResampleAxis &axis, int output, int tap, uint32_t (&quad)[QUAD])
+{
+    const int32_t *window = &axis.weights[(size_t)output * axis.taps];
+#pragma unroll
+    for (int k = 0; k < QUAD; k++)
+        quad[k] = tap + k >= 0 && tap + k < axis.taps ? __ldg(&window[tap + k]) : 0;
+}
+
 struct Pass {
     bool is_down, is_first, is_last;
 };
