@@ -16,7 +16,12 @@ bool record_resample_by_passes(Recorder *recorder, const OpWork *works, int coun
 
 bool record_resample(Recorder *recorder, const OpWork *works, int count)
 {
-    return suits_tensor_resample(recorder, works, count)
-               ? record_tensor_resample(recorder, works, count)
-               : record_resample_by_passes(recorder, works, count);
+    TensorWorks taken;
+    OpWork rest[LANE_MAX_TASKS];
+    int rest_count = 0;
+    for (const OpWork *work = works; work < works + count; work++)
+        if (!tensor_works_add(&taken, recorder, *work))
+            rest[rest_count++] = *work;
+    return (!taken.count || record_tensor_resample(recorder, taken)) &&
+           (!rest_count || record_resample_by_passes(recorder, rest, rest_count));
 }

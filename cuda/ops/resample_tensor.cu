@@ -247,35 +247,42 @@ __global__ void __launch_bounds__(THREADS, 4) resample_strips(GRID_CONSTANT Tens
 }
 
 template <class Direction>
-bool plan_axis(Recorder *recorder, const ResampleAxis &axis, int outputs, MatrixAxis<Direction> *to)
+bool plan_axis(Recorder *recorder, const ResampleAxis &axis, int outputs, int steps,
+               MatrixAxis<Direction> *to)
 {
     to->outputs = outputs;
-    to->steps = count_steps<Direction>(axis, outputs);
+    to->steps = steps;
     to->weights = recorder_take<StepWeights<Direction>>(recorder, to->weight_count());
     return share_axis(recorder, axis, outputs, &to->axis);
 }
 
 } // namespace
 
-bool suits_tensor_resample(const Recorder *recorder, const OpWork *works, int count)
+bool tensor_works_add(TensorWorks *taken, const Recorder *recorder, const OpWork &work)
 {
-    const ResampleOp &op = works[0].op->resample;
-    bool suits = recorder_architecture(recorder) >= TENSOR_ARCHITECTURE && op.x.taps && op.y.taps &&
-                 !op.vertical_first && !op.nearest && works[0].in.shape.channels == CHANNELS;
-    for (const OpWork *work = works; suits && work < works + count; work++)
-        suits = count_steps<Down>(work->op->resample.y, work->out.shape.height) <= MAX_DOWN_STEPS;
-    return suits;
+    const ResampleOp &op = work.op->resample;
+    if (recorder_architecture(recorder) < TENSOR_ARCHITECTURE || !op.x.taps || !op.y.taps ||
+        op.vertical_first || op.nearest || work.in.shape.channels != CHANNELS)
+        return false;
+    int steps = count_steps<Down>(op.y, work.out.shape.height);
+    if (steps > MAX_DOWN_STEPS)
+        return false;
+    taken->works[taken->count] = work;
+    taken->steps_down[taken->count++] = steps;
+    return true;
 }
 
-bool record_tensor_resample(Recorder *recorder, const OpWork *works, int count)
+bool record_tensor_resample(Recorder *recorder, const TensorWorks &taken)
 {
     auto describe = [&](TensorJob &job, int index) {
-        const ResampleOp &op = works[index].op->resample;
-        return plan_axis(recorder, op.x, job.out.shape.width, &job.x) &&
-               plan_axis(recorder, op.y, job.out.shape.height, &job.y);
+        const ResampleOp &op = taken.works[index].op->resample;
+        Shape out = job.out.shape;
+        return plan_axis(recorder, op.x, out.width, count_steps<Across>(op.x, out.width), &job.x) &&
+               plan_axis(recorder, op.y, out.height, taken.steps_down[index], &job.y);
     };
     TensorParams params;
-    return stage_jobs(recorder, works, count, TILE, &params.jobs, describe) &&
-           recorder_launch(recorder, fill_matrices, {count * FILL_BLOCKS, FILL_THREADS}, params) &&
+    Grid filling = {taken.count * FILL_BLOCKS, FILL_THREADS};
+    return stage_jobs(recorder, taken.works, taken.count, TILE, &params.jobs, describe) &&
+           recorder_launch(recorder, fill_matrices, filling, params) &&
            launch_tiles(recorder, resample_strips, THREADS, params);
 }
