@@ -69,8 +69,10 @@ bool try_recording(Lane *lane, BatchPart *part, LaneSizes *needs)
 {
     constexpr size_t RESIDENT_PARTS = 16;
     size_t resident = lane->arena.size / RESIDENT_PARTS / INPUT_ALIGNMENT * INPUT_ALIGNMENT;
-    return (resident && record_behind(lane, resident, part, needs)) ||
-           record_behind(lane, 0, part, needs);
+    if (record_behind(lane, resident, part, needs))
+        return true;
+    bool needs_that_part = resident && needs->arena > lane->arena.size - resident;
+    return needs_that_part && record_behind(lane, 0, part, needs);
 }
 
 /* Grows one buffer that fell short. False: none did, or there is no more memory. */
