@@ -7,21 +7,27 @@
 #include "core/base.h"
 
 #ifdef __x86_64__
-#include <emmintrin.h>
+#include "core/avx2.h"
 
-enum { CAN_COPY_PAST_CACHE = true };
+static inline bool can_copy_past_cache(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
 
-/* `to` is aligned to 16 bytes. */
-static inline void copy_past_cache(uint8_t *to, const uint8_t *from, size_t size)
+/* `to` is aligned to VECTOR_BYTES. */
+AVX2 inline void copy_past_cache(uint8_t *to, const uint8_t *from, size_t size)
 {
     size_t done = 0;
-    for (; size - done >= sizeof(__m128i); done += sizeof(__m128i))
-        _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
+    for (; size - done >= VECTOR_BYTES; done += VECTOR_BYTES)
+        _mm256_stream_si256((__m256i *)(to + done), load_vector(from + done));
     memcpy(to + done, from + done, size - done);
     _mm_sfence();
 }
 #else
-enum { CAN_COPY_PAST_CACHE = false };
+static inline bool can_copy_past_cache(void)
+{
+    return false;
+}
 
 static inline void copy_past_cache(uint8_t *to, const uint8_t *from, size_t size)
 {

@@ -124,7 +124,7 @@ bool input_read_past_cache(const Input *input, uint8_t *to, Error *err)
 {
     /* A piece stays in the cache on its way. The ends are left there, for the probe. */
     enum { PIECE_BYTES = 128 << 10, HEAD_BYTES = 1024, LINE_BYTES = 64, LEAST_BYTES = 16 << 10 };
-    if (!CAN_COPY_PAST_CACHE || input->size < LEAST_BYTES)
+    if (!can_copy_past_cache() || input->size < LEAST_BYTES)
         return input_read(input, to, err);
     _Alignas(LINE_BYTES) uint8_t piece[PIECE_BYTES];
     for (size_t done = 0; done < input->size; done += PIECE_BYTES) {
