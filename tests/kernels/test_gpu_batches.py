@@ -65,6 +65,11 @@ def test_weights_are_sent_again_once_the_arena_has_grown():
     assert resized_alike([*small, (2000, 1500), *small], "resize:9x9") > 2
 
 
+def test_a_batch_may_hold_pictures_that_shrink_too_much_for_the_tensor_cores():
+    sizes = [(50, height) for height in [40, 700, 60, 30, 400, 90]]
+    assert resized_alike(sizes, "resize:40x24") == 1
+
+
 def jpeg_of_size(size):
     """Noise, behind a comment that makes up the size."""
     side = int((size / 5) ** 0.5)

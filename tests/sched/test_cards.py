@@ -135,13 +135,6 @@ def test_a_card_without_the_newer_tensor_cores_resizes_alike(small):
     assert Usage("--exact", "resize:40x30", small, capability=75).places == {"cuda"}
 
 
-def test_a_batch_may_hold_pictures_that_shrink_too_much_for_the_tensor_cores():
-    heights = [40, 700, 60, 30, 400, 90]
-    files = {f"{i}.jpg": encoded(picture(50, height, seed=i)) for i, height in enumerate(heights)}
-    usage = Usage("-j1", "--exact", "resize:40x24", write_folder("in", files))
-    assert usage.places == {"cuda"} and usage.batches == 1
-
-
 @pytest.mark.parametrize(
     ("capability", "advice"),
     [(86, "with CUDA_ARCH=8.6"), (30, "with an older CUDA toolkit and CUDA_ARCH=3.0")],
